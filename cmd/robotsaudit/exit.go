@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+)
+
+// An exitCode ends a command that has already said all it has to say.
+type exitCode int
+
+const (
+	exitFailed exitCode = 1
+	exitUsage  exitCode = 2
+	exitLost   exitCode = 3 // done, but records were or may have been lost
+	exitFound  exitCode = 4 // done, and found what the user asked to fail on
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// A usageError is a fault in the command line itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// execute runs the command line, and is the one place where errors become exit codes.
+func execute(ctx context.Context, root *cobra.Command) int {
+	// Whatever cobra refuses before a command starts is wrong usage.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateRequiredFlags()
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	var code exitCode
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &code):
+		return int(code)
+	}
+	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+	for i := range lines {
+		lines[i] = plaintext.Terminal(lines[i])
+	}
+	root.PrintErrln("robotsaudit:", strings.Join(lines, "\n"))
+	if !started || errors.As(err, new(usageError)) {
+		root.PrintErrf("See '%s --help'.\n", cmd.CommandPath())
+		return int(exitUsage)
+	}
+	return int(exitFailed)
+}

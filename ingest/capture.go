@@ -1,0 +1,66 @@
+package ingest
+
+import "time"
+
+// A RecordType says what kind of record a capture is.
+type RecordType string
+
+// The kinds of capture. An ARC record is a Response.
+const (
+	Response   RecordType = "response"
+	Revisit    RecordType = "revisit"
+	Resource   RecordType = "resource"
+	Conversion RecordType = "conversion"
+	Request    RecordType = "request" // one whose response was not found near it
+	Listed     RecordType = "listed"  // a row of a URL table
+)
+
+// A BodyFault says why a capture's payload is not what the server sent.
+type BodyFault uint8
+
+// The faults of a payload. The zero value is none.
+const (
+	// BodyCut is a short record, compression that ends early, or WARC-Truncated
+	// for a reason other than those of BodyInterrupted.
+	BodyCut BodyFault = iota + 1
+	// BodyInterrupted is a transfer that a timeout, a disconnect or a chunking error ended.
+	BodyInterrupted
+	// BodyUndecodable is a content coding that is unknown or corrupt.
+	BodyUndecodable
+)
+
+// A Capture is one attempt of a crawler on an http, https or ftp URL, or one
+// row of a URL table. Its strings may hold any bytes.
+type Capture struct {
+	Type RecordType
+	URL  string // as archived, less one enclosing pair of angle brackets
+
+	Time          time.Time     // in UTC; zero when there is none or BadTime is set
+	TimePrecision time.Duration // the unit of Time's last digit
+	BadTime       bool          // a time is given, or required, and cannot be used
+
+	Status      int // the HTTP status: 0 for none, and 200 for a Resource
+	Location    string
+	ContentType string
+
+	// File, Offset and Length locate the record's own gzip member or zstd frame,
+	// or the record in a plain file. Offset and Length are -1 when it has none
+	// of its own. A Listed capture has those that its row names, if any.
+	File           string
+	Offset, Length int64
+
+	// These link records. ID, ConcurrentTo and RefersTo have no angle brackets.
+	ID            string
+	ConcurrentTo  string // empty once a request and its response have been paired
+	PayloadDigest string // in one spelling, whatever the archive's case and base
+	RefersTo      string
+	RefersToURL   string
+	RefersToTime  time.Time
+	NotModified   bool // a Revisit of the server-not-modified profile
+	AtFileEdge    bool // a Request whose response may be in the previous or next file
+
+	// Kept is what Options.Keep returned, and BodyFault what is known to be wrong
+	// with the payload, from the record itself and as far as Keep read it.
+	Kept      any
+	BodyFault BodyFault
+}

@@ -1,0 +1,42 @@
+package ingest
+
+import "io"
+
+// Options adjust a Reader. The zero value reads a whole input and checks every checksum.
+type Options struct {
+	// Name is the input's name in captures and errors. It never decides the format.
+	Name string
+
+	// Keep, if set, is called for each Response, Revisit and Resource before it is
+	// checked, and its result becomes Capture.Kept. head is the raw HTTP head, and
+	// payload yields the body without its transfer and content codings; neither may
+	// be used after the call. Offset and Length are not yet known. What Keep does
+	// not read is not decoded, and a payload that it reads to the end is never skimmed.
+	Keep func(c *Capture, head []byte, payload io.Reader) any
+
+	// Skim skips most of each large gzip member, leaving its checksum unchecked.
+	Skim bool
+
+	// URLColumn and TimeColumn name a table's columns. When empty, they are
+	// found by their usual names.
+	URLColumn, TimeColumn string
+	// DateOrder is "dmy" or "mdy", for tables whose dates could be either.
+	DateOrder string
+
+	// Piece, if not zero, restricts reading to part of a seekable input.
+	Piece Piece
+}
+
+// A Piece is one of the parts that an input is cut into, so that several
+// Readers can share it. A Reader starts at what looks like the first boundary
+// at or after From, and stops at the first true boundary at or after To.
+// Reader.Span tells where those were. The start is a guess: a piece holds true
+// records only if the piece before it ended just there. If not, read it again
+// with From at that end, and Exact set.
+//
+// An input that cannot be cut is read whole by the piece at 0, and the other
+// pieces are empty and lie at its end.
+type Piece struct {
+	From, To int64
+	Exact    bool // From is known to be a boundary, or a capture's Offset
+}

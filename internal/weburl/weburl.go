@@ -1,0 +1,151 @@
+// Package weburl reads URLs as leniently as crawlers write them, which net/url
+// does not: spaces, bad escapes, "_" in hosts, angle brackets and invalid UTF-8
+// all pass.
+package weburl
+
+import (
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// MaxLength is the longest URL that is read, in bytes.
+const MaxLength = 64 << 10
+
+// RobotsPath is where an origin keeps its rules.
+const RobotsPath = "/robots.txt"
+
+// An Origin is a scheme, host and port in their one canonical form.
+type Origin struct {
+	Scheme string // http, https or ftp
+	Host   string // lower case and punycode; an IPv6 address keeps its brackets
+	Port   string // empty for the scheme's default
+}
+
+// A URL is an origin and what a request to it would ask for.
+type URL struct {
+	Origin
+	Path string // with the query and without the fragment, as written; starts with "/"
+}
+
+var defaultPorts = map[string]string{"http": "80", "https": "443", "ftp": "21"}
+
+// hostProfile maps names as browsers do, and lets through what DNS would serve.
+var hostProfile = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.ValidateLabels(false))
+
+// Parse reads an absolute http, https or ftp URL, and reports whether it could.
+func Parse(raw string) (URL, bool) {
+	if len(raw) > MaxLength {
+		return URL{}, false
+	}
+	scheme, rest, ok := cutScheme(strings.TrimSpace(Unbracket(strings.TrimSpace(raw))))
+	if !ok {
+		return URL{}, false
+	}
+	end := 0
+	for end < len(rest) && rest[end] != '/' && rest[end] != '?' && rest[end] != '#' {
+		end++
+	}
+	origin, ok := parseAuthority(scheme, rest[:end])
+	if !ok {
+		return URL{}, false
+	}
+	path, _, _ := strings.Cut(rest[end:], "#")
+	if !strings.HasPrefix(path, "/") {
+		path = "/" + path
+	}
+	return URL{origin, path}, true
+}
+
+// Unbracket removes one enclosing pair of angle brackets, as wget writes them.
+func Unbracket(raw string) string {
+	if len(raw) >= 2 && raw[0] == '<' && raw[len(raw)-1] == '>' {
+		return raw[1 : len(raw)-1]
+	}
+	return raw
+}
+
+// IsRobots reports whether u is exactly its origin's robots.txt.
+func (u URL) IsRobots() bool { return u.Path == RobotsPath }
+
+func (u URL) String() string { return u.Origin.String() + u.Path }
+
+func (o Origin) String() string {
+	if o.Port == "" {
+		return o.Scheme + "://" + o.Host
+	}
+	return o.Scheme + "://" + o.Host + ":" + o.Port
+}
+
+// IsIP reports whether the host is an address rather than a name.
+func (o Origin) IsIP() bool {
+	if strings.HasPrefix(o.Host, "[") {
+		return true
+	}
+	return strings.TrimRight(o.Host, "0123456789.") == ""
+}
+
+func cutScheme(s string) (scheme, rest string, ok bool) {
+	for _, scheme := range [...]string{"https", "http", "ftp"} {
+		n := len(scheme)
+		if len(s) > n+2 && s[n:n+3] == "://" && strings.EqualFold(s[:n], scheme) {
+			return scheme, s[n+3:], true
+		}
+	}
+	return "", "", false
+}
+
+func parseAuthority(scheme, authority string) (Origin, bool) {
+	if isCanonicalName(authority) {
+		return Origin{Scheme: scheme, Host: authority}, true
+	}
+	host := authority[strings.LastIndexByte(authority, '@')+1:]
+	port := ""
+	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
+		host, port = host[:colon], host[colon+1:]
+	}
+	if port != "" {
+		number, err := strconv.ParseUint(port, 10, 16)
+		if err != nil {
+			return Origin{}, false
+		}
+		if port = strconv.FormatUint(number, 10); port == defaultPorts[scheme] {
+			port = ""
+		}
+	}
+	host, ok := canonicalHost(host)
+	return Origin{scheme, host, port}, ok
+}
+
+func canonicalHost(host string) (string, bool) {
+	if strings.HasPrefix(host, "[") && strings.HasSuffix(host, "]") {
+		address, err := netip.ParseAddr(host[1 : len(host)-1])
+		return "[" + address.WithZone("").String() + "]", err == nil && address.Is6()
+	}
+	host, err := url.PathUnescape(host)
+	if err != nil || !utf8.ValidString(host) {
+		return "", false
+	}
+	if strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		if host, err = hostProfile.ToASCII(host); err != nil {
+			return "", false
+		}
+	}
+	host = strings.ToLower(host)
+	forbidden := func(r rune) bool { return r <= ' ' || r >= 0x7f || strings.ContainsRune(`#%/:<>?@[\]^|"`, r) }
+	return host, strings.Trim(host, ".") != "" && !strings.ContainsFunc(host, forbidden)
+}
+
+// isCanonicalName is the quick test that nearly every authority passes.
+func isCanonicalName(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '.' && c != '-' && c != '_' {
+			return false
+		}
+	}
+	return s != "" && s[0] != '.'
+}

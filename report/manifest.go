@@ -1,0 +1,114 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+// FormatVersion is the version of the output folder that this package writes.
+const FormatVersion = 1
+
+// A Manifest is the content of manifest.json: how an audit was made, and of what.
+type Manifest struct {
+	FormatVersion int     `json:"format_version"`
+	Version       string  `json:"version"` // of the tool
+	PlanHash      string  `json:"plan_hash"`
+	Options       Options `json:"options"`
+	// Agents are those judged, with sets expanded. The first is the audited one.
+	Agents []string `json:"agents"`
+	// AgentReason says why the first agent was chosen, as a clause.
+	AgentReason string `json:"agent_reason"`
+	// AgentSets gives the members of each "@set" that was asked for.
+	AgentSets map[string][]string `json:"agent_sets,omitempty"`
+	Inputs    []Input             `json:"inputs"`
+	Totals    Totals              `json:"totals"`
+	// Complete is false when records were or may have been lost.
+	Complete bool `json:"complete"`
+	// BodiesChecked is false when --skim left checksums unchecked.
+	BodiesChecked bool   `json:"bodies_checked"`
+	Files         []File `json:"files"`
+}
+
+// Options are the flags that shape an audit's result.
+type Options struct {
+	Agent      []string `json:"agent"` // as asked for
+	Dialect    string   `json:"dialect"`
+	At         string   `json:"at"`
+	MaxAge     string   `json:"max_age"`
+	Robots     []string `json:"robots"`
+	URLColumn  string   `json:"url_column"`
+	TimeColumn string   `json:"time_column"`
+	DateOrder  string   `json:"date_order"`
+	Format     string   `json:"format"`
+	Skim       bool     `json:"skim"`
+	Signals    bool     `json:"signals"`
+	KeepGoing  bool     `json:"keep_going"`
+	Base       string   `json:"base"`
+	Limit      int      `json:"limit"`
+}
+
+// An Input is one file that an audit read.
+type Input struct {
+	Name string `json:"name"`
+	// Role is "audit", or "robots" for a file that only supplied robots.txt.
+	Role    string `json:"role"`
+	Size    int64  `json:"size"`
+	Records int64  `json:"records"`
+	// OtherTargets counts the records of dns:, urn: and the like, which are no captures.
+	OtherTargets int64 `json:"other_targets"`
+	Captures     int64 `json:"captures"`
+	Problems     int64 `json:"problems"`
+}
+
+// Totals count the rows of an audit. Verdicts are those of the audited agent.
+type Totals struct {
+	Captures   int64 `json:"captures"` // rows of urls, so exempt ones too
+	Allowed    int64 `json:"allowed"`  // exempt ones too
+	Disallowed int64 `json:"disallowed"`
+	Unknown    int64 `json:"unknown"`
+	Exempt     int64 `json:"exempt"`
+	// UnknownReasons splits Unknown by reason.
+	UnknownReasons map[string]int64 `json:"unknown_reasons"`
+	// DisallowedByAgent counts, for each agent judged, the captures disallowed for it.
+	DisallowedByAgent map[string]int64 `json:"disallowed_by_agent"`
+	Origins           int64            `json:"origins"`
+	RobotsFetches     int64            `json:"robots_fetches"`
+	Problems          int64            `json:"problems"`
+	Lost              int64            `json:"lost"` // the problems that lost records
+}
+
+// A File is one file of an output folder.
+type File struct {
+	Name   string `json:"name"` // within the folder, with forward slashes
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+	Rows   int64  `json:"rows"`
+	// FirstOrigin and LastOrigin bound the origins in a table's part.
+	FirstOrigin string `json:"first_origin,omitempty"`
+	LastOrigin  string `json:"last_origin,omitempty"`
+}
+
+// ReadManifest reads manifest.json, and refuses a format newer than FormatVersion.
+func ReadManifest(r io.Reader) (*Manifest, error) {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	// The version is read alone first: a newer format may have changed the rest.
+	var head struct {
+		FormatVersion int `json:"format_version"`
+	}
+	if err := json.Unmarshal(text, &head); err != nil || head.FormatVersion < 1 {
+		return nil, fmt.Errorf("manifest.json was not written by robotsaudit, or is damaged")
+	}
+	if head.FormatVersion > FormatVersion {
+		return nil, fmt.Errorf("manifest.json has format version %d, and this robotsaudit reads up to version %d: upgrade robotsaudit",
+			head.FormatVersion, FormatVersion)
+	}
+	manifest := new(Manifest)
+	if err := json.Unmarshal(text, manifest); err != nil {
+		return nil, fmt.Errorf("manifest.json is damaged: %w", err)
+	}
+	return manifest, nil
+}
