@@ -1,0 +1,56 @@
+package store
+
+import "strings"
+
+// scheme returns "http", "https" or "s3", or "" for a local path.
+func scheme(address string) string {
+	name, _, found := strings.Cut(address, "://")
+	name = strings.ToLower(name)
+	if found && (name == "http" || name == "https" || name == "s3") {
+		return name
+	}
+	return ""
+}
+
+func isWeb(address string) bool { return strings.HasPrefix(scheme(address), "http") }
+
+// IsRemote reports whether address is an http(s):// or s3:// address.
+func IsRemote(address string) bool { return scheme(address) != "" }
+
+// IsGlob reports whether address may be a pattern. A web address never is.
+func IsGlob(address string) bool {
+	return !isWeb(address) && strings.ContainsAny(address, globCharacters)
+}
+
+const globCharacters = "*?[{"
+
+// Redact returns address without the parts that can hold a secret: user info,
+// and the query and fragment of a web address. It needs no valid address.
+func Redact(address string) string {
+	if !IsRemote(address) {
+		return address
+	}
+	name, rest, _ := strings.Cut(address, "://")
+	rest = rest[userInfoLength(rest):]
+	if end := strings.IndexAny(rest, "?#"); end >= 0 && isWeb(address) {
+		rest = rest[:end]
+	}
+	return name + "://" + rest
+}
+
+// userInfoLength measures the "user:password@" that rest, an address without
+// its scheme, starts with.
+func userInfoLength(rest string) int {
+	authority := rest
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
+		authority = rest[:end]
+	}
+	start := strings.LastIndexByte(authority, '@') + 1
+	host := authority[start:]
+	_, port, _ := strings.Cut(host[strings.LastIndexByte(host, ']')+1:], ":")
+	if strings.Trim(port, "0123456789") != "" {
+		// No port, but a password with an unescaped slash, as AWS keys have.
+		return strings.LastIndexByte(rest, '@') + 1
+	}
+	return start
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ErrChanged means that a file is no longer the one that was listed or opened.
+var ErrChanged = errors.New("the file has changed since it was first seen; run again once it is stable")
+
+// Config tunes a Client. The zero value is ready for use.
+type Config struct {
+	// Anonymous sends S3 requests unsigned, for public buckets.
+	Anonymous bool
+	// Notice, if set, is told of retries worth showing to the user. It may be
+	// called from several goroutines at once.
+	Notice func(string)
+	// Intercept, if set, is called before each "create", "write", "sync",
+	// "rename" and "remove" in a local Folder, with the file's final name. An
+	// error that it returns is that operation's error.
+	Intercept func(op, name string) error
+	// Backoff is the first pause before a retry; the default is half a second.
+	Backoff time.Duration
+	// Stall is how long a server may be silent; the default is a minute.
+	Stall time.Duration
+}
+
+// Entry describes a file or a folder.
+type Entry struct {
+	Address  string
+	Size     int64  // -1 when unknown
+	Version  string // modification time, ETag or Last-Modified; "" when unknown
+	IsFolder bool
+}
+
+// Object is an open file. ReadAt is safe for concurrent use; Read and Seek
+// share one position, and belong to one goroutine at a time.
+type Object interface {
+	io.Reader
+	io.Seeker
+	io.ReaderAt
+	io.Closer
+	// Size is -1 for a pipe, and where a server does not state the length.
+	Size() int64
+}
+
+// source is one kind of place that inputs come from.
+type source interface {
+	stat(ctx context.Context, address string) (Entry, error)
+	list(ctx context.Context, folder string) ([]Entry, error)
+	glob(ctx context.Context, pattern string) ([]Entry, error)
+	open(ctx context.Context, e Entry) (Object, error)
+}
+
+// Client reaches every kind of store. It is safe for concurrent use.
+type Client struct {
+	config Config
+}
+
+// NewClient returns a Client. AWS configuration is loaded when s3:// is first used.
+func NewClient(config Config) *Client {
+	config.Backoff = cmp.Or(config.Backoff, 500*time.Millisecond)
+	config.Stall = cmp.Or(config.Stall, time.Minute)
+	return &Client{config: config}
+}
+
+func (c *Client) source(address string) source {
+	return localSource{}
+}
+
+// Stat describes what is at address. An S3 prefix is a folder. When nothing is
+// there, the error matches fs.ErrNotExist.
+func (c *Client) Stat(ctx context.Context, address string) (Entry, error) {
+	return c.source(address).stat(ctx, address)
+}
+
+// List returns the files below folder, at any depth, sorted by address. A link
+// that leads nowhere is listed, so that opening it reports the missing file.
+func (c *Client) List(ctx context.Context, folder string) ([]Entry, error) {
+	return sorted(c.source(folder).list(ctx, folder))
+}
+
+// Glob returns the files and folders that match pattern, sorted by address.
+// "**" matches any number of folders. A pattern that is itself the name of a
+// file or folder matches only that.
+func (c *Client) Glob(ctx context.Context, pattern string) ([]Entry, error) {
+	if e, err := c.Stat(ctx, pattern); err == nil {
+		return []Entry{e}, nil
+	}
+	return sorted(c.source(pattern).glob(ctx, pattern))
+}
+
+// Open opens a file for as long as ctx lasts. Where e has a Size or a Version
+// and the file's differs, the error matches ErrChanged, as does that of a read
+// which finds the file changed later.
+func (c *Client) Open(ctx context.Context, e Entry) (Object, error) {
+	return c.source(e.Address).open(ctx, e)
+}
+
+// Folder returns the folder at a local or s3:// address. It creates nothing.
+func (c *Client) Folder(address string) (Folder, error) {
+	return newLocalFolder(address, c.config.Intercept)
+}
+
+// contradicts reports whether two descriptions cannot be of the same file.
+func (e Entry) contradicts(other Entry) bool {
+	return e.Size >= 0 && other.Size >= 0 && e.Size != other.Size ||
+		e.Version != "" && other.Version != "" && e.Version != other.Version
+}
+
+func sorted(entries []Entry, err error) ([]Entry, error) {
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Address, b.Address) })
+	return slices.Compact(entries), nil
+}
