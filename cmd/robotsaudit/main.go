@@ -28,6 +28,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newAgentsCommand(),
 	// commands
 	)
 	return root

@@ -1,0 +1,91 @@
+package crawlers
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Expand turns the values of --agent into product tokens, in the order given
+// and without duplicates. A value may hold several names between commas; a name
+// is a token, "*", a set such as "@ai-training", or a whole User-Agent string.
+// The members of each set that was named are returned in sets.
+func Expand(names []string) (agents []string, sets map[string][]string, err error) {
+	for _, value := range names {
+		for _, name := range splitNames(value) {
+			tokens, err := tokensOf(name)
+			if err != nil {
+				return nil, nil, err
+			}
+			if name[0] == '@' {
+				if sets == nil {
+					sets = map[string][]string{}
+				}
+				sets[strings.ToLower(name)] = tokens
+			}
+			for _, token := range tokens {
+				if !containsFold(agents, token) {
+					agents = append(agents, token)
+				}
+			}
+		}
+	}
+	return agents, sets, nil
+}
+
+// Members returns the crawlers of a set such as "@ai-training".
+func Members(set string) ([]Crawler, error) {
+	members := slices.DeleteFunc(All(), func(c Crawler) bool { return !strings.EqualFold(c.Set(), set) })
+	if len(members) == 0 {
+		return nil, fmt.Errorf("there is no set of crawlers named %q; the sets are %s", set, strings.Join(Sets(), ", "))
+	}
+	return members, nil
+}
+
+func tokensOf(name string) ([]string, error) {
+	switch {
+	case name == "":
+		return nil, fmt.Errorf("an agent's name is empty; give a product token such as GPTBot, * or one of the sets %s",
+			strings.Join(Sets(), ", "))
+	case name[0] == '@':
+		members, err := Members(name)
+		var tokens []string
+		for _, c := range members {
+			tokens = append(tokens, c.Token)
+		}
+		return tokens, err
+	case containsFold(Sets(), "@"+name):
+		// As a token it would match no group, and quietly be judged as "*".
+		return nil, fmt.Errorf("%q is a set of crawlers; write @%s", name, strings.ToLower(name))
+	case name == "*" || isToken(name):
+		return []string{name}, nil
+	case !strings.ContainsAny(name, "/("):
+		return nil, fmt.Errorf("%q is not a product token; give one word such as GPTBot, and put commas between several", name)
+	}
+	if token := ProductToken(name); token != "" {
+		return []string{token}, nil
+	}
+	return nil, fmt.Errorf("%q names no crawler; give a product token such as GPTBot, or * for the rules that bind any crawler", name)
+}
+
+// splitNames cuts at commas, but not at the one in "(KHTML, like Gecko)".
+func splitNames(value string) []string {
+	var names []string
+	depth, start := 0, 0
+	for i, c := range value {
+		switch {
+		case c == '(':
+			depth++
+		case c == ')' && depth > 0:
+			depth--
+		case c == ',' && depth == 0:
+			names = append(names, strings.TrimSpace(value[start:i]))
+			start = i + 1
+		}
+	}
+	return append(names, strings.TrimSpace(value[start:]))
+}
+
+func containsFold(list []string, s string) bool {
+	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, s) })
+}
