@@ -1,0 +1,176 @@
+package inflate
+
+import "sync"
+
+// The alphabets of RFC 1951 sections 3.2.5 and 3.2.7.
+const (
+	endOfBlockSymbol = 256
+	litLenSymbols    = 286
+	distSymbols      = 30
+	lengthSymbols    = 19
+	maxMatch         = 258
+
+	// maxBlockHeaderSize is the most bytes that reading a block header touches:
+	// the counts, the length code, 7 bits for each symbol, and one last word.
+	maxBlockHeaderSize = (17+3*lengthSymbols+7*(litLenSymbols+distSymbols))/8 + 16
+)
+
+var litLenAlphabet, distAlphabet, lengthAlphabet = litLenMeanings(), distMeanings(), lengthMeanings()
+
+// lengthOrder is the order in which a header lists the length code's own lengths.
+var lengthOrder = [lengthSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
+
+func litLenMeanings() *alphabet {
+	var a alphabet
+	for literal := range entry(endOfBlockSymbol) {
+		a[literal] = isLiteral | literal<<16
+	}
+	a[endOfBlockSymbol] = endOfBlock
+	fillRanges(a[endOfBlockSymbol+1:litLenSymbols-1], 3, 4)
+	a[litLenSymbols-1] = maxMatch << 16
+	a[litLenSymbols], a[litLenSymbols+1] = invalidSymbol, invalidSymbol
+	return &a
+}
+
+func distMeanings() *alphabet {
+	var a alphabet
+	fillRanges(a[:distSymbols], 1, 2)
+	a[distSymbols], a[distSymbols+1] = invalidSymbol, invalidSymbol
+	return &a
+}
+
+// fillRanges gives symbols adjoining ranges from base on. The first two groups of
+// symbols have no extra bits, and each later group has one more.
+func fillRanges(symbols []entry, base entry, groupSize int) {
+	for i := range symbols {
+		extra := entry(max(i/groupSize-1, 0))
+		symbols[i] = base<<16 | extra
+		base += 1 << extra
+	}
+}
+
+// In the length code, every symbol stands for a run of equal code lengths. An
+// entry's value is the size of the run, with the length above it.
+const (
+	runLengthShift = 8
+	runSizeMask    = 1<<runLengthShift - 1
+	// repeatsLength marks the symbol whose length is that of the run before it.
+	repeatsLength = isLiteral
+)
+
+func lengthMeanings() *alphabet {
+	var a alphabet
+	for length := range entry(maxCodeLength + 1) {
+		a[length] = (length<<runLengthShift | 1) << 16
+	}
+	a[16] = 3<<16 | 2 | repeatsLength
+	a[17] = 3<<16 | 3
+	a[18] = 11<<16 | 7
+	return &a
+}
+
+// codes holds the two codes of a block.
+type codes struct {
+	litLen, dist table
+}
+
+// fixedCodes returns the codes of RFC 1951 section 3.2.6.
+var fixedCodes = sync.OnceValue(func() *codes {
+	var litLen, dist byLength
+	for symbol := range maxSymbols {
+		switch {
+		case symbol < 144 || symbol >= 280:
+			litLen.add(symbol, 8)
+		case symbol < 256:
+			litLen.add(symbol, 9)
+		default:
+			litLen.add(symbol, 7)
+		}
+	}
+	for symbol := range 32 {
+		dist.add(symbol, 5)
+	}
+	c := new(codes)
+	c.litLen.build(&litLen, litLenAlphabet, litLenTableBits)
+	c.dist.build(&dist, distAlphabet, distTableBits)
+	return c
+})
+
+// dynamicCodes holds the codes that a block's header describes, and the scratch
+// space for reading them.
+type dynamicCodes struct {
+	codes
+	lengths table    // the code in which the header is written
+	code    byLength // the code being read
+
+	// One run may pass from the first code into the second.
+	runLength uint // the code length of the latest run
+	runLeft   int  // how much of it lies past the code's last symbol
+}
+
+// noLength is the runLength before the first run.
+const noLength = maxCodeLength + 1
+
+// read builds the codes from the header at bit index at (RFC 1951 section 3.2.7).
+// It returns where it stopped, and whether the header was valid that far.
+func (c *dynamicCodes) read(src []byte, at uint) (end uint, valid bool) {
+	counts := bitsAt(src, at)
+	at += 14
+	litLens, dists, lengths := int(counts&31)+257, int(counts>>5&31)+1, uint(counts>>10&15)+4
+	if litLens > litLenSymbols || dists > distSymbols {
+		return at, false
+	}
+	valid = c.buildLengthCode(bitsAt(src, at), lengths)
+	if at += 3 * lengths; !valid {
+		return at, false
+	}
+	c.runLength, c.runLeft = noLength, 0
+	if at, valid = c.readCode(src, at, litLens); !valid || !c.litLen.build(&c.code, litLenAlphabet, litLenTableBits) {
+		return at, false
+	}
+	at, valid = c.readCode(src, at, dists)
+	return at, valid && c.runLeft == 0 && c.dist.build(&c.code, distAlphabet, distTableBits)
+}
+
+// buildLengthCode builds the length code from the first n three-bit fields.
+func (c *dynamicCodes) buildLengthCode(fields uint64, n uint) bool {
+	var lengths [lengthSymbols]uint8
+	for _, symbol := range lengthOrder[:n] {
+		lengths[symbol] = uint8(fields & 7)
+		fields >>= 3
+	}
+	c.code.clear()
+	for symbol, length := range lengths {
+		c.code.add(symbol, uint(length))
+	}
+	return c.lengths.build(&c.code, lengthAlphabet, lengthTableBits)
+}
+
+// readCode reads the code lengths of n symbols into c.code.
+func (c *dynamicCodes) readCode(src []byte, at uint, n int) (end uint, valid bool) {
+	c.code.clear()
+	length, left := c.runLength, c.runLeft
+	for symbol := 0; symbol < n; {
+		if left == 0 {
+			next := bitsAt(src, at)
+			e := c.lengths.entries[next&c.lengths.mask]
+			at += e.size()
+			run := e.value(next)
+			if left = run & runSizeMask; e&repeatsLength == 0 {
+				length = uint(run >> runLengthShift)
+			}
+			if e&isSpecial != 0 || length == noLength {
+				return at, false
+			}
+		}
+		step := 1
+		if length == 0 {
+			step = min(left, n-symbol)
+		}
+		c.code.add(symbol, length)
+		symbol += step
+		left -= step
+	}
+	c.runLength, c.runLeft = length, left
+	return at, true
+}

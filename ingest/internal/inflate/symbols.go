@@ -1,0 +1,106 @@
+package inflate
+
+import "encoding/binary"
+
+// fastMargin is how many bytes must be buffered for a turn of a fast loop.
+const fastMargin = 32
+
+// An outcome says why a fast loop returned.
+type outcome int
+
+const (
+	ranOut     outcome = iota // of input or of room
+	blockEnded                // and the end-of-block symbol was consumed
+	badSymbol                 // an invalid codeword, or a match from before the stream's start
+)
+
+// decodeSymbols decodes some of a coded block, and stops soon after window[stop].
+func (d *decoder) decodeSymbols(stop int) error {
+	at := d.lookAhead(fastMargin)
+	if d.in.end-d.in.pos < fastMargin {
+		return d.decodeOne(at)
+	}
+	var result outcome
+	at, d.out, result = fastLoop(d.codes, d.in.buf[:d.in.end], at, d.window, d.out, stop)
+	d.moveTo(at)
+	switch result {
+	case blockEnded:
+		d.endBlock()
+	case badSymbol:
+		return ErrCorrupt
+	}
+	return nil
+}
+
+// decodeOne decodes a literal, match or end of block near the end of the input,
+// where each must be shown to be whole before it is acted on.
+func (d *decoder) decodeOne(at uint) error {
+	next := bitsAt(d.in.buf, at)
+	e := d.codes.litLen.lookUp(next)
+	at += e.size()
+	value, dist, valid := e.value(next), 0, e < invalidSymbol || e&isSpecial == 0
+	if e&(isLiteral|isSpecial) == 0 {
+		next >>= e.size()
+		distEntry := d.codes.dist.lookUp(next)
+		at += distEntry.size()
+		dist = distEntry.value(next)
+		valid = distEntry&isSpecial == 0 && dist <= d.out
+	}
+	if err := d.advance(at, valid); err != nil {
+		return err
+	}
+	switch {
+	case e&isSpecial != 0:
+		d.endBlock()
+	case e&isLiteral != 0:
+		d.window[d.out] = byte(value)
+		d.out++
+	default:
+		copyMatch(d.window, d.out, dist, value)
+		d.out += value
+	}
+	return nil
+}
+
+// fastLoopGo decodes src from bit index at into window from out, for as long as
+// out is before stop and fastMargin bytes of src are left. The margins spare it
+// all other checks for the end of either.
+func fastLoopGo(c *codes, src []byte, at uint, window *[windowSize]byte, out, stop int) (uint, int, outcome) {
+	for out < stop && int(at/8) <= len(src)-fastMargin {
+		next := bitsAt(src, at)
+		e := c.litLen.lookUp(next)
+		at += e.size()
+		if e&isLiteral != 0 {
+			window[out] = byte(e >> 16)
+			out++
+			continue
+		}
+		if e&isSpecial != 0 {
+			if e < invalidSymbol {
+				return at, out, blockEnded
+			}
+			return at, out, badSymbol
+		}
+		length := e.value(next)
+		next >>= e.size()
+		e = c.dist.lookUp(next)
+		at += e.size()
+		dist := e.value(next)
+		if e&isSpecial != 0 || dist > out {
+			return at, out, badSymbol
+		}
+		copyMatch(window, out, dist, length)
+		out += length
+	}
+	return at, out, ranOut
+}
+
+// copyMatch repeats the length bytes that start dist before out. It may write
+// a few bytes more.
+func copyMatch(window *[windowSize]byte, out, dist, length int) {
+	for end := out + length; out < end; out += min(dist, 8) {
+		binary.LittleEndian.PutUint64(window[out:], binary.LittleEndian.Uint64(window[out-dist:]))
+	}
+}
+
+var fastLoop = fastLoopGo

@@ -1,0 +1,161 @@
+package inflate
+
+import "math/bits"
+
+// An entry says what the next bits of the input mean:
+//
+//	bits  0-7   how many bits to consume: the codeword and its extra bits
+//	bits  8-13  the length of the codeword alone
+//	bit   14    isLiteral
+//	bit   15    isSpecial
+//	bits 16-31  a literal, or the base to which the extra bits are added
+//
+// A special entry is an end of block, an invalid symbol or, with any greater
+// value, a link to the subtable at that index. A link reads like other entries:
+// its "codeword" is the main table's index, and its extra bits the subtable's.
+type entry uint32
+
+const (
+	isLiteral = 1 << 14
+	isSpecial = 1 << 15
+
+	endOfBlock    = isSpecial | 0<<16
+	invalidSymbol = isSpecial | 1<<16
+	firstLink     = isSpecial | 2<<16
+
+	// perCodeBit is what each bit of a codeword adds to its symbol's entry.
+	perCodeBit = 1<<8 | 1
+)
+
+func (e entry) size() uint { return uint(e & 63) }
+
+func (e entry) isLink() bool { return e&isSpecial != 0 && e >= firstLink }
+
+// value returns the base plus the extra bits; next begins with the codeword.
+func (e entry) value(next uint64) int {
+	return int(e>>16) + int(next&(1<<e.size()-1)>>(e>>8&63))
+}
+
+const (
+	maxCodeLength = 15
+	maxSymbols    = 288
+
+	// The most bits that index a main table. Longer codewords go to subtables.
+	litLenTableBits = 11
+	distTableBits   = 8
+	lengthTableBits = 7
+
+	// tableSize holds the largest main table, and a subtable for every two symbols.
+	tableSize = 1<<litLenTableBits + maxSymbols/2<<(maxCodeLength-litLenTableBits)
+)
+
+// A table decodes one Huffman code. Its main part is no larger than the longest
+// codeword needs, since filling it is much of the cost of a small member.
+type table struct {
+	mask    uint64 // picks the bits that index the main part
+	entries [tableSize]entry
+}
+
+// lookUp returns the entry of the codeword with which next begins.
+func (t *table) lookUp(next uint64) entry {
+	e := t.entries[next&t.mask]
+	if e.isLink() {
+		e = t.entries[e.value(next)]
+	}
+	return e
+}
+
+// byLength lists the symbols of a code by the length of their codewords, each
+// list ascending. That is the order in which codewords are given out (RFC 1951
+// section 3.2.2). List 0, of unused symbols, is written but never read.
+type byLength struct {
+	count   [maxCodeLength + 1]uint32
+	symbols [maxCodeLength + 1][maxSymbols + 8]uint16
+}
+
+func (l *byLength) clear() { l.count = [maxCodeLength + 1]uint32{} }
+
+func (l *byLength) add(symbol int, length uint) {
+	l.symbols[length][l.count[length]] = uint16(symbol)
+	l.count[length]++
+}
+
+func (l *byLength) list(length uint) []uint16 { return l.symbols[length][:l.count[length]] }
+
+// wholeSpace is the code space, in units of the share of a longest codeword.
+const wholeSpace = 1 << maxCodeLength
+
+// measure returns how much code space the codewords take, and the longest's length.
+func (l *byLength) measure() (space uint32, longest uint) {
+	for length := uint(1); length <= maxCodeLength; length++ {
+		space = 2*space + l.count[length]
+		if l.count[length] != 0 {
+			longest = length
+		}
+	}
+	return space, longest
+}
+
+// An alphabet gives each symbol's entry, less the length of its codeword.
+type alphabet [maxSymbols]entry
+
+// build fills t for a code and reports whether it is valid. Like zlib and
+// compress/flate, it takes a complete code, an empty one, or a lone one-bit codeword.
+func (t *table) build(code *byLength, meanings *alphabet, maxBits uint) bool {
+	space, longest := code.measure()
+	if space != wholeSpace {
+		if longest > 1 || space > wholeSpace {
+			return false
+		}
+		longest = 1
+		t.entries[0], t.entries[1] = invalidSymbol+perCodeBit, invalidSymbol+perCodeBit
+	}
+	mainBits := min(longest, maxBits)
+	t.mask = 1<<mainBits - 1
+	used := t.fillMain(code, meanings, mainBits)
+	if longest > mainBits {
+		t.fillSubtables(code, meanings, mainBits, longest, used)
+	}
+	return true
+}
+
+// fillMain enters the codewords of up to mainBits bits and returns the code space
+// that they take. Each is written once, to a table just large enough for its
+// length, which is then doubled by copying.
+func (t *table) fillMain(code *byLength, meanings *alphabet, mainBits uint) (used uint) {
+	for length := uint(1); length <= mainBits; length++ {
+		if half := 1 << (length - 1); used > 0 {
+			copy(t.entries[half:], t.entries[:half])
+		}
+		for _, symbol := range code.list(length) {
+			t.entries[codeword(used)] = meanings[symbol] + entry(length)*perCodeBit
+			used += wholeSpace >> length
+		}
+	}
+	return used
+}
+
+// fillSubtables enters the remaining codewords, in subtables of equal size.
+func (t *table) fillSubtables(code *byLength, meanings *alphabet, mainBits, longest, used uint) {
+	free, size := uint(1)<<mainBits, uint(1)<<(longest-mainBits)
+	var subtable []entry
+	for length := mainBits + 1; length <= longest; length++ {
+		for _, symbol := range code.list(length) {
+			word := codeword(used)
+			used += wholeSpace >> length
+			first := word >> mainBits
+			if first == 0 {
+				t.entries[word] = isSpecial | entry(free<<16|mainBits<<8|longest)
+				subtable = t.entries[free : free+size]
+				free += size
+			}
+			for i := first; i < size; i += 1 << (length - mainBits) {
+				subtable[i] = meanings[symbol] + entry(length)*perCodeBit
+			}
+		}
+	}
+}
+
+// codeword returns the codeword that follows the used code space, in the order
+// in which its bits arrive.
+func codeword(used uint) uint { return uint(bits.Reverse16(uint16(used << 1))) }
