@@ -28,7 +28,7 @@ func ProductToken(userAgent string) string {
 				signed, _, _ = strings.Cut(previous, "/")
 			}
 		case !isOwnName(name):
-		case strings.EqualFold(previous, "compatible") || soundsLikeCrawler(name):
+		case strings.EqualFold(previous, "compatible") || IsName(name):
 			return name
 		case previous == "":
 			first = name
@@ -51,8 +51,9 @@ func isOwnName(name string) bool {
 		!strings.EqualFold(name, "compatible") && !containsFold(browserWords, name)
 }
 
-// soundsLikeCrawler accepts "GPTBot" and "AdsBot-Google", but not a bare "crawler".
-func soundsLikeCrawler(name string) bool {
+// IsName reports whether a word is plainly the name of a crawler: "Slurp" and
+// "AdsBot-Google" are, and a bare "crawler" is not.
+func IsName(name string) bool {
 	if slices.ContainsFunc(builtIn, func(c Crawler) bool { return strings.EqualFold(c.Token, name) }) {
 		return true
 	}

@@ -1,0 +1,81 @@
+package signals
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"strings"
+)
+
+// FromPage returns the statements in a response's raw HTTP head and, if it is
+// HTML, in its head element. payload has no transfer or content coding, and is
+// read no further than is needed. A payload that fails counts as far as it went.
+func FromPage(httpHead []byte, contentType string, payload io.Reader) []Statement {
+	list := fromHeaders(httpHead)
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	mediaType, _, _ = strings.Cut(mediaType, ",") // a repeated header, joined by a proxy
+	mediaType = strings.TrimSpace(mediaType)
+	xhtml := strings.EqualFold(mediaType, "application/xhtml+xml")
+	if payload != nil && (xhtml || mediaType == "" || strings.EqualFold(mediaType, "text/html")) {
+		list = appendHTMLHead(list, payload, xhtml)
+	}
+	return list
+}
+
+func fromHeaders(head []byte) []Statement {
+	var list []Statement
+	var tdm tdmDeclaration
+	var usage []string
+	for name, value := range headerFields(head) {
+		switch {
+		case isWord(name, "x-robots-tag"):
+			list = appendRobotsRules(list, SourceRobotsTag, anyAgent, unfold(value))
+		case isWord(name, tdmReservation):
+			tdm.reserve(unfold(value))
+		case isWord(name, tdmPolicy):
+			tdm.policy = unfold(value)
+		case isWord(name, "content-usage"):
+			if line := unfold(value); line != "" {
+				usage = append(usage, line)
+			}
+		}
+	}
+	// The lines of a structured field make one dictionary (RFC 9651, section 4.2).
+	for _, p := range parseUsage(strings.Join(usage, ",")) {
+		list = add(list, maxPageStatements, Statement{SourceContentUsage, anyAgent, p.key, p.value})
+	}
+	return tdm.appendTo(list)
+}
+
+// headerFields yields each field's name and its value, folded lines and all.
+func headerFields(head []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, value []byte) bool) {
+		for len(head) > 0 {
+			end := lineEnd(head, 0)
+			for end < len(head) && (head[end] == ' ' || head[end] == '\t') {
+				end = lineEnd(head, end)
+			}
+			name, value, ok := bytes.Cut(head[:end], []byte{':'})
+			if ok && !yield(bytes.TrimSpace(name), value) {
+				return
+			}
+			head = head[end:]
+		}
+	}
+}
+
+func lineEnd(b []byte, from int) int {
+	if i := bytes.IndexByte(b[from:], '\n'); i >= 0 {
+		return from + i + 1
+	}
+	return len(b)
+}
+
+func unfold(value []byte) string {
+	return string(bytes.Join(bytes.Fields(value), []byte{' '}))
+}
+
+// isWord reports whether b is the ASCII word, in any case.
+func isWord(b []byte, word string) bool {
+	return len(b) == len(word) && bytes.EqualFold(b, []byte(word))
+}

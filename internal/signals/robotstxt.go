@@ -1,0 +1,144 @@
+package signals
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+)
+
+// FromRobots returns all that a robots.txt says, for the signals table. The
+// path of a line that has one, other than "/", follows the value after a space.
+func FromRobots(f *robots.File) []Statement {
+	var list []Statement
+	for _, d := range f.Directives() {
+		if _, absolute := weburl.Parse(d.Value); absolute && strings.EqualFold(d.Key, SourceLicense) {
+			list = add(list, maxFileStatements, Statement{SourceLicense, anyAgent, SourceLicense, d.Value})
+		}
+	}
+	// Agents share lines, so a file could list far more than it is long.
+	linesLeft := 4 * maxFileStatements
+	for _, agent := range f.Agents() {
+		for _, d := range f.Agent(agent).Directives() {
+			if linesLeft--; linesLeft < 0 {
+				return list
+			}
+			path, statements := parseDirective(d, agent)
+			for _, s := range statements {
+				list = add(list, maxFileStatements, scoped(s, path))
+			}
+		}
+	}
+	return list
+}
+
+// parseDirective reads "[/path ]expression".
+func parseDirective(d robots.Directive, agent string) (path string, list []Statement) {
+	text := d.Value
+	if strings.HasPrefix(text, "/") {
+		path, text = cutBefore(text, " \t")
+	}
+	var preferences []preference
+	switch text = strings.TrimSpace(text); d.Key {
+	case SourceContentUsage:
+		preferences = parseUsage(text)
+	case SourceContentSignal:
+		preferences = parseSignal(text)
+	}
+	for _, p := range preferences {
+		list = add(list, maxPageStatements, Statement{d.Key, strings.ToLower(agent), p.key, p.value})
+	}
+	return path, list
+}
+
+// Within a contest, the longest matching path wins. All Content-Usage lines are
+// in one. A Content-Signal line says nothing of a key that it lacks, so each
+// known key has its own, and unknown keys share the last.
+const (
+	usageContest = 0
+	contests     = 1 + len(signalKeys) + 1
+)
+
+var signalKeys = [...]string{"ai-train", "ai-input", "search"}
+
+func signalContest(key string) int {
+	if i := slices.Index(signalKeys[:], key); i >= 0 {
+		return 1 + i
+	}
+	return contests - 1
+}
+
+// maxRemembered bounds the joined lists that a RobotsRules keeps.
+const maxRemembered = 256
+
+// RobotsRules are the Content-Usage and Content-Signal lines of one group. They
+// are safe for concurrent use. A nil one says nothing.
+type RobotsRules struct {
+	contests [contests]contest
+
+	mu     sync.Mutex
+	joined map[[contests]int][]Statement // by the winner of each contest
+}
+
+// ForGroup compiles a group's lines, or returns nil if it has none. agent only
+// labels the statements.
+func ForGroup(g *robots.Group, agent string) *RobotsRules {
+	if g == nil || len(g.Directives()) == 0 {
+		return nil
+	}
+	var byPath [contests]map[string][]Statement
+	for i := range byPath {
+		byPath[i] = map[string][]Statement{}
+	}
+	for _, d := range g.Directives() {
+		path, statements := parseDirective(d, agent)
+		if _, seen := byPath[usageContest][path]; !seen && d.Key == SourceContentUsage {
+			byPath[usageContest][path] = nil // a line that says nothing still wins its path
+		}
+		for _, s := range statements {
+			i := usageContest
+			if d.Key == SourceContentSignal {
+				i = signalContest(s.Key)
+			}
+			byPath[i][path] = add(byPath[i][path], maxPageStatements, s)
+		}
+	}
+	r := &RobotsRules{joined: map[[contests]int][]Statement{}}
+	for i := range byPath {
+		r.contests[i] = newContest(byPath[i])
+	}
+	return r
+}
+
+// Match returns the statements in force for a path. Content-Usage speaks only
+// of what may be crawled. Match allocates only when an answer is first given.
+func (r *RobotsRules) Match(pathAndQuery string, crawlable bool) []Statement {
+	if r == nil {
+		return nil
+	}
+	var winners [contests]int
+	for i := range r.contests {
+		winners[i] = r.contests[i].winner(pathAndQuery)
+	}
+	if !crawlable {
+		winners[usageContest] = noWinner
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	list, ok := r.joined[winners]
+	if ok {
+		return list
+	}
+	for i, winner := range winners {
+		if winner != noWinner {
+			list = append(list, r.contests[i].statements[winner]...)
+		}
+	}
+	if len(r.joined) == maxRemembered {
+		clear(r.joined)
+	}
+	r.joined[winners] = slices.Clip(list)
+	return r.joined[winners]
+}

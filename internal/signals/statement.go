@@ -1,0 +1,57 @@
+package signals
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+)
+
+// A Statement is one thing that a site says: a row of the signals table.
+// Slices of them may be shared, and must not be changed or reordered.
+type Statement struct {
+	Source string
+	Agent  string // in lower case; "*" when it addresses every crawler
+	Key    string
+	Value  string // empty for a rule that takes none, such as noai
+}
+
+// The values of Statement.Source.
+const (
+	SourceMeta          = "meta"
+	SourceRobotsTag     = "x-robots-tag"
+	SourceTDMRep        = "tdmrep"
+	SourceContentUsage  = "content-usage"
+	SourceContentSignal = "content-signal"
+	SourceLicense       = "license"
+)
+
+const anyAgent = "*"
+
+const (
+	maxPageStatements = 64   // of one response, or for one path of a robots.txt
+	maxFileStatements = 1024 // listed for one robots.txt or tdmrep.json
+	maxNameBytes      = 128
+	maxValueBytes     = 2048
+)
+
+// add appends s unless it is there already or the list is full. What bears on
+// AI training has as much room again, so that other rules cannot crowd it out.
+func add(list []Statement, limit int, s Statement) []Statement {
+	if s.training() != "" {
+		limit *= 2
+	}
+	if len(list) >= limit {
+		return list
+	}
+	s.Agent, s.Key, s.Value = clip(s.Agent, maxNameBytes), clip(s.Key, maxNameBytes), clip(s.Value, maxValueBytes)
+	if slices.Contains(list, s) {
+		return list
+	}
+	return append(list, s)
+}
+
+// clip copies, so that a statement does not keep a whole header alive.
+func clip(s string, limit int) string {
+	return plaintext.ValidUTF8(strings.Clone(s[:min(len(s), limit)]))
+}
