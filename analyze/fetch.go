@@ -1,0 +1,94 @@
+package analyze
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+)
+
+// A Fetch is one attempt on an origin's /robots.txt, followed to its end.
+type Fetch struct {
+	// Time is when the fetch was made. A fetch with the zero Time is in force at
+	// all times, and overrides the others.
+	Time        time.Time
+	Status      int  // of the last hop
+	Redirected  bool // the first hop was a redirect
+	ContentType string
+	Fault       Fault
+	BodyBytes   int64
+	// Rules holds the body of a 2xx answer. Give fetches of the same body the same
+	// Rules, and a URL is matched against it once. Nil is an empty body.
+	Rules Rules
+}
+
+// Rules gives the group that applies to an agent. A *robots.File is one; a
+// caller with more bodies than memory can parse them on demand. Its dynamic
+// type must be comparable.
+type Rules interface {
+	Agent(token string) *robots.Group
+}
+
+// A Fault says why a fetch has no usable answer, in terms that hold for every dialect.
+type Fault string
+
+// The faults. The zero value is none.
+const (
+	FaultNoResponse       Fault = "no_response"        // the request was never answered
+	FaultCut              Fault = "cut"                // the body ends early
+	FaultInterrupted      Fault = "interrupted"        // a timeout, disconnect or chunking error ended it
+	FaultUndecodable      Fault = "undecodable"        // its content coding is unknown or corrupt
+	FaultLostRecord       Fault = "lost_record"        // the archive is damaged there
+	FaultBadStatus        Fault = "bad_status"         // none, 1xx, 206, over 599, or a redirect to nowhere
+	FaultUnresolved       Fault = "unresolved"         // a redirect's target or a revisit's body is not at hand
+	FaultTooManyRedirects Fault = "too_many_redirects" // a sixth redirect, or a loop
+)
+
+// An Outcome is what a dialect makes of a fetch.
+type Outcome string
+
+// The outcomes, as the tables spell them.
+const (
+	OutcomeRules            Outcome = "rules"
+	OutcomeUnavailable      Outcome = "unavailable"
+	OutcomeUnreachable      Outcome = "unreachable" // an outage
+	OutcomeForbidden        Outcome = "forbidden"
+	OutcomeTooManyRedirects Outcome = "too_many_redirects"
+	OutcomeUnresolved       Outcome = "unresolved"
+	OutcomeDamaged          Outcome = "damaged"
+)
+
+// Outcome returns what the dialect makes of the fetch, taken alone.
+func (f *Fetch) Outcome(dialect robots.Dialect) Outcome {
+	settings := httpSettingsOf(dialect)
+	if settings.onlySmallText && f.isOtherThanSmallText(dialect.SizeLimit()) {
+		return OutcomeUnavailable
+	}
+	switch f.Fault {
+	case "":
+		return settings.outcomeOfStatus(f.Status)
+	case FaultNoResponse:
+		return OutcomeUnreachable
+	case FaultUnresolved:
+		return OutcomeUnresolved
+	case FaultTooManyRedirects:
+		return OutcomeTooManyRedirects
+	case FaultInterrupted:
+		if settings.interruptionIsOutage {
+			return OutcomeUnreachable
+		}
+	}
+	return OutcomeDamaged
+}
+
+func (f *Fetch) isOtherThanSmallText(limit int) bool {
+	if f.Redirected || f.Fault == FaultNoResponse {
+		return true
+	}
+	if f.Fault == FaultLostRecord || f.Status == 0 {
+		return false // nothing is known of the answer
+	}
+	isText := f.ContentType == "" || strings.HasPrefix(strings.ToLower(f.ContentType), "text/")
+	return f.Status != http.StatusOK || !isText || f.BodyBytes > int64(limit)
+}

@@ -1,0 +1,159 @@
+package spill
+
+import (
+	"bytes"
+	"slices"
+)
+
+const (
+	// bytesPerRun is the least that merging one run is taken to hold. A block is
+	// larger than blockSize by at most one record, and records can be 512 KiB.
+	bytesPerRun  = 512 << 10
+	minFanIn     = 4
+	maxReadAhead = 2 << 20
+)
+
+// A Cursor yields records in order. The zero Cursor is empty.
+type Cursor struct {
+	from source
+	temp *tempFile
+}
+
+// Next moves to the next record, and reports whether there is one.
+func (c *Cursor) Next() bool { return c.from != nil && c.from.next() }
+
+// Record returns the current record.
+func (c *Cursor) Record() *Record { return c.from.record() }
+
+// Err returns the error, if any, that ended the records early.
+func (c *Cursor) Err() error {
+	if c.from == nil {
+		return nil
+	}
+	return c.from.err()
+}
+
+// Close frees the cursor's memory and temporary file.
+func (c *Cursor) Close() {
+	c.temp.remove()
+	*c = Cursor{}
+}
+
+// Limits bound the memory of a sort or merge, and say where the excess goes.
+type Limits struct {
+	Bytes   int64
+	TempDir string // "" for the system's
+}
+
+// Merge returns the records of the runs that lie in the range. When there are
+// more runs than the limit can hold open, it first merges them into fewer.
+func Merge(read ReadFunc, runs []Run, keys Range, limits Limits) (*Cursor, error) {
+	return mergeAndRemove(nil, read, runs, keys, limits)
+}
+
+// mergeAndRemove also takes over held, the temporary file that the runs may lie in.
+func mergeAndRemove(held *tempFile, read ReadFunc, runs []Run, keys Range, limits Limits) (*Cursor, error) {
+	fanIn := max(int(limits.Bytes/bytesPerRun), minFanIn)
+	readAhead := min(int(limits.Bytes)/2/max(min(len(runs), fanIn), 1), maxReadAhead)
+	if len(runs) <= fanIn {
+		merged, err := openMerger(read, runs, keys, readAhead)
+		if err != nil {
+			held.remove()
+			return nil, err
+		}
+		return &Cursor{from: merged, temp: held}, nil
+	}
+	temp := &tempFile{dir: limits.TempDir}
+	fewer, err := mergeInto(NewWriter(temp, tempObject), read, slices.Collect(slices.Chunk(runs, fanIn)), keys, readAhead)
+	held.remove()
+	if err != nil {
+		temp.remove()
+		return nil, err
+	}
+	return mergeAndRemove(temp, temp.read, fewer, Range{}, limits)
+}
+
+func mergeInto(w *Writer, read ReadFunc, batches [][]Run, keys Range, readAhead int) (runs []Run, err error) {
+	for _, batch := range batches {
+		merged, err := openMerger(read, batch, keys, readAhead)
+		if err != nil {
+			return nil, err
+		}
+		run, err := w.copyRun(merged)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run...)
+	}
+	return runs, nil
+}
+
+// A merger is a binary heap of runs, with the current record's at the top.
+// container/heap would make two dynamic calls for each comparison.
+type merger struct {
+	heap    []rankedRun
+	started bool
+	failure error
+}
+
+type rankedRun struct {
+	*runReader
+	rank int
+}
+
+func (a rankedRun) before(b rankedRun) bool {
+	if c := bytes.Compare(a.current.Group, b.current.Group); c != 0 {
+		return c < 0
+	}
+	return a.current.Order < b.current.Order || (a.current.Order == b.current.Order && a.rank < b.rank)
+}
+
+func openMerger(read ReadFunc, runs []Run, keys Range, readAhead int) (*merger, error) {
+	m := new(merger)
+	for rank, run := range runs {
+		r, err := openRun(read, run, keys, readAhead)
+		if err != nil {
+			return nil, err
+		}
+		if r.next() {
+			m.heap = append(m.heap, rankedRun{r, rank})
+		} else if r.failure != nil {
+			return nil, r.failure
+		}
+	}
+	for i := len(m.heap)/2 - 1; i >= 0; i-- {
+		m.sink(i)
+	}
+	return m, nil
+}
+
+func (m *merger) record() *Record { return &m.heap[0].current }
+func (m *merger) err() error      { return m.failure }
+
+func (m *merger) next() bool {
+	if m.started && len(m.heap) > 0 {
+		if top := m.heap[0]; !top.next() {
+			if m.failure = top.failure; m.failure != nil {
+				m.heap = nil
+				return false
+			}
+			m.heap[0] = m.heap[len(m.heap)-1]
+			m.heap = m.heap[:len(m.heap)-1]
+		}
+		m.sink(0)
+	}
+	m.started = true
+	return len(m.heap) > 0
+}
+
+func (m *merger) sink(i int) {
+	for child := 2*i + 1; child < len(m.heap); i, child = child, 2*child+1 {
+		if child+1 < len(m.heap) && m.heap[child+1].before(m.heap[child]) {
+			child++
+		}
+		if !m.heap[child].before(m.heap[i]) {
+			return
+		}
+		m.heap[i], m.heap[child] = m.heap[child], m.heap[i]
+	}
+}

@@ -1,0 +1,139 @@
+package spill
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// blockSize is the size at which a block is ended. Merging holds a block of each run.
+const blockSize = 64 << 10
+
+// A Run locates one sorted run in an object.
+type Run struct {
+	Object string `json:"object"`
+	Start  int64  `json:"start"`
+	Footer int64  `json:"footer"`
+	End    int64  `json:"end"`
+}
+
+// A Record is one item of a run. Those of a Cursor are valid until it moves.
+type Record struct {
+	Group []byte
+	Order uint64
+	Value []byte
+}
+
+// The options are constants that the library accepts, so neither call can fail.
+var (
+	compressors = sync.Pool{New: func() any {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+			zstd.WithWindowSize(2*blockSize), zstd.WithEncoderCRC(true))
+		return encoder
+	}}
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(runtime.GOMAXPROCS(0)), zstd.WithDecoderMaxMemory(1<<30))
+		return decoder
+	})
+)
+
+// writeSize is how much a Writer gathers before it writes.
+const writeSize = 256 << 10
+
+// A Writer appends runs to an object, one at a time.
+type Writer struct {
+	dst     io.Writer
+	object  string
+	offset  int64
+	start   int64 // of the open run
+	pending []byte
+	footer  []byte
+
+	block      []byte
+	firstGroup []byte
+	group      []byte
+	order      uint64
+}
+
+// NewWriter returns a Writer to dst, which is the empty object of that name.
+func NewWriter(dst io.Writer, object string) *Writer {
+	return &Writer{dst: dst, object: object}
+}
+
+// add appends a record, which must not sort before the last, to the open run.
+func (w *Writer) add(r Record) error {
+	if len(w.block) == 0 {
+		w.firstGroup = append(w.firstGroup[:0], r.Group...)
+	}
+	if len(w.block) > 0 && bytes.Equal(r.Group, w.group) {
+		w.block = append(w.block, 0)
+	} else {
+		w.block = append(binary.AppendUvarint(w.block, uint64(len(r.Group))+1), r.Group...)
+		w.group, w.order = append(w.group[:0], r.Group...), 0
+	}
+	w.block = binary.AppendUvarint(w.block, r.Order-w.order)
+	w.block = append(binary.AppendUvarint(w.block, uint64(len(r.Value))), r.Value...)
+	w.order = r.Order
+	if len(w.block) < blockSize {
+		return nil
+	}
+	w.endBlock()
+	if len(w.pending) < writeSize {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *Writer) endBlock() {
+	if len(w.block) == 0 {
+		return
+	}
+	w.footer = binary.AppendUvarint(w.footer, uint64(w.appendFrame(w.block)))
+	w.footer = append(binary.AppendUvarint(w.footer, uint64(len(w.firstGroup))), w.firstGroup...)
+	w.block = w.block[:0]
+}
+
+// endRun completes the open run, which must hold a record.
+func (w *Writer) endRun() (Run, error) {
+	w.endBlock()
+	run := Run{Object: w.object, Start: w.start, Footer: w.offset}
+	w.appendFrame(w.footer)
+	run.End, w.start, w.footer = w.offset, w.offset, w.footer[:0]
+	return run, w.flush()
+}
+
+func (w *Writer) appendFrame(data []byte) (size int) {
+	encoder := compressors.Get().(*zstd.Encoder)
+	defer compressors.Put(encoder)
+	before := len(w.pending)
+	w.pending = encoder.EncodeAll(data, w.pending)
+	size = len(w.pending) - before
+	w.offset += int64(size)
+	return size
+}
+
+func (w *Writer) flush() error {
+	_, err := w.dst.Write(w.pending)
+	w.pending = w.pending[:0]
+	return err
+}
+
+// copyRun writes all that is left in the cursor as one run, if anything is.
+func (w *Writer) copyRun(from source) ([]Run, error) {
+	empty := true
+	for from.next() {
+		empty = false
+		if err := w.add(*from.record()); err != nil {
+			return nil, err
+		}
+	}
+	if err := from.err(); err != nil || empty {
+		return nil, err
+	}
+	run, err := w.endRun()
+	return []Run{run}, err
+}

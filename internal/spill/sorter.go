@@ -1,0 +1,75 @@
+package spill
+
+// A Sorter turns records into runs of a Writer's object. Several Sorters can
+// share a Writer, though not concurrently.
+type Sorter struct {
+	w      *Writer
+	budget int64
+	buffer buffer
+	runs   []Run
+}
+
+// NewSorter returns a Sorter that holds about budget bytes at most.
+func NewSorter(w *Writer, budget int64) *Sorter {
+	return &Sorter{w: w, budget: min(budget, maxBufferSize)}
+}
+
+// Add adds a record, and keeps neither slice.
+func (s *Sorter) Add(group []byte, order uint64, value []byte) error {
+	s.buffer.add(group, order, value)
+	if s.buffer.size < s.budget {
+		return nil
+	}
+	return s.spill()
+}
+
+func (s *Sorter) spill() error {
+	run, err := s.w.copyRun(s.buffer.drain())
+	s.runs = append(s.runs, run...)
+	return err
+}
+
+// Runs writes what is still held, and returns all the runs in order.
+func (s *Sorter) Runs() ([]Run, error) {
+	err := s.spill()
+	return s.runs, err
+}
+
+// A Scratch sorts records for its own process, and touches the disk only if
+// they outgrow its limit.
+type Scratch struct {
+	sorter *Sorter
+	limits Limits
+	temp   *tempFile
+}
+
+// NewScratch returns an empty Scratch, which must be closed.
+func NewScratch(limits Limits) *Scratch {
+	temp := &tempFile{dir: limits.TempDir}
+	return &Scratch{NewSorter(NewWriter(temp, tempObject), limits.Bytes), limits, temp}
+}
+
+// Add adds a record, and keeps neither slice.
+func (s *Scratch) Add(group []byte, order uint64, value []byte) error {
+	return s.sorter.Add(group, order, value)
+}
+
+// IsEmpty reports whether nothing was added.
+func (s *Scratch) IsEmpty() bool { return len(s.sorter.runs) == 0 && len(s.sorter.buffer.entries) == 0 }
+
+// Sorted hands all the records over to a Cursor. Nothing can be added afterwards.
+func (s *Scratch) Sorted() (*Cursor, error) {
+	if len(s.sorter.runs) == 0 {
+		return &Cursor{from: s.sorter.buffer.drain()}, nil
+	}
+	runs, err := s.sorter.Runs()
+	if err != nil {
+		return nil, err
+	}
+	temp := s.temp
+	s.temp = nil
+	return mergeAndRemove(temp, temp.read, runs, Range{}, s.limits)
+}
+
+// Close frees what was not handed over.
+func (s *Scratch) Close() { s.temp.remove() }
