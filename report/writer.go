@@ -1,0 +1,148 @@
+package report
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// A Format is a file format for tables. Its value is also the files' extension.
+type Format string
+
+// The formats that tables are written in.
+const (
+	Parquet Format = "parquet" // compressed with zstd
+	Arrow   Format = "arrow"   // the IPC file format, not compressed, so that it can be mapped
+)
+
+// A Table writes and reads the files of one of an audit's tables.
+type Table[Row any] struct {
+	name string
+	per  string // what it has one row per
+	// groupBytes is how much a writer gathers before it writes a row group or
+	// record batch. Their sum bounds the memory of a task that writes all tables.
+	groupBytes int
+	columns    func(*Row) []column
+}
+
+// Name returns the table's name, which is also that of its folder.
+func (t Table[Row]) Name() string { return t.name }
+
+// maxGroupRows keeps row groups of narrow rows small enough to be worth skipping.
+const maxGroupRows = 1 << 17
+
+// An encoder gathers rows and writes them in one format.
+type encoder interface {
+	// add copies the row that the columns are bound to, and says how many bytes that took.
+	add() int
+	// flush writes the rows added since the last call.
+	flush(rows int) error
+	finish() error
+}
+
+// A Writer writes one file of a table. The same rows always give the same
+// bytes. It is not safe for concurrent use.
+type Writer[Row any] struct {
+	table       Table[Row]
+	row         Row // the columns are bound to it
+	encoder     encoder
+	sink        *sink
+	rows, bytes int // not yet flushed
+	err         error
+}
+
+var errClosed = errors.New("the writer is closed")
+
+// NewWriter starts a file in w. Any error, an unknown format included, is
+// returned by the Writer's methods.
+func (t Table[Row]) NewWriter(w io.Writer, f Format) *Writer[Row] {
+	writer := &Writer[Row]{table: t, sink: &sink{w: bufio.NewWriterSize(w, 32<<10)}}
+	columns := t.columns(&writer.row)
+	switch f {
+	case Parquet:
+		writer.encoder = newParquetEncoder(writer.sink, columns)
+	case Arrow:
+		encoder, err := newArrowEncoder(writer.sink, columns)
+		writer.encoder = encoder
+		writer.keep(err)
+	default:
+		writer.keep(fmt.Errorf("unknown format %q: use %s or %s", f, Parquet, Arrow))
+	}
+	return writer
+}
+
+// Write adds a row, which the caller is then free to reuse. Bytes of strings
+// that are not UTF-8 are percent-escaped, and times are cut to microseconds.
+// After an error every call returns it again.
+func (w *Writer[Row]) Write(row *Row) error {
+	if w.err != nil {
+		return w.err
+	}
+	w.row = *row
+	w.bytes += w.encoder.add()
+	w.rows++
+	if w.bytes >= w.table.groupBytes || w.rows == maxGroupRows {
+		w.flush()
+	}
+	return w.err
+}
+
+// Close ends the file, which is whole only if Close returns nil. It does not
+// close the underlying writer.
+func (w *Writer[Row]) Close() error {
+	if errors.Is(w.err, errClosed) {
+		return nil
+	}
+	if w.err == nil && w.rows > 0 {
+		w.flush()
+	}
+	if w.err == nil {
+		w.keep(w.encoder.finish())
+	}
+	if w.err == nil {
+		w.keep(w.sink.w.Flush())
+	}
+	err := w.err
+	w.keep(errClosed)
+	w.encoder = nil
+	return err
+}
+
+func (w *Writer[Row]) flush() {
+	w.keep(w.encoder.flush(w.rows))
+	w.rows, w.bytes = 0, 0
+}
+
+// keep records the first error. The sink's comes first, since Arrow drops some
+// write errors and rewords others.
+func (w *Writer[Row]) keep(err error) {
+	if w.sink.err != nil {
+		err = w.sink.err
+	}
+	if w.err == nil && err != nil {
+		w.err = fmt.Errorf("writing the %s table: %w", w.table.name, err)
+	}
+}
+
+// A sink counts what is written and remembers a failure.
+type sink struct {
+	w      *bufio.Writer
+	offset int64
+	err    error
+}
+
+func (s *sink) Write(p []byte) (int, error) {
+	n, err := s.w.Write(p)
+	s.offset += int64(n)
+	s.err = err // a bufio.Writer repeats its first error
+	return n, err
+}
+
+// Seek only tells the position, which is all that Arrow's IPC writer asks of it.
+func (s *sink) Seek(offset int64, whence int) (int64, error) {
+	if offset != 0 || whence != io.SeekCurrent {
+		return 0, errors.ErrUnsupported
+	}
+	return s.offset, nil
+}
