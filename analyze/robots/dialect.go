@@ -1,0 +1,145 @@
+package robots
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Dialect is one reading of robots.txt. The zero value is RFC9309. Only the
+// constants below are dialects.
+type Dialect uint8
+
+const (
+	RFC9309    Dialect = iota // the standard
+	Google                    // Google's open-source matcher
+	Google2021                // Google's specification of January 2021
+	Google2018                // Google's specification of 2018
+	Yandex2013                // Yandex's documentation of 2013
+	Draft1996                 // the first-match convention of older crawlers
+)
+
+// settings holds all that tells one dialect from another. Each zero value is
+// what RFC 9309 does.
+type settings struct {
+	name string
+
+	// Lines
+	sizeLimit         int  // bytes that count
+	oversizeAllowsAll bool // a longer file is ignored whole
+	keepsCutLine      bool // the line that sizeLimit cuts still counts
+	lineLimit         int  // bytes of a line that count, if not 0
+	looseKeys         bool // keys match by prefix or misspelt, and two words need no colon
+
+	// Groups
+	naming           naming
+	families         []family
+	starBlind        string // prefix of the agents that ignore "*"
+	firstGroupOnly   bool   // groups that name the same agent do not merge
+	delayEndsAgents  bool   // Crawl-delay ends a list of agents
+	anyKeyEndsAgents bool   // so does every other directive
+	blankEndsGroup   bool
+	blankIsError     bool // a blank line in a group is forbidden, though ignored
+
+	// Rules
+	firstMatch          bool // the earliest rule wins, not the longest
+	noWildcards         bool
+	addsSlash           bool // to a pattern that lacks one
+	emptyDisallowAllows bool // as "Allow: /" does
+	emptyAllowDisallows bool // as "Disallow: /" does
+	indexAllowsFolder   bool // "Allow: /a/index.html" implies "Allow: /a/$"
+	rawURLs             bool // URLs are matched as written, and patterns are barely escaped
+	judgesRobotsTxt     bool // /robots.txt is not exempt
+}
+
+// A naming says how a User-agent value names an agent.
+type naming uint8
+
+const (
+	byPrefix      naming = iota // it starts with the token, and no token character follows
+	byLeadingWord               // its leading token characters are the token
+	bySubstring                 // it contains the token
+)
+
+// A family is the agents that start with prefix, and fall back on parent.
+type family struct{ prefix, parent string }
+
+const (
+	standardSizeLimit = 500 << 10 // RFC 9309, section 2.5
+	googleLineLimit   = 16663
+	adsBots           = "adsbot-"
+)
+
+var googlebots = []family{{"googlebot-", "googlebot"}}
+
+var dialects = [...]settings{
+	RFC9309: {name: "rfc9309", sizeLimit: standardSizeLimit},
+	Google: {
+		name: "google", sizeLimit: standardSizeLimit,
+		families: googlebots, starBlind: adsBots, judgesRobotsTxt: true,
+		keepsCutLine: true, lineLimit: googleLineLimit, looseKeys: true,
+		naming: byLeadingWord, indexAllowsFolder: true, rawURLs: true,
+	},
+	Google2021: {
+		name: "google-2021", sizeLimit: standardSizeLimit,
+		families: googlebots, starBlind: adsBots, judgesRobotsTxt: true,
+	},
+	Google2018: {
+		name: "google-2018", sizeLimit: standardSizeLimit,
+		families: googlebots, starBlind: adsBots, judgesRobotsTxt: true,
+		firstGroupOnly: true, addsSlash: true,
+	},
+	Yandex2013: {
+		name: "yandex-2013", sizeLimit: 32 << 10, oversizeAllowsAll: true,
+		families: []family{{"yandex", "yandex"}}, judgesRobotsTxt: true,
+		delayEndsAgents: true, blankIsError: true,
+		emptyDisallowAllows: true, emptyAllowDisallows: true,
+	},
+	Draft1996: {
+		name: "draft-1996", sizeLimit: standardSizeLimit,
+		naming: bySubstring, firstGroupOnly: true,
+		delayEndsAgents: true, anyKeyEndsAgents: true, blankEndsGroup: true,
+		firstMatch: true, noWildcards: true, emptyDisallowAllows: true,
+	},
+}
+
+// Dialects returns every dialect, the default first.
+func Dialects() []Dialect {
+	all := make([]Dialect, len(dialects))
+	for i := range all {
+		all[i] = Dialect(i)
+	}
+	return all
+}
+
+// ParseDialect returns the dialect whose String is name, in any case.
+func ParseDialect(name string) (Dialect, error) {
+	for _, d := range Dialects() {
+		if strings.EqualFold(name, d.String()) {
+			return d, nil
+		}
+	}
+	return 0, fmt.Errorf("unknown dialect %q: choose from %s", name, dialectsWhere(func(*settings) bool { return true }))
+}
+
+// String returns the dialect's name, such as "google-2021".
+func (d Dialect) String() string {
+	if int(d) >= len(dialects) {
+		return fmt.Sprintf("Dialect(%d)", d)
+	}
+	return dialects[d].name
+}
+
+// SizeLimit returns how many bytes of a file count. [Parse] needs one byte more,
+// if there is one, to tell that the file went on.
+func (d Dialect) SizeLimit() int { return dialects[d].sizeLimit }
+
+// dialectsWhere lists the names of the dialects that have a property.
+func dialectsWhere(has func(*settings) bool) string {
+	var names []string
+	for i := range dialects {
+		if has(&dialects[i]) {
+			names = append(names, dialects[i].name)
+		}
+	}
+	return strings.Join(names, ", ")
+}

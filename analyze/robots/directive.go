@@ -1,0 +1,97 @@
+package robots
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Directive is a line that this package collects but does not interpret.
+type Directive struct {
+	Line  int
+	Key   string // in lower case
+	Value string
+}
+
+// Sitemaps returns the absolute URLs of the Sitemap lines, in the file's order.
+func (f *File) Sitemaps() []string { return slices.Clone(f.sitemaps) }
+
+// Host returns the first valid Host value, or "".
+func (f *File) Host() string { return f.host }
+
+// Directives returns the License lines, which belong to no group.
+func (f *File) Directives() []Directive { return slices.Clone(f.licenses) }
+
+// addDirective takes a line that belongs to no group.
+func (f *File) addDirective(l *line) {
+	switch l.key {
+	case keySitemap:
+		if isAbsoluteURL(l.value) {
+			f.sitemaps = append(f.sitemaps, l.value)
+		}
+	case keyHost:
+		if f.host == "" && isHost(l.value) {
+			f.host = l.value
+		}
+	case keyCleanParam:
+		if c, ok := parseCleanParam(l.value); ok {
+			f.cleanParams = append(f.cleanParams, c)
+		}
+	case keyLicense:
+		f.licenses = append(f.licenses, l.directive())
+	}
+}
+
+func (l *line) directive() Directive {
+	return Directive{int(l.number), strings.ToLower(keyNames[l.key]), l.value}
+}
+
+// isAbsoluteURL reports whether s starts with a scheme and a host.
+func isAbsoluteURL(s string) bool {
+	scheme := span(s, isLetter)
+	rest, ok := strings.CutPrefix(s[len(scheme):], "://")
+	return ok && scheme != "" && rest != "" && rest[0] != '/' && !isSpace(rest[0])
+}
+
+// isHost reports whether s is one host name, with or without a port. The name is
+// of RFC 952, as RFC 1123 relaxed it: it may be long, and start with a digit.
+func isHost(s string) bool {
+	const maxName, maxLabel = 253, 63
+	name, port, hasPort := strings.Cut(s, ":")
+	if number, err := strconv.ParseUint(port, 10, 16); hasPort && (err != nil || number == 0) {
+		return false
+	}
+	last := ""
+	for label := range strings.SplitSeq(name, ".") {
+		legal := span(label, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '-' })
+		if label == "" || legal != label || len(label) > maxLabel || label[0] == '-' || label[len(label)-1] == '-' {
+			return false
+		}
+		last = label
+	}
+	isAddress := span(last, isDigit) == last
+	return !isAddress && len(name) <= maxName
+}
+
+// parseDelay reads a decimal number of seconds. One too large for a Duration
+// gives the largest.
+func parseDelay(s string) (time.Duration, bool) {
+	whole, fraction, _ := strings.Cut(s, ".")
+	if whole+fraction == "" || span(whole, isDigit) != whole || span(fraction, isDigit) != fraction {
+		return 0, false
+	}
+	seconds, _ := strconv.ParseFloat(s, 64) // the one error left is range, with +Inf
+	if nanoseconds := math.Round(seconds * 1e9); nanoseconds < math.MaxInt64 {
+		return time.Duration(nanoseconds), true
+	}
+	return math.MaxInt64, true
+}
+
+func shorterDelay(a, b time.Duration) time.Duration {
+	if a == noDelay || b == noDelay {
+		return max(a, b)
+	}
+	return min(a, b)
+}

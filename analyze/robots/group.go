@@ -1,0 +1,152 @@
+package robots
+
+import (
+	"strings"
+	"sync"
+	"time"
+)
+
+// A Group is all that one agent obeys: the file's groups for it, merged. It is
+// safe for concurrent use.
+type Group struct {
+	file     *File
+	sections []int32    // places in file.sections
+	sets     []*ruleSet // their rules
+
+	policyOnce sync.Once
+	policy     Policy
+}
+
+// A Match is the answer for one URL.
+type Match struct {
+	Allowed bool
+	Line    int    // of the deciding rule, from 1; 0 when no rule decides
+	Rule    string // as in "Disallow: /private"; empty when no rule decides
+}
+
+// A Rule is an Allow or Disallow line.
+type Rule struct {
+	Line    int
+	Allow   bool
+	Pattern string // as written
+}
+
+// mergeLimit is the most copies of rules, over all its agents, that merging one
+// section may make. A larger section is shared instead, or a file of many agents
+// over many rules would take their product in memory.
+const mergeLimit = 16
+
+func newGroup(f *File, sections []int32) *Group {
+	g := &Group{file: f, sections: sections}
+	var small []*ruleSet
+	for _, i := range sections {
+		switch s := f.sections[i]; {
+		case len(s.rules) == 0:
+		case len(sections) == 1 || len(s.rules)*int(s.agents) > mergeLimit:
+			g.sets = append(g.sets, &s.ruleSet)
+		default:
+			small = append(small, &s.ruleSet)
+		}
+	}
+	if len(small) > 0 {
+		g.sets = append(g.sets, mergeRuleSets(small))
+	}
+	return g
+}
+
+// Match judges a URL's path and query, such as "/a?b=c", given as the URL has
+// them, with a leading slash and no fragment.
+//
+// It does not allocate for each URL: only once to index a large group that is
+// asked often, and once for hundreds of paths whose escapes need rewriting.
+func (g *Group) Match(pathAndQuery string) Match {
+	if len(g.sets) == 0 {
+		return Match{Allowed: true}
+	}
+	if !g.file.dialect.rawURLs {
+		pathAndQuery = normalPath(pathAndQuery)
+	}
+	if g.exempts(pathAndQuery) {
+		return Match{Allowed: true}
+	}
+	if r := g.decidingRule(pathAndQuery); r != nil {
+		return Match{r.allow, int(r.line), r.text}
+	}
+	return Match{Allowed: true}
+}
+
+// exempts applies RFC 9309, section 2.2.2.
+func (g *Group) exempts(path string) bool {
+	return path == "/robots.txt" && !g.file.dialect.judgesRobotsTxt
+}
+
+func (g *Group) decidingRule(path string) (best *rule) {
+	for _, set := range g.sets {
+		best = set.best(path, best)
+	}
+	return best
+}
+
+// Rules returns the rules that can match a URL, in the file's order. In the
+// dialects where an empty rule stands for the opposite rule on "/", it is given
+// as that.
+func (g *Group) Rules() []Rule {
+	var rules []Rule
+	for _, i := range g.sections {
+		for _, r := range g.file.sections[i].rules {
+			if r.implied {
+				continue
+			}
+			_, written, ok := strings.Cut(r.text, " ")
+			if !ok {
+				written = "/"
+			}
+			rules = append(rules, Rule{int(r.line), r.allow, written})
+		}
+	}
+	return rules
+}
+
+// RuleCounts counts the [Group.Rules] of each kind.
+func (g *Group) RuleCounts() (allow, disallow int) {
+	for _, set := range g.sets {
+		allow += int(set.allows)
+		disallow += int(set.disallows)
+	}
+	return allow, disallow
+}
+
+// CrawlDelay returns the group's Crawl-delay, and whether it has a valid one. Of
+// several, it returns the shortest, which no crawler can be faulted for keeping.
+func (g *Group) CrawlDelay() (time.Duration, bool) {
+	delay := noDelay
+	for _, i := range g.sections {
+		delay = shorterDelay(delay, g.file.sections[i].delay)
+	}
+	return max(delay, 0), delay != noDelay
+}
+
+// Directives returns the group's Content-Usage and Content-Signal lines, in the
+// file's order.
+func (g *Group) Directives() []Directive {
+	var all []Directive
+	for _, i := range g.sections {
+		all = append(all, g.file.sections[i].directives...)
+	}
+	return all
+}
+
+// Lines returns the numbers of the lines that make up the group, in order: its
+// User-agent lines, its rules with or without effect, and its other directives.
+func (g *Group) Lines() []int {
+	var numbers []int
+	for _, i := range g.sections {
+		s := g.file.sections[i]
+		for r := newLineReader(g.file.text[s.start:s.end], g.file.dialect); r.next(); {
+			if r.inGroup() {
+				numbers = append(numbers, int(s.firstLine+r.number-1))
+			}
+		}
+	}
+	return numbers
+}

@@ -1,0 +1,192 @@
+package robots
+
+import "strings"
+
+// A key is what a line declares.
+type key uint8
+
+const (
+	keyNone    key = iota // the line is not "key: value"
+	keyUnknown            // it is, with a key that is not listed here
+	keyDisallow
+	keyAllow
+	keyUserAgent
+	keySitemap
+	keyCrawlDelay
+	keyHost
+	keyCleanParam
+	keyContentUsage
+	keyContentSignal
+	keyLicense
+)
+
+var keyNames = [...]string{
+	keyDisallow: "Disallow", keyAllow: "Allow", keyUserAgent: "User-agent",
+	keySitemap: "Sitemap", keyCrawlDelay: "Crawl-delay", keyHost: "Host", keyCleanParam: "Clean-param",
+	keyContentUsage: "Content-Usage", keyContentSignal: "Content-Signal", keyLicense: "License",
+}
+
+// looseKeyPrefixes is what Google's matcher takes for each key.
+var looseKeyPrefixes = [...][]string{
+	keyDisallow:  {"disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw"},
+	keyAllow:     {"allow"},
+	keyUserAgent: {"user-agent", "useragent", "user agent"},
+	keySitemap:   {"sitemap", "site-map"},
+}
+
+func exactKey(name string) key {
+	for k := keyDisallow; int(k) < len(keyNames); k++ {
+		if len(name) == len(keyNames[k]) && (name == keyNames[k] || strings.EqualFold(name, keyNames[k])) {
+			return k
+		}
+	}
+	return keyUnknown
+}
+
+func looseKey(name string) key {
+	for k, prefixes := range looseKeyPrefixes {
+		for _, prefix := range prefixes {
+			if hasPrefixFold(name, prefix) {
+				return key(k)
+			}
+		}
+	}
+	return keyUnknown
+}
+
+// A line is one line of a file, as a dialect reads it.
+type line struct {
+	number      int32
+	key         key
+	blank       bool   // it holds nothing, not even a comment
+	start       int    // its offset in the file
+	length      int    // before the dialect's line limit
+	text        string // without the comment and the space around
+	name, value string // the two sides of text
+}
+
+func (l *line) isRule() bool { return l.key == keyAllow || l.key == keyDisallow }
+
+// A lineReader steps through a file. The current line is embedded.
+type lineReader struct {
+	line
+	dialect *settings
+	file    string
+	offset  int
+	// Where each byte next occurs. Remembering that keeps a file that lacks one
+	// of them from being searched to its end for every line.
+	lf, cr, hash int
+}
+
+const byteOrderMark = "\xEF\xBB\xBF"
+
+func newLineReader(file string, dialect *settings) lineReader {
+	r := lineReader{dialect: dialect, file: file, lf: -1, cr: -1, hash: -1}
+	for r.offset < min(len(file), len(byteOrderMark)) && file[r.offset] == byteOrderMark[r.offset] {
+		r.offset++
+	}
+	return r
+}
+
+// next reads a line, and reports whether there was one.
+func (r *lineReader) next() bool {
+	start := r.offset
+	if start >= len(r.file) {
+		return false
+	}
+	end := min(r.find('\n', &r.lf), r.find('\r', &r.cr))
+	comment := r.find('#', &r.hash)
+	r.offset = end + 1
+	if r.lf == end+1 && r.lf < len(r.file) { // CRLF
+		r.offset++
+	}
+	r.number++
+	r.start, r.length = start, end-start
+	if limit := r.dialect.lineLimit; limit != 0 {
+		end = min(end, start+limit)
+	}
+	r.text = trimSpace(r.file[start:min(end, comment)])
+	r.blank = r.text == "" && comment >= end
+	r.split()
+	return true
+}
+
+func (r *lineReader) find(c byte, known *int) int {
+	if *known < r.offset {
+		*known = len(r.file)
+		if i := strings.IndexByte(r.file[r.offset:], c); i >= 0 {
+			*known = r.offset + i
+		}
+	}
+	return *known
+}
+
+func (r *lineReader) split() {
+	if value, ok := strings.CutPrefix(r.text, "Disallow:"); ok { // most lines of most files
+		r.key, r.name, r.value = keyDisallow, "Disallow", trimSpace(value)
+		return
+	}
+	name, value, ok := strings.Cut(r.text, ":")
+	if !ok && r.dialect.looseKeys {
+		name, value, ok = cutTwoWords(r.text)
+	}
+	r.key, r.name, r.value = keyNone, trimSpace(name), trimSpace(value)
+	if !ok || r.name == "" {
+		return
+	}
+	if r.key = exactKey(r.name); r.key == keyUnknown && r.dialect.looseKeys {
+		r.key = looseKey(r.name)
+	}
+}
+
+// cutWord splits s at its first run of spaces and tabs.
+func cutWord(s string) (word, rest string) {
+	for i := range len(s) {
+		if s[i] == ' ' || s[i] == '\t' {
+			return s[:i], trimSpace(s[i:])
+		}
+	}
+	return s, ""
+}
+
+func cutTwoWords(s string) (first, second string, ok bool) {
+	first, rest := cutWord(s)
+	second, rest = cutWord(rest)
+	return first, second, second != "" && rest == ""
+}
+
+// trimSpace trims only ASCII: other spaces are part of a path.
+func trimSpace(s string) string {
+	for s != "" && isSpace(s[0]) {
+		s = s[1:]
+	}
+	for s != "" && isSpace(s[len(s)-1]) {
+		s = s[:len(s)-1]
+	}
+	return s
+}
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+// span returns the leading bytes of s that pass the test.
+func span(s string, test func(byte) bool) string {
+	for i := range len(s) {
+		if !test(s[i]) {
+			return s[:i]
+		}
+	}
+	return s
+}
+
+func isSpace(c byte) bool  { return c == ' ' || c-'\t' <= '\r'-'\t' }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isDigit(c byte) bool  { return c-'0' < 10 }
+
+func toLower(c byte) byte {
+	if isLetter(c) {
+		return c | 0x20
+	}
+	return c
+}

@@ -1,0 +1,123 @@
+package robots
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+func (l *linter) checkValue() {
+	switch l.key {
+	case keyAllow, keyDisallow:
+		l.checkRule()
+	case keyUserAgent:
+		l.checkAgent()
+	case keySitemap:
+		if !isAbsoluteURL(l.value) {
+			l.flag(badSitemap)
+		}
+	case keyCrawlDelay:
+		if _, ok := parseDelay(l.value); !ok {
+			l.flag(badCrawlDelay)
+		}
+	case keyCleanParam:
+		if _, ok := parseCleanParam(l.value); !ok {
+			l.flag(badCleanParam)
+		}
+	case keyHost:
+		switch {
+		case !isHost(l.value):
+			l.flag(badHost)
+		case l.hostLine != 0:
+			l.report(repeatedHost, place{line: l.number, other: l.hostLine})
+		default:
+			l.hostLine = l.number
+		}
+	}
+}
+
+func (l *linter) checkAgent() {
+	token := productToken(l.value)
+	rest := trimSpace(l.value[len(token):])
+	switch {
+	case token == "":
+		l.flag(badAgent)
+	case strings.HasPrefix(rest, ",") || rest != "" && isLetter(rest[0]) || token == anyAgent && rest != "":
+		l.flag(severalAgents)
+	case token != anyAgent && span(token, isTokenByte) != token:
+		l.flag(agentCut)
+	}
+}
+
+func (l *linter) checkRule() {
+	path := l.value
+	switch {
+	case path == "" && l.key == keyAllow:
+		l.flag(emptyAllow)
+	case path == "":
+		l.emptyDisallow = l.number
+	case isAbsoluteURL(path):
+		l.flag(fullURL)
+	case path[0] != '/' && path[0] != '*':
+		l.flag(noLeadingSlash)
+	default:
+		l.checkPattern()
+	}
+	if l.emptyDisallow != 0 && l.key == keyDisallow && path != "" {
+		l.report(emptyDisallow, place{line: l.emptyDisallow, other: l.number})
+		l.emptyDisallow = 0
+	}
+}
+
+func (l *linter) checkPattern() {
+	path := l.value
+	if l.key == keyAllow {
+		if _, ok := folderOfIndex(path); ok {
+			l.flag(indexAllow)
+		}
+	}
+	var space, dollar, star, escape bool
+	for i := range len(path) {
+		if !mayChange[path[i]] {
+			continue
+		}
+		c, isEscape := unescape(path[i:])
+		escape = escape || isEscape && (isUnreserved(c) || c == '*' || c == '$')
+		space = space || isSpace(path[i])
+		dollar = dollar || path[i] == '$' && i < len(path)-1
+		star = star || path[i] == '*' || path[i] == '$'
+	}
+	if space {
+		l.flag(spaceInPath)
+	}
+	if escape {
+		l.flag(escapedCharacter)
+	}
+	if l.dialect.noWildcards && star {
+		l.flag(literalWildcard)
+	} else if dollar {
+		l.flag(innerDollar)
+	}
+}
+
+// checkEncoding reports whether it found what would explain any other fault.
+func (l *linter) checkEncoding() bool {
+	if !utf8.ValidString(l.value) {
+		l.flag(notUTF8)
+		return false
+	}
+	// An apostrophe inside a path is likely to be part of a page's title.
+	first, _ := utf8.DecodeRuneInString(l.value)
+	if strings.ContainsAny(l.value, "“”„") || strings.ContainsRune("‘’‚«", first) {
+		l.flag(curlyQuotes)
+		return true
+	}
+	return false
+}
+
+func isASCII(s string) bool {
+	var all byte
+	for i := range len(s) {
+		all |= s[i]
+	}
+	return all < utf8.RuneSelf
+}
