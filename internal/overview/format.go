@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxExcerpt, in bytes, and maxRanked together bound the size of the page.
-	maxExcerpt = 240
+	maxExcerpt = 200
 
 	toTheSecond = "2006-01-02 15:04:05"
 )

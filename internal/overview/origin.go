@@ -3,6 +3,7 @@ package overview
 import (
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -35,7 +36,7 @@ type openOrigin struct {
 
 func (o *openOrigin) noteFetch(fetch *report.Fetch) {
 	switch {
-	case fetch.Outcome != "rules" || o.firstChange != "":
+	case fetch.Outcome != string(analyze.OutcomeRules) || o.firstChange != "":
 	case o.firstBody == "":
 		o.firstBody = strings.Clone(fetch.BodySHA256)
 	case o.firstBody != fetch.BodySHA256 && !fetch.FetchTime.IsZero():
@@ -44,7 +45,7 @@ func (o *openOrigin) noteFetch(fetch *report.Fetch) {
 }
 
 func (o *openOrigin) noteViolation(url *report.URL) {
-	if url.Reason != "rule" {
+	if url.Reason != string(analyze.ReasonRule) {
 		if o.example.Reason == "" {
 			o.example = newViolation(url)
 		}

@@ -1,13 +1,121 @@
 package overview
 
 import (
+	"bufio"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
+	"sync"
 
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// WriteHTML writes report.html.
+var (
+	//go:embed page/*.html
+	templates embed.FS
+	//go:embed page/style.css
+	style string
+	//go:embed page/tables.js
+	script string
+)
+
+var pageTemplate = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("page.html").Funcs(template.FuncMap{
+		"style":    func() template.CSS { return template.CSS(style) },
+		"script":   func() template.JS { return template.JS(script) },
+		"policy":   securityPolicy,
+		"figure":   figure,
+		"number":   plaintext.Number[int64],
+		"count":    plaintext.Count[int64],
+		"percent":  percent,
+		"fraction": fraction,
+		"excerpt":  excerpt,
+		"plural":   plural,
+		"minus":    func(a, b int64) int64 { return a - b },
+		"reason":   explainReason,
+	}).ParseFS(templates, "page/*.html")
+})
+
+// WriteHTML writes report.html, from the tally of all an audit's tasks. The
+// page needs nothing else, and the same arguments give the same bytes.
 func WriteHTML(w io.Writer, m *report.Manifest, t *Tally) error {
-	return template.Must(template.New("").Parse("<!doctype html><p>{{.Disallowed}} of {{.Captures}} captures were disallowed.")).Execute(w, Summarize(m, t))
+	layout, err := pageTemplate()
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(w)
+	if err := layout.Execute(buffered, newPage(m, t)); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// A page is what the templates are given.
+type page struct {
+	*Summary
+	Tally  *Tally
+	Method method
+
+	// RobotsOnly puts who blocks whom in the place of verdicts.
+	RobotsOnly bool
+	// NoRobots is set when nothing could be judged for want of any robots.txt.
+	NoRobots bool
+	// Audited is the first agent, and MostBlocked the one that most sites shut out.
+	Audited, MostBlocked Blocking
+
+	Reasons      counts
+	ProblemCodes counts
+	VerdictChart []bar
+	OutcomeChart []bar
+	SignalChart  []bar
+	AgentChart   ranking[agentBar]
+	TimeChart    *timeChart
+}
+
+func newPage(m *report.Manifest, t *Tally) *page {
+	s := Summarize(m, t)
+	agents := agentChart(t.Agents)
+	return &page{
+		Summary:      s,
+		Tally:        t,
+		Method:       newMethod(m),
+		RobotsOnly:   s.robotsOnly(),
+		NoRobots:     s.noRobots(),
+		Audited:      t.Agents[0],
+		MostBlocked:  agents.Top[0].Blocking,
+		Reasons:      largestFirst(s.UnknownReasons),
+		ProblemCodes: largestFirst(t.ProblemCodes.asMap()),
+		VerdictChart: verdictChart(s),
+		OutcomeChart: outcomeChart(t),
+		SignalChart:  signalChart(t),
+		AgentChart:   agents,
+		TimeChart:    newTimeChart(&t.OverTime),
+	}
+}
+
+// securityPolicy lets the page use its own style and script, and nothing else.
+func securityPolicy() string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return base64.StdEncoding.EncodeToString(sum[:])
+	}
+	return fmt.Sprintf("default-src 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'; base-uri 'none'; form-action 'none'",
+		hash(style), hash(script))
+}
+
+// figure shows a number under a name by which a program can find it.
+func figure(name string, n int64) template.HTML {
+	return template.HTML(fmt.Sprintf(`<data data-figure="%s" value="%d">%s</data>`,
+		template.HTMLEscapeString(name), n, plaintext.Number(n)))
+}
+
+func plural(n int64, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
 }

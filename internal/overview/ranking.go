@@ -24,6 +24,9 @@ func (r *ranking[T]) add(entry T) {
 	r.place(entry)
 }
 
+// Shown is the number of entries kept.
+func (r ranking[T]) Shown() int64 { return int64(len(r.Top)) }
+
 func (r *ranking[T]) merge(other ranking[T]) {
 	r.Total += other.Total
 	for _, entry := range other.Top {

@@ -3,6 +3,7 @@ package overview
 import (
 	"slices"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -102,9 +103,13 @@ func exampleURL(t *Tally) string {
 }
 
 // robotsOnly reports whether the crawl is of robots.txt files and not of pages.
-// Such a crawl may hold stray hops of redirects, which cannot be judged.
 func (s *Summary) robotsOnly() bool {
-	return s.RobotsFetches > 0 && s.Allowed == s.Exempt && s.Disallowed == 0 && s.Unknown == 0
+	return s.RobotsFetches > 0 && s.Captures == s.Exempt
+}
+
+// noRobots reports whether nothing could be judged for want of any robots.txt.
+func (s *Summary) noRobots() bool {
+	return s.RobotsFetches == 0 && s.UnknownReasons[string(analyze.ReasonNoRobots)] > 0 && s.Unknown == s.Captures-s.Exempt
 }
 
 func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }

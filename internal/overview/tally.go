@@ -3,6 +3,7 @@ package overview
 import (
 	"cmp"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -62,21 +63,21 @@ func (t *Tally) AddFetch(fetch *report.Fetch) {
 func (t *Tally) AddURL(url *report.URL) {
 	var one verdicts
 	switch url.Verdict {
-	case "allowed":
+	case analyze.Allowed.String():
 		one.Allowed = 1
-		if url.Reason == "exempt" {
+		if url.Reason == string(analyze.ReasonExempt) {
 			t.Exempt++
 		}
-	case "disallowed":
+	case analyze.Disallowed.String():
 		one.Disallowed = 1
-		if url.Reason == "rule" {
+		if url.Reason == string(analyze.ReasonRule) {
 			t.ByRule++
 		}
 		t.origin.noteViolation(url)
 	default:
 		one.Unknown = 1
 		t.UnknownReasons.add(url.Reason, 1)
-		if url.NearestVerdict == "disallowed" {
+		if url.NearestVerdict == analyze.Disallowed.String() {
 			t.LikelyDisallowed++
 		}
 	}

@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -86,11 +87,8 @@ func (s *Summary) unknownLines() []string {
 	}
 	var rows [][]string
 	for _, entry := range largestFirst(s.UnknownReasons) {
-		reason := lookUp(unknownReasons, entry.Code)
-		rows = append(rows, []string{plaintext.Number(entry.N), reason.Code + ": " + reason.Meaning})
-		if reason.Remedy != "" {
-			rows = append(rows, []string{"", "-> " + reason.Remedy})
-		}
+		reason := explainReason(entry.Code)
+		rows = append(rows, []string{plaintext.Number(entry.N), entry.Code + ": " + reason.Meaning}, []string{"", "-> " + reason.Remedy})
 	}
 	return append([]string{"Why unknown:"}, columns("rl", rows)...)
 }
@@ -133,7 +131,7 @@ func (s *Summary) blockingLines() []string {
 }
 
 func (s *Summary) noteLines() (lines []string) {
-	if s.RobotsFetches == 0 && s.UnknownReasons["no_robots"] > 0 && s.Allowed == s.Exempt && s.Disallowed == 0 {
+	if s.noRobots() {
 		lines = append(lines, "The inputs hold no robots.txt at all, so nothing could be judged.",
 			"Supply it with --robots: an archive, an earlier result, or ORIGIN=FILE.")
 	}
@@ -174,11 +172,11 @@ func (s *Summary) nextLines(out string) []string {
 		"Report:  " + folder + "report.html",
 		"Tables:  " + folder + "urls, sites, robots, rules, problems and others",
 	}
-	if s.ExampleURL != "" {
+	if s.Disallowed > 0 {
 		if strings.HasPrefix(out, "-") {
 			out = "./" + out
 		}
-		lines = append(lines, "Try:     robotsaudit explain "+plaintext.ShellWord(out)+" "+plaintext.ShellWord(s.ExampleURL))
+		lines = append(lines, "Try:     robotsaudit explain "+plaintext.ShellWord(out)+" "+plaintext.ShellWord(cmp.Or(s.ExampleURL, "URL")))
 	}
 	return lines
 }
