@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ type Config struct {
 	Intercept func(op, name string) error
 	// Backoff is the first pause before a retry; the default is half a second.
 	Backoff time.Duration
-	// Stall is how long a server may be silent; the default is a minute.
+	// Stall is how long a server may be silent; the default is 30 seconds.
 	Stall time.Duration
 }
 
@@ -59,18 +60,29 @@ type source interface {
 
 // Client reaches every kind of store. It is safe for concurrent use.
 type Client struct {
-	config Config
+	intercept func(op, name string) error
+	web       *webSource
+	s3        *s3Source
 }
 
 // NewClient returns a Client. AWS configuration is loaded when s3:// is first used.
 func NewClient(config Config) *Client {
-	config.Backoff = cmp.Or(config.Backoff, 500*time.Millisecond)
-	config.Stall = cmp.Or(config.Stall, time.Minute)
-	return &Client{config: config}
+	retry := retryPolicy{
+		backoff: cmp.Or(config.Backoff, 500*time.Millisecond),
+		stall:   cmp.Or(config.Stall, 30*time.Second),
+		notice:  config.Notice,
+	}
+	return &Client{intercept: config.Intercept, web: newWebSource(retry), s3: newS3Source(retry, config.Anonymous)}
 }
 
 func (c *Client) source(address string) source {
-	return localSource{}
+	switch scheme(address) {
+	case "":
+		return localSource{}
+	case "s3":
+		return c.s3
+	}
+	return c.web
 }
 
 // Stat describes what is at address. An S3 prefix is a folder. When nothing is
@@ -104,7 +116,13 @@ func (c *Client) Open(ctx context.Context, e Entry) (Object, error) {
 
 // Folder returns the folder at a local or s3:// address. It creates nothing.
 func (c *Client) Folder(address string) (Folder, error) {
-	return newLocalFolder(address, c.config.Intercept)
+	switch scheme(address) {
+	case "":
+		return newLocalFolder(address, c.intercept)
+	case "s3":
+		return newS3Folder(c.s3, address)
+	}
+	return nil, fmt.Errorf("%s: cannot write to a web address; use a local folder or s3://", Redact(address))
 }
 
 // contradicts reports whether two descriptions cannot be of the same file.

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -22,6 +23,9 @@ type localFolder struct {
 func newLocalFolder(root string, intercept func(op, name string) error) (Folder, error) {
 	if root == "" {
 		return nil, errors.New("the folder's name is empty")
+	}
+	if name, _, found := strings.Cut(root, "://"); found && len(name) > 1 && !strings.Contains(name, "/") {
+		return nil, fmt.Errorf("cannot write to %s:// addresses; use a local folder or s3://", name)
 	}
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s: is a file, not a folder", root)

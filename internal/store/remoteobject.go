@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+)
+
+// nearBytes is how far a Seek can go either way without a new request.
+const nearBytes = 1 << 20
+
+// A remoteObject reads a file through one transfer for as long as its reader
+// stays near it.
+type remoteObject struct {
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	file     remoteFile // fixed once open, so ReadAt needs no lock
+	stream   transfer
+	recent   []byte // the bytes before stream.offset
+	position int64
+}
+
+// openRemote makes the first request at once, to fail early and learn the size.
+func openRemote(ctx context.Context, file remoteFile) (Object, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	o := &remoteObject{ctx: ctx, cancel: cancel, stream: transfer{ctx: ctx, file: file, end: toEnd}}
+	if err := file.retry.do(ctx, file.Address, o.stream.connect); err != nil {
+		cancel(err)
+		return nil, err
+	}
+	o.file = o.stream.file
+	return o, nil
+}
+
+func (o *remoteObject) Read(p []byte) (int, error) {
+	if err := context.Cause(o.ctx); err != nil {
+		return 0, at(o.file.Address, err)
+	}
+	if len(p) == 0 {
+		return 0, nil
+	}
+	if o.file.Size >= 0 && o.position >= o.file.Size {
+		return 0, io.EOF
+	}
+	ahead := o.position - o.stream.offset
+	if -ahead > int64(len(o.recent)) || ahead > nearBytes && !o.stream.ignoresRange {
+		o.stream.disconnect()
+		o.stream = transfer{ctx: o.ctx, file: o.file, offset: o.position, end: toEnd}
+		o.recent = o.recent[:0]
+	}
+	for o.position >= o.stream.offset {
+		if err := o.fill(); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(p, o.recent[int64(len(o.recent))-(o.stream.offset-o.position):])
+	o.position += int64(n)
+	return n, nil
+}
+
+// fill adds to recent, of which it keeps at least the last nearBytes.
+func (o *remoteObject) fill() error {
+	if len(o.recent) >= 2*nearBytes {
+		o.recent = o.recent[:copy(o.recent, o.recent[len(o.recent)-nearBytes:])]
+	}
+	if len(o.recent) == cap(o.recent) {
+		capacity := min(max(4*len(o.recent), 32<<10), 2*nearBytes)
+		o.recent = append(make([]byte, 0, capacity), o.recent...)
+	}
+	n, err := o.stream.Read(o.recent[len(o.recent):cap(o.recent)])
+	o.recent = o.recent[:len(o.recent)+n]
+	return err
+}
+
+// Seek only notes the position, and leaves any request to the next Read.
+func (o *remoteObject) Seek(offset int64, whence int) (int64, error) {
+	switch whence {
+	case io.SeekCurrent:
+		offset += o.position
+	case io.SeekEnd:
+		if o.file.Size < 0 {
+			return 0, at(o.file.Address, errors.New("the server does not state the file's length; download it first"))
+		}
+		offset += o.file.Size
+	}
+	if offset < 0 {
+		return 0, at(o.file.Address, errors.New("negative offset"))
+	}
+	o.position = offset
+	return offset, nil
+}
+
+func (o *remoteObject) ReadAt(p []byte, offset int64) (int, error) {
+	return o.file.readAt(o.ctx, p, offset)
+}
+
+func (o *remoteObject) Size() int64 { return o.file.Size }
+
+func (o *remoteObject) Close() error {
+	o.stream.disconnect()
+	o.cancel(fs.ErrClosed)
+	return nil
+}

@@ -1,0 +1,200 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+)
+
+const defaultRegion = "us-east-1"
+
+// s3Source reads s3:// addresses, with one client for each bucket.
+type s3Source struct {
+	retry     retryPolicy
+	anonymous bool
+
+	mutex   sync.Mutex
+	config  *aws.Config
+	buckets map[string]*bucket
+}
+
+func newS3Source(retry retryPolicy, anonymous bool) *s3Source {
+	return &s3Source{retry: retry, anonymous: anonymous, buckets: map[string]*bucket{}}
+}
+
+// A bucket is an S3 bucket with a client for its region.
+type bucket struct {
+	name   string
+	client *s3.Client
+}
+
+// splitS3 splits s3://bucket/key. A key is taken as it stands, with no escapes.
+func splitS3(address string) (bucket, key string, err error) {
+	bucket, key, _ = strings.Cut(address[len("s3://"):], "/")
+	switch {
+	case Redact(address) != address:
+		err = errors.New("an s3:// address cannot hold credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	case bucket == "" || strings.ContainsAny(bucket, globCharacters):
+		err = errors.New("an s3:// address must start with the full name of a bucket")
+	}
+	return bucket, key, err
+}
+
+// locate returns the bucket and key of address.
+func (s *s3Source) locate(ctx context.Context, address string) (*bucket, string, error) {
+	name, key, err := splitS3(address)
+	if err != nil {
+		return nil, "", err
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.config == nil {
+		if s.config, err = s.loadConfig(ctx); err != nil {
+			return nil, "", err
+		}
+	}
+	if s.buckets[name] == nil {
+		if s.buckets[name], err = s.findBucket(ctx, name); err != nil {
+			return nil, "", err
+		}
+	}
+	return s.buckets[name], key, nil
+}
+
+func (s *s3Source) loadConfig(ctx context.Context) (*aws.Config, error) {
+	options := []func(*config.LoadOptions) error{config.WithDefaultRegion(defaultRegion), config.WithLogger(logging.Nop{})}
+	if s.anonymous {
+		options = append(options, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
+	}
+	loaded, err := config.LoadDefaultConfig(ctx, options...)
+	if err != nil {
+		return nil, fmt.Errorf("loading the AWS configuration: %w", err)
+	}
+	if s.anonymous {
+		return &loaded, nil
+	}
+	if _, err := loaded.Credentials.Retrieve(ctx); err != nil {
+		if errors.As(err, new(*processcreds.ProviderError)) {
+			err = errors.New("credential_process failed") // its own error quotes what it printed
+		}
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("no AWS credentials: set AWS_ACCESS_KEY_ID and "+
+			"AWS_SECRET_ACCESS_KEY or AWS_PROFILE, or pass --anonymous for a public bucket (%s)", err.Error()))
+	}
+	return &loaded, nil
+}
+
+// findBucket learns a bucket's region up front, because a streaming upload
+// cannot start again elsewhere. S3 names the region even when it refuses.
+func (s *s3Source) findBucket(ctx context.Context, name string) (*bucket, error) {
+	b := &bucket{name: name, client: s.newClient(name, s.config.Region)}
+	_, err := b.client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &name})
+	if err == nil {
+		return b, nil
+	}
+	response := s3Response(err)
+	if response == nil || isTransientStatus(response.StatusCode) {
+		return nil, s3Error(err)
+	}
+	if region := response.Header.Get("X-Amz-Bucket-Region"); region != "" {
+		b.client = s.newClient(name, region)
+	}
+	return b, nil
+}
+
+func (s *s3Source) newClient(bucket, region string) *s3.Client {
+	return s3.NewFromConfig(*s.config, func(o *s3.Options) {
+		o.Region = region
+		o.UsePathStyle = o.BaseEndpoint != nil // other servers seldom have a host name for each bucket
+		o.Retryer = s.newRetryer("s3://" + bucket)
+		// A checksum of the whole object cannot be checked on a resumed transfer.
+		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
+			o.HTTPClient = client.WithTransportOptions(func(t *http.Transport) { tuneTransport(t, s.retry.stall) })
+		}
+	})
+}
+
+// newRetryer makes the SDK, which can sign and send a request again, keep to
+// the same policy as web requests.
+func (s *s3Source) newRetryer(address string) aws.Retryer {
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts = maxAttempts
+		o.RateLimiter = ratelimit.None // its shared quota would fail a long run for one busy minute
+		o.Retryables = append(o.Retryables, retry.IsErrorRetryableFunc(func(err error) aws.Ternary {
+			var refusal *statusError
+			if !errors.As(s3Error(err), &refusal) {
+				return aws.BoolTernary(errors.As(err, new(*smithy.DeserializationError))) // an answer cut short
+			}
+			return aws.BoolTernary(isTransientStatus(refusal.status) || refusal.code == "ConditionalRequestConflict")
+		}))
+		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
+			failure := transientError{cause: s3Cause(err)}
+			if response := s3Response(err); response != nil {
+				failure.retryAfter = retryAfter(response.Header)
+			}
+			return s.retry.pause(address, attempt, failure)
+		})
+	})
+}
+
+// s3Response returns the answer that caused err, or nil if none came.
+func s3Response(err error) *http.Response {
+	var failure *smithyhttp.ResponseError
+	if errors.As(err, &failure) && failure.Response != nil && failure.Response.StatusCode != 0 {
+		return failure.Response.Response
+	}
+	return nil
+}
+
+// s3Cause digs the refusal or the network's error out of the SDK's wrappers.
+func s3Cause(err error) error {
+	var request *url.Error
+	if errors.As(err, &request) {
+		return request.Err
+	}
+	response := s3Response(err)
+	if response == nil || response.StatusCode < 300 {
+		return err
+	}
+	refusal := &statusError{status: response.StatusCode}
+	var api smithy.APIError
+	if errors.As(err, &api) {
+		// The answer to HEAD has no body, and so nothing to add to its status.
+		if refusal.code = api.ErrorCode(); response.Request == nil || response.Request.Method != http.MethodHead {
+			refusal.detail = refusal.code
+		}
+	}
+	if refusal.status == http.StatusForbidden {
+		refusal.detail = strings.TrimPrefix(refusal.detail+"; check the AWS credentials and what they permit", "; ")
+	}
+	return refusal
+}
+
+// s3Error turns an error of the SDK, which has done its retrying, into a final one.
+func s3Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	cause := s3Cause(err)
+	if errors.As(cause, new(*statusError)) || errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded) {
+		return cause
+	}
+	return errors.New(describeNetworkError(cause))
+}

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+)
+
+const maxRedirects = 10
+
+// webSource reads http:// and https:// addresses.
+type webSource struct {
+	transport *http.Transport
+	retry     retryPolicy
+}
+
+func newWebSource(retry retryPolicy) *webSource {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment}
+	tuneTransport(transport, retry.stall)
+	return &webSource{transport: transport, retry: retry}
+}
+
+// stat asks for one byte rather than use HEAD, which signed addresses and some
+// servers refuse, and others answer with different headers.
+func (s *webSource) stat(ctx context.Context, address string) (Entry, error) {
+	t := transfer{ctx: ctx, file: s.file(Entry{Address: address, Size: -1}), end: 1}
+	defer t.disconnect()
+	if err := s.retry.do(ctx, address, t.connect); err != nil {
+		return Entry{}, err
+	}
+	if t.body != nil && !t.ignoresRange {
+		_, _ = t.body.Read(make([]byte, 2)) // reading to the end frees the connection for reuse
+	}
+	return t.file.Entry, nil
+}
+
+func (s *webSource) list(_ context.Context, address string) ([]Entry, error) {
+	return nil, at(address, errors.New("a web server cannot be listed; name each file, or use a paths listing"))
+}
+
+func (s *webSource) glob(ctx context.Context, pattern string) ([]Entry, error) {
+	return s.list(ctx, pattern)
+}
+
+func (s *webSource) open(ctx context.Context, e Entry) (Object, error) {
+	return openRemote(ctx, s.file(e))
+}
+
+func (s *webSource) file(e Entry) remoteFile { return remoteFile{Entry: e, get: s.get, retry: s.retry} }
+
+// get asks for a range even from byte 0, because Content-Range tells the size
+// where Content-Length is missing.
+func (s *webSource) get(ctx context.Context, e Entry, start, end int64) (*reply, error) {
+	header := http.Header{"User-Agent": {"robotsaudit"}, "Accept-Encoding": {"identity"}, "Range": {rangeHeader(start, end)}}
+	// A weak ETag never satisfies If-Match (RFC 9110, 13.1.1), so it is only compared.
+	if isStrongETag(e.Version) {
+		header.Set("If-Match", e.Version)
+	} else if _, err := http.ParseTime(e.Version); err == nil {
+		header.Set("If-Unmodified-Since", e.Version)
+	}
+	response, err := s.follow(ctx, e.Address, header)
+	if err != nil {
+		return nil, err
+	}
+	r := &reply{
+		body:    response.Body,
+		size:    response.ContentLength,
+		version: cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified")),
+	}
+	switch response.StatusCode {
+	case http.StatusOK, http.StatusNonAuthoritativeInfo:
+		return r, nil
+	case http.StatusPartialContent:
+		return r, r.setRange(response.Header.Get("Content-Range"))
+	}
+	_ = response.Body.Close()
+	return nil, webRefusal(response)
+}
+
+// follow makes a request and follows its redirects. http.Client would put
+// signed addresses into its errors, and into Referer.
+func (s *webSource) follow(ctx context.Context, address string, header http.Header) (*http.Response, error) {
+	target, err := url.Parse(address)
+	for range maxRedirects + 1 {
+		if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+			return nil, errors.New("not a valid web address, or redirected to one that is not")
+		}
+		request := (&http.Request{Method: http.MethodGet, URL: target, Header: header.Clone()}).WithContext(ctx)
+		if target.User != nil {
+			password, _ := target.User.Password()
+			request.SetBasicAuth(target.User.Username(), password)
+		}
+		response, failure := s.transport.RoundTrip(request)
+		if isTLSMismatch(failure) {
+			return nil, failure
+		} else if failure != nil {
+			return nil, transientError{cause: failure}
+		}
+		location := response.Header.Get("Location")
+		if response.StatusCode/100 != 3 || location == "" {
+			return response, nil
+		}
+		_ = response.Body.Close()
+		from := target
+		if target, err = from.Parse(location); err == nil && target.Host == from.Host && target.Scheme == from.Scheme {
+			target.User = cmp.Or(target.User, from.User)
+		}
+	}
+	return nil, fmt.Errorf("more than %d redirects", maxRedirects)
+}
+
+func isTLSMismatch(err error) bool {
+	return errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(tls.RecordHeaderError))
+}
+
+func webRefusal(response *http.Response) error {
+	refusal := &statusError{status: response.StatusCode}
+	switch {
+	case isTransientStatus(refusal.status):
+		return transientError{cause: refusal, retryAfter: retryAfter(response.Header)}
+	case refusal.status == http.StatusPreconditionFailed:
+		return ErrChanged
+	case refusal.status == http.StatusUnauthorized:
+		refusal.detail = "check the user and password in the address"
+	case refusal.status == http.StatusForbidden:
+		refusal.detail = "the address has expired or is private, or this client is blocked for making " +
+			"too many requests; if so, wait, then run again with fewer --workers"
+	}
+	return refusal
+}
