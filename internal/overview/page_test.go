@@ -128,8 +128,13 @@ func checkSortingAndSearch(t *testing.T, page *browsertest.Page, sites int) {
 	}
 
 	page.Do(chromedp.Click("#sites thead th:first-child button"))
-	if got := page.Rows("sites")[0][0]; got != "https://site0.example" {
-		t.Errorf("%s is first by name", got)
+	previous := -1
+	for _, row := range page.Rows("sites") {
+		var n int
+		if _, err := fmt.Sscanf(row[0], "https://site%d.example", &n); err != nil || n <= previous {
+			t.Errorf("by name, %s follows site %d", row[0], previous)
+		}
+		previous = n
 	}
 	page.Do(chromedp.SendKeys("#sites input", "SITE17."))
 	if rows := page.Rows("sites"); len(rows) != 1 || rows[0][0] != "https://site17.example" {

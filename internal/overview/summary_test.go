@@ -96,7 +96,7 @@ func TestKindsOfCrawl(t *testing.T) {
 		"clean":       {[]originRows{clean}, nil, "disallowed  0", "No capture was disallowed for CCBot"},
 		"robots only": {[]originRows{robotsOf("https://a.example", twoAgents, "some", "all")}, nil, "and no pages", "most often blocked fully is GPTBot"},
 		"unread":      {[]originRows{unread}, nil, "No site's latest robots.txt could be read", "No site’s rules could be read"},
-		"long URL":    {[]originRows{longURL}, nil, "explain 'my audit/' URL\n", "/a/a…"},
+		"long URL":    {[]originRows{longURL}, nil, "explain 'my audit/' URL\n", "/a/a/…"},
 		"skim":        {[]originRows{clean}, func(m *report.Manifest) { m.BodiesChecked = false }, "not checked", "checksums not checked"},
 		"signals":     {[]originRows{clean}, func(m *report.Manifest) { m.Options.Signals = true }, "reserved for 0 captures", "Statements on AI training"},
 		"latest":      {[]originRows{clean}, func(m *report.Manifest) { m.Options.At = "latest" }, "--at latest", "that its site served last"},
