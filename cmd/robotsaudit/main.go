@@ -28,6 +28,8 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newCheckCommand(),
+		newLintCommand(),
 		newAgentsCommand(),
 	// commands
 	)

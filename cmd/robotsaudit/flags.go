@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/crawlers"
+)
+
+// addAgentFlag adds --agent, whose values are for expandAgents. byDefault says
+// which agent the command takes when there are none.
+func addAgentFlag(cmd *cobra.Command, names *[]string, byDefault string) {
+	usage := "crawler `name` or set, such as GPTBot or @ai-training; repeat it or use commas"
+	if byDefault != "" {
+		usage += " (default " + byDefault + ")"
+	}
+	// Not a StringSlice: that would split a whole User-Agent string at its commas.
+	cmd.Flags().StringArrayVar(names, "agent", nil, usage)
+	choices := crawlers.Sets()
+	for _, crawler := range crawlers.All() {
+		choices = append(choices, crawler.Token)
+	}
+	completeFlag(cmd, "agent", choices)
+}
+
+// expandAgents turns the values of --agent into product tokens, and the sets
+// among them into their members.
+func expandAgents(names []string) (agents []string, sets map[string][]string, err error) {
+	if agents, sets, err = crawlers.Expand(names); err != nil {
+		return nil, nil, usageError{err}
+	}
+	return agents, sets, nil
+}
+
+// addDialectFlag adds --dialect. If all is not nil, the flag also takes "all",
+// and sets it.
+func addDialectFlag(cmd *cobra.Command, dialect *robots.Dialect, all *bool) {
+	var choices []string
+	for _, d := range robots.Dialects() {
+		choices = append(choices, d.String())
+	}
+	if all != nil {
+		choices = append(choices, allDialects)
+	}
+	cmd.Flags().Var(dialectValue{dialect, all}, "dialect", "how to read robots.txt: "+strings.Join(choices, ", "))
+	completeFlag(cmd, "dialect", choices)
+}
+
+const allDialects = "all"
+
+type dialectValue struct {
+	dialect *robots.Dialect
+	all     *bool
+}
+
+func (v dialectValue) Type() string   { return "name" }
+func (v dialectValue) String() string { return v.dialect.String() }
+
+func (v dialectValue) Set(name string) (err error) {
+	if v.all != nil {
+		if *v.all = strings.EqualFold(name, allDialects); *v.all {
+			return nil
+		}
+	}
+	if *v.dialect, err = robots.ParseDialect(name); err != nil && v.all != nil {
+		return fmt.Errorf("%w, %s", err, allDialects)
+	}
+	return err
+}
+
+// completeFlag has shells offer these values for a flag.
+func completeFlag(cmd *cobra.Command, flag string, choices []string) {
+	// It fails only for a flag that does not exist or has choices already.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
