@@ -11,8 +11,8 @@ const (
 	maxMatch         = 258
 
 	// maxBlockHeaderSize is the most bytes that reading a block header touches:
-	// the counts, the length code, 7 bits for each symbol, and one last word.
-	maxBlockHeaderSize = (17+3*lengthSymbols+7*(litLenSymbols+distSymbols))/8 + 16
+	// the counts, the length code, 7 bits for each symbol, and what is fetched ahead.
+	maxBlockHeaderSize = (17+3*lengthSymbols+7*(litLenSymbols+distSymbols))/8 + 24
 )
 
 var litLenAlphabet, distAlphabet, lengthAlphabet = litLenMeanings(), distMeanings(), lengthMeanings()
@@ -55,7 +55,7 @@ const (
 	runLengthShift = 8
 	runSizeMask    = 1<<runLengthShift - 1
 	// repeatsLength marks the symbol whose length is that of the run before it.
-	repeatsLength = isLiteral
+	repeatsLength = isLiteral // which the length code has no other use for
 )
 
 func lengthMeanings() *alphabet {
@@ -77,22 +77,22 @@ type codes struct {
 // fixedCodes returns the codes of RFC 1951 section 3.2.6.
 var fixedCodes = sync.OnceValue(func() *codes {
 	var litLen, dist byLength
-	for symbol := range maxSymbols {
+	for i, symbol := range litLenAlphabet[:maxSymbols] {
 		switch {
-		case symbol < 144 || symbol >= 280:
+		case i < 144 || i >= 280:
 			litLen.add(symbol, 8)
-		case symbol < 256:
+		case i < 256:
 			litLen.add(symbol, 9)
 		default:
 			litLen.add(symbol, 7)
 		}
 	}
-	for symbol := range 32 {
+	for _, symbol := range distAlphabet[:32] {
 		dist.add(symbol, 5)
 	}
 	c := new(codes)
-	c.litLen.build(&litLen, litLenAlphabet, litLenTableBits)
-	c.dist.build(&dist, distAlphabet, distTableBits)
+	c.litLen.build(&litLen, litLenTableBits)
+	c.dist.build(&dist, distTableBits)
 	return c
 })
 
@@ -125,11 +125,11 @@ func (c *dynamicCodes) read(src []byte, at uint) (end uint, valid bool) {
 		return at, false
 	}
 	c.runLength, c.runLeft = noLength, 0
-	if at, valid = c.readCode(src, at, litLens); !valid || !c.litLen.build(&c.code, litLenAlphabet, litLenTableBits) {
+	if at, valid = readCode(c, src, at, litLenAlphabet[:litLens]); !valid || !c.litLen.build(&c.code, litLenTableBits) {
 		return at, false
 	}
-	at, valid = c.readCode(src, at, dists)
-	return at, valid && c.runLeft == 0 && c.dist.build(&c.code, distAlphabet, distTableBits)
+	at, valid = readCode(c, src, at, distAlphabet[:dists])
+	return at, valid && c.runLeft == 0 && c.dist.build(&c.code, distTableBits)
 }
 
 // buildLengthCode builds the length code from the first n three-bit fields.
@@ -141,19 +141,19 @@ func (c *dynamicCodes) buildLengthCode(fields uint64, n uint) bool {
 	}
 	c.code.clear()
 	for symbol, length := range lengths {
-		c.code.add(symbol, uint(length))
+		c.code.add(lengthAlphabet[symbol], uint(length))
 	}
-	return c.lengths.build(&c.code, lengthAlphabet, lengthTableBits)
+	return c.lengths.build(&c.code, lengthTableBits)
 }
 
-// readCode reads the code lengths of n symbols into c.code.
-func (c *dynamicCodes) readCode(src []byte, at uint, n int) (end uint, valid bool) {
+// readCodeGo reads the code lengths of symbols into c.code.
+func readCodeGo(c *dynamicCodes, src []byte, at uint, symbols []entry) (end uint, valid bool) {
 	c.code.clear()
 	length, left := c.runLength, c.runLeft
-	for symbol := 0; symbol < n; {
+	for len(symbols) > 0 {
 		if left == 0 {
 			next := bitsAt(src, at)
-			e := c.lengths.entries[next&c.lengths.mask]
+			e := c.lengths.main(next)
 			at += e.size()
 			run := e.value(next)
 			if left = run & runSizeMask; e&repeatsLength == 0 {
@@ -165,10 +165,10 @@ func (c *dynamicCodes) readCode(src []byte, at uint, n int) (end uint, valid boo
 		}
 		step := 1
 		if length == 0 {
-			step = min(left, n-symbol)
+			step = min(left, len(symbols))
 		}
-		c.code.add(symbol, length)
-		symbol += step
+		c.code.add(symbols[0], length)
+		symbols = symbols[step:]
 		left -= step
 	}
 	c.runLength, c.runLeft = length, left

@@ -6,7 +6,7 @@ const (
 	historySize = 32 << 10  // the farthest that a match reaches back
 	chunkSize   = 256 << 10 // the most that one call sets out to decode
 	// overwriteSize is the room after the place where decoding should stop: the
-	// last match may start just before it, and is copied in whole words.
+	// last match may start there, and is copied in pieces of up to 32 bytes.
 	overwriteSize = 512
 	windowSize    = historySize + chunkSize + overwriteSize
 )

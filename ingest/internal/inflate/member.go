@@ -36,7 +36,7 @@ const maxTextSize = 8 << 10
 // Member decodes one gzip member after another. The zero value is ready for Start.
 type Member struct {
 	decoder
-	crc  uint32
+	crc  checksum
 	size uint32 // modulo 2^32, as in the trailer
 	err  error
 }
@@ -50,7 +50,7 @@ func (m *Member) Start(in *Input) error {
 		return m.err
 	}
 	in.Discard(n)
-	m.crc, m.size = 0, 0
+	m.crc.sum, m.size = 0, 0
 	m.reset(in)
 	return nil
 }
@@ -68,7 +68,7 @@ func (m *Member) Next(limit int) ([]byte, error) {
 	}
 	var data []byte
 	data, m.err = m.decode(limit)
-	m.crc = crc32.Update(m.crc, crc32.IEEETable, data)
+	m.crc.update(data)
 	m.size += uint32(len(data))
 	if m.err == nil && m.state == finished {
 		m.err = m.checkTrailer()
@@ -83,7 +83,7 @@ func (m *Member) checkTrailer() error {
 		return cutOr(err)
 	}
 	m.in.Discard(trailerSize)
-	if binary.LittleEndian.Uint32(trailer) != m.crc || binary.LittleEndian.Uint32(trailer[4:]) != m.size {
+	if binary.LittleEndian.Uint32(trailer) != m.crc.sum || binary.LittleEndian.Uint32(trailer[4:]) != m.size {
 		return ErrChecksum
 	}
 	return io.EOF

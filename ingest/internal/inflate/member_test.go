@@ -2,110 +2,17 @@ package inflate
 
 import (
 	"bytes"
-	"compress/flate"
 	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io"
-	"math/rand/v2"
+	"math"
 	"slices"
+	"strings"
 	"testing"
 	"testing/iotest"
-
-	kgzip "github.com/klauspost/compress/gzip"
 )
-
-const plainHeader = magic + "\x00\x00\x00\x00\x00\x00\xff"
-
-func seeded() *rand.Rand { return rand.New(rand.NewPCG(1951, 1952)) }
-
-// sample returns n bytes that mix noise, skewed literals (for long codewords),
-// short periods and matches of all lengths and distances.
-func sample(rng *rand.Rand, n int) []byte {
-	var data []byte
-	kinds := 1 + rng.IntN(31)
-	for len(data) < n {
-		kind, size := rng.IntN(5), 1+rng.IntN(1<<rng.IntN(10))
-		if kinds>>kind&1 == 0 && len(data) > 0 {
-			continue
-		}
-		dist := 1 + rng.IntN(1<<rng.IntN(16))
-		if kind == 4 {
-			dist = 1 + rng.IntN(40)
-		}
-		for range size {
-			switch {
-			case kind == 0:
-				data = append(data, byte(rng.Uint32()))
-			case kind == 1:
-				data = append(data, byte(rng.ExpFloat64()*6))
-			case kind == 2 || dist > len(data):
-				data = append(data, "etaoin shrdlu"[rng.IntN(13)])
-			default:
-				data = append(data, data[len(data)-dist])
-			}
-		}
-	}
-	return data[:n]
-}
-
-// compress writes data as one member, with a random writer, level and flushes.
-func compress(t testing.TB, rng *rand.Rand, data []byte) []byte {
-	t.Helper()
-	var member bytes.Buffer
-	var w interface {
-		io.WriteCloser
-		Flush() error
-	}
-	var err error
-	if level := rng.IntN(12) - 2; rng.IntN(2) == 0 {
-		w, err = gzip.NewWriterLevel(&member, level)
-	} else {
-		w, err = kgzip.NewWriterLevel(&member, level)
-	}
-	for flushes := rng.IntN(3) * rng.IntN(3); flushes > 0 && err == nil; flushes-- {
-		n := rng.IntN(len(data) + 1)
-		_, err = w.Write(data[:n])
-		data, err = data[n:], errors.Join(err, w.Flush())
-	}
-	if err == nil {
-		_, err = w.Write(data)
-	}
-	if err != nil || w.Close() != nil {
-		t.Fatal("cannot compress:", err)
-	}
-	return member.Bytes()
-}
-
-func trailer(data []byte) []byte {
-	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(data)), uint32(len(data)))
-}
-
-// readMember decodes the member at in's position. A sound one gives no error.
-func readMember(m *Member, in *Input, limit int) ([]byte, error) {
-	var all []byte
-	err := m.Start(in)
-	for err == nil {
-		var data []byte
-		data, err = m.Next(limit)
-		all = append(all, data...)
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return all, err
-}
-
-// choppy returns a few bytes at a time.
-type choppy struct {
-	io.Reader
-	rng *rand.Rand
-}
-
-func (c choppy) Read(p []byte) (int, error) {
-	return c.Reader.Read(p[:min(len(p), c.rng.IntN(700))])
-}
 
 func TestRoundTrip(t *testing.T) {
 	eachImplementation(t, func(t *testing.T) {
@@ -129,50 +36,6 @@ func TestRoundTrip(t *testing.T) {
 					t.Fatalf("round %d, member %d: %d bytes to offset %d, %v; want %d to %d",
 						round, i, len(got), in.Offset(), err, len(want[i]), ends[i])
 				}
-			}
-		}
-	})
-}
-
-// checkAgainstFlate holds the decoder to compress/flate's view of any bytes.
-func checkAgainstFlate(t *testing.T, m *Member, in *Input, stream []byte, limit int) {
-	t.Helper()
-	rest := bytes.NewReader(stream)
-	want, wantErr := io.ReadAll(flate.NewReader(rest))
-	member := slices.Concat([]byte(plainHeader), stream)
-	if wantErr == nil {
-		member = append(member[:len(member)-rest.Len()], trailer(want)...)
-	}
-	in.Reset(bytes.NewReader(member), 0)
-	got, err := readMember(m, in, limit)
-	var agree bool
-	switch {
-	case wantErr == nil:
-		agree = err == nil && bytes.Equal(got, want) && in.Offset() == int64(len(member))
-	case errors.Is(wantErr, io.ErrUnexpectedEOF):
-		// compress/flate gives up a few bits early, and finds some faults later.
-		agree = (errors.Is(err, ErrCut) || errors.Is(err, ErrCorrupt) || errors.Is(err, ErrChecksum)) && bytes.HasPrefix(got, want)
-	default:
-		agree = (errors.Is(err, ErrCorrupt) || errors.Is(err, ErrCut) && rest.Len() == 0) && bytes.Equal(got, want)
-	}
-	if !agree {
-		t.Fatalf("got %d bytes, %v; compress/flate has %d, %v; stream %x", len(got), err, len(want), wantErr, stream)
-	}
-}
-
-func TestCorruptStreams(t *testing.T) {
-	eachImplementation(t, func(t *testing.T) {
-		rng := seeded()
-		var m Member
-		in := NewInput(nil, 0)
-		for range 100 {
-			stream := compress(t, rng, sample(rng, rng.IntN(1<<rng.IntN(14))))[fixedHeaderSize:]
-			for range 60 {
-				broken := slices.Clone(stream)
-				for range 1 + rng.IntN(2) {
-					broken[rng.IntN(min(len(broken), 1<<rng.IntN(14)))] ^= 1 << rng.IntN(8)
-				}
-				checkAgainstFlate(t, &m, in, broken, rng.IntN(500))
 			}
 		}
 	})
@@ -203,4 +66,153 @@ func TestCutAnywhere(t *testing.T) {
 	})
 }
 
-func eachImplementation(t *testing.T, test func(*testing.T)) { test(t) }
+func TestLimit(t *testing.T) {
+	eachImplementation(t, func(t *testing.T) {
+		rng := seeded()
+		want := sample(rng, 3000)
+		var m Member
+		in := NewInput(nil, 0)
+		for range 8 {
+			member := compress(t, rng, want)
+			for limit := 1; limit < len(want); limit += 1 + limit/50 {
+				in.Reset(bytes.NewReader(member), 0)
+				var got, data []byte
+				err := m.Start(in)
+				for err == nil {
+					data, err = m.Next(limit)
+					if len(data) > limit+maxMatch+3 || err == nil && len(data) < limit {
+						t.Fatalf("limit %d gave %d bytes, %v", limit, len(data), err)
+					}
+					got = append(got, data...)
+				}
+				if !errors.Is(err, io.EOF) || !bytes.Equal(got, want) {
+					t.Fatalf("limit %d: %d bytes, %v", limit, len(got), err)
+				}
+			}
+		}
+	})
+}
+
+func TestMemberTakesOneCallAndNoAllocation(t *testing.T) {
+	rng := seeded()
+	member := compress(t, rng, sample(rng, 100_000))
+	var m Member
+	r := bytes.NewReader(nil)
+	in := NewInput(r, 0)
+	allocations := testing.AllocsPerRun(10, func() {
+		r.Reset(member)
+		in.Reset(r, 0)
+		if err := m.Start(in); err != nil {
+			t.Fatal(err)
+		}
+		if data, err := m.Next(0); len(data) != 100_000 || !errors.Is(err, io.EOF) {
+			t.Fatalf("%d bytes, %v", len(data), err)
+		}
+	})
+	if allocations != 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
+
+// emptyBody is a last fixed block with nothing in it, and the trailer for that.
+const emptyBody = "\x03\x00" + "\x00\x00\x00\x00\x00\x00\x00\x00"
+
+func headerWithFlags(flags byte, fields string) string {
+	header := []byte(plainHeader + fields)
+	header[3] = flags
+	if flags&flagHeaderCRC != 0 {
+		header = binary.LittleEndian.AppendUint16(header, uint16(crc32.ChecksumIEEE(header)))
+	}
+	return string(header)
+}
+
+func TestEveryHeaderFlag(t *testing.T) {
+	var m Member
+	for flags := range byte(32) {
+		var fields string
+		for i, field := range []string{"\x04\x00s\x00\x00\x00", "name\x00", "\x00"} {
+			if flags&(flagExtra<<i) != 0 {
+				fields += field
+			}
+		}
+		header := headerWithFlags(flags, fields)
+		if _, err := gzip.NewReader(strings.NewReader(header)); err != nil {
+			t.Fatalf("compress/gzip refuses flags %#x: %v", flags, err)
+		}
+		if _, err := readMember(&m, NewInput(iotest.OneByteReader(strings.NewReader(header+emptyBody)), 0), 0); err != nil {
+			t.Errorf("flags %#x: %v", flags, err)
+		}
+		for n := range len(header) {
+			in := NewInput(strings.NewReader(header[:n]), 0)
+			if err := m.Start(in); !errors.Is(err, ErrCut) || in.Offset() != 0 {
+				t.Errorf("flags %#x cut at %d: %v, offset %d", flags, n, err, in.Offset())
+			}
+		}
+	}
+}
+
+func TestOddHeaders(t *testing.T) {
+	for name, c := range map[string]struct {
+		file string
+		want error
+	}{
+		"short text":    {"W", ErrHeader},
+		"other method":  {"\x1f\x8b\x07" + plainHeader[3:] + emptyBody, ErrHeader},
+		"reserved flag": {headerWithFlags(0x20, "") + emptyBody, ErrHeader},
+		"wrong CRC":     {headerWithFlags(flagHeaderCRC, "")[:fixedHeaderSize] + "xx" + emptyBody, ErrHeader},
+		"longest extra": {headerWithFlags(flagExtra, "\xff\xff"+strings.Repeat("x", 0xffff)) + emptyBody, nil},
+		"longest name":  {headerWithFlags(flagName, strings.Repeat("x", maxTextSize-1)+"\x00") + emptyBody, nil},
+		"too long name": {headerWithFlags(flagName, strings.Repeat("x", maxTextSize)+"\x00") + emptyBody, ErrHeader},
+	} {
+		in := NewInput(strings.NewReader(c.file), 0)
+		if _, err := readMember(new(Member), in, 0); !errors.Is(err, c.want) || err != nil && in.Offset() != 0 {
+			t.Errorf("%s: %v at offset %d, want %v", name, err, in.Offset(), c.want)
+		}
+	}
+}
+
+func TestWrongTrailer(t *testing.T) {
+	rng := seeded()
+	want := sample(rng, 2000)
+	member := compress(t, rng, want)
+	for i := range trailerSize {
+		file := slices.Concat(member, member)
+		file[len(member)-1-i] ^= 0x10
+		var m Member
+		in := NewInput(bytes.NewReader(file), 0)
+		for _, wantErr := range []error{ErrChecksum, nil} {
+			if got, err := readMember(&m, in, 0); !errors.Is(err, wantErr) || !bytes.Equal(got, want) {
+				t.Errorf("byte %d from the end: %d bytes, %v; want %v", i, len(got), err, wantErr)
+			}
+		}
+	}
+}
+
+func TestSizeIsModulo32Bits(t *testing.T) {
+	rng := seeded()
+	member := compress(t, rng, sample(rng, 100))
+	binary.LittleEndian.PutUint32(member[len(member)-4:], 99)
+	var m Member
+	if err := m.Start(NewInput(bytes.NewReader(member), 0)); err != nil {
+		t.Fatal(err)
+	}
+	m.size = math.MaxUint32 // as if that much had gone before
+	if _, err := m.Next(0); !errors.Is(err, io.EOF) {
+		t.Error(err)
+	}
+}
+
+func TestChecksum(t *testing.T) {
+	rng := seeded()
+	data := make([]byte, 3000)
+	for i := range data {
+		data[i] = byte(rng.Uint32())
+	}
+	for n := range data {
+		c := checksum{sum: rng.Uint32()}
+		want := crc32.Update(c.sum, crc32.IEEETable, data[n:])
+		if c.update(data[n:]); c.sum != want {
+			t.Fatalf("%d bytes: %#x, want %#x", len(data)-n, c.sum, want)
+		}
+	}
+}

@@ -1,7 +1,5 @@
 package inflate
 
-import "encoding/binary"
-
 // fastMargin is how many bytes must be buffered for a turn of a fast loop.
 const fastMargin = 32
 
@@ -38,7 +36,7 @@ func (d *decoder) decodeOne(at uint) error {
 	next := bitsAt(d.in.buf, at)
 	e := d.codes.litLen.lookUp(next)
 	at += e.size()
-	value, dist, valid := e.value(next), 0, e < invalidSymbol || e&isSpecial == 0
+	value, dist, valid := e.value(next), 0, e&isSpecial == 0 || e.endsBlock()
 	if e&(isLiteral|isSpecial) == 0 {
 		next >>= e.size()
 		distEntry := d.codes.dist.lookUp(next)
@@ -69,14 +67,23 @@ func fastLoopGo(c *codes, src []byte, at uint, window *[windowSize]byte, out, st
 	for out < stop && int(at/8) <= len(src)-fastMargin {
 		next := bitsAt(src, at)
 		e := c.litLen.lookUp(next)
-		at += e.size()
 		if e&isLiteral != 0 {
-			window[out] = byte(e >> 16)
-			out++
-			continue
+			// One word holds the first literal and three more from the main table.
+			for end := out + 4; ; {
+				window[out] = byte(e >> 16)
+				at, next, out = at+e.size(), next>>e.size(), out+1
+				if e = c.litLen.main(next); e&isLiteral == 0 || out == end {
+					break
+				}
+			}
+			if e&(isLiteral|isSpecial) != 0 {
+				continue
+			}
+			next = bitsAt(src, at)
 		}
+		at += e.size()
 		if e&isSpecial != 0 {
-			if e < invalidSymbol {
+			if e.endsBlock() {
 				return at, out, blockEnded
 			}
 			return at, out, badSymbol
@@ -95,12 +102,18 @@ func fastLoopGo(c *codes, src []byte, at uint, window *[windowSize]byte, out, st
 	return at, out, ranOut
 }
 
+// A piece is the most that the compiler copies without a call.
+type piece = [16]byte
+
 // copyMatch repeats the length bytes that start dist before out. It may write
 // a few bytes more.
 func copyMatch(window *[windowSize]byte, out, dist, length int) {
-	for end := out + length; out < end; out += min(dist, 8) {
-		binary.LittleEndian.PutUint64(window[out:], binary.LittleEndian.Uint64(window[out-dist:]))
+	for end := out + length; out < end; {
+		*(*piece)(window[out : out+16]) = piece(window[out-dist : out-dist+16])
+		if dist >= 16 {
+			out += 16
+		} else {
+			out, dist = out+dist, 2*dist // The pattern is now twice as wide.
+		}
 	}
 }
-
-var fastLoop = fastLoopGo

@@ -31,6 +31,8 @@ func (e entry) size() uint { return uint(e & 63) }
 
 func (e entry) isLink() bool { return e&isSpecial != 0 && e >= firstLink }
 
+func (e entry) endsBlock() bool { return e&isSpecial != 0 && e < invalidSymbol }
+
 // value returns the base plus the extra bits; next begins with the codeword.
 func (e entry) value(next uint64) int {
 	return int(e>>16) + int(next&(1<<e.size()-1)>>(e>>8&63))
@@ -56,31 +58,42 @@ type table struct {
 	entries [tableSize]entry
 }
 
+// main returns the main part's entry for next, which may be a link.
+func (t *table) main(next uint64) entry {
+	return t.entries[next&t.mask&(1<<litLenTableBits-1)] // The constant spares a bounds check.
+}
+
 // lookUp returns the entry of the codeword with which next begins.
 func (t *table) lookUp(next uint64) entry {
-	e := t.entries[next&t.mask]
+	e := t.main(next)
 	if e.isLink() {
 		e = t.entries[e.value(next)]
 	}
 	return e
 }
 
+// An alphabet lists symbols, each as its entry less the length of its codeword.
+type alphabet [alphabetSize]entry
+
+// alphabetSize leaves room for the assembly to move eight symbols at a time.
+const alphabetSize = maxSymbols + 8
+
 // byLength lists the symbols of a code by the length of their codewords, each
 // list ascending. That is the order in which codewords are given out (RFC 1951
 // section 3.2.2). List 0, of unused symbols, is written but never read.
 type byLength struct {
 	count   [maxCodeLength + 1]uint32
-	symbols [maxCodeLength + 1][maxSymbols + 8]uint16
+	symbols [maxCodeLength + 1]alphabet
 }
 
 func (l *byLength) clear() { l.count = [maxCodeLength + 1]uint32{} }
 
-func (l *byLength) add(symbol int, length uint) {
-	l.symbols[length][l.count[length]] = uint16(symbol)
+func (l *byLength) add(symbol entry, length uint) {
+	l.symbols[length][l.count[length]] = symbol
 	l.count[length]++
 }
 
-func (l *byLength) list(length uint) []uint16 { return l.symbols[length][:l.count[length]] }
+func (l *byLength) list(length uint) []entry { return l.symbols[length][:l.count[length]] }
 
 // wholeSpace is the code space, in units of the share of a longest codeword.
 const wholeSpace = 1 << maxCodeLength
@@ -96,12 +109,9 @@ func (l *byLength) measure() (space uint32, longest uint) {
 	return space, longest
 }
 
-// An alphabet gives each symbol's entry, less the length of its codeword.
-type alphabet [maxSymbols]entry
-
 // build fills t for a code and reports whether it is valid. Like zlib and
 // compress/flate, it takes a complete code, an empty one, or a lone one-bit codeword.
-func (t *table) build(code *byLength, meanings *alphabet, maxBits uint) bool {
+func (t *table) build(code *byLength, maxBits uint) bool {
 	space, longest := code.measure()
 	if space != wholeSpace {
 		if longest > 1 || space > wholeSpace {
@@ -112,23 +122,22 @@ func (t *table) build(code *byLength, meanings *alphabet, maxBits uint) bool {
 	}
 	mainBits := min(longest, maxBits)
 	t.mask = 1<<mainBits - 1
-	used := t.fillMain(code, meanings, mainBits)
+	used := fillMain(t, code, mainBits)
 	if longest > mainBits {
-		t.fillSubtables(code, meanings, mainBits, longest, used)
+		t.fillSubtables(code, mainBits, longest, used)
 	}
 	return true
 }
 
-// fillMain enters the codewords of up to mainBits bits and returns the code space
+// fillMainGo enters the codewords of up to mainBits bits and returns the code space
 // that they take. Each is written once, to a table just large enough for its
 // length, which is then doubled by copying.
-func (t *table) fillMain(code *byLength, meanings *alphabet, mainBits uint) (used uint) {
+func fillMainGo(t *table, code *byLength, mainBits uint) (used uint) {
 	for length := uint(1); length <= mainBits; length++ {
-		if half := 1 << (length - 1); used > 0 {
-			copy(t.entries[half:], t.entries[:half])
-		}
+		half := 1 << (length - 1)
+		copy(t.entries[half:], t.entries[:half])
 		for _, symbol := range code.list(length) {
-			t.entries[codeword(used)] = meanings[symbol] + entry(length)*perCodeBit
+			t.entries[codeword(used)] = symbol + entry(length)*perCodeBit
 			used += wholeSpace >> length
 		}
 	}
@@ -136,7 +145,7 @@ func (t *table) fillMain(code *byLength, meanings *alphabet, mainBits uint) (use
 }
 
 // fillSubtables enters the remaining codewords, in subtables of equal size.
-func (t *table) fillSubtables(code *byLength, meanings *alphabet, mainBits, longest, used uint) {
+func (t *table) fillSubtables(code *byLength, mainBits, longest, used uint) {
 	free, size := uint(1)<<mainBits, uint(1)<<(longest-mainBits)
 	var subtable []entry
 	for length := mainBits + 1; length <= longest; length++ {
@@ -150,7 +159,7 @@ func (t *table) fillSubtables(code *byLength, meanings *alphabet, mainBits, long
 				free += size
 			}
 			for i := first; i < size; i += 1 << (length - mainBits) {
-				subtable[i] = meanings[symbol] + entry(length)*perCodeBit
+				subtable[i] = symbol + entry(length)*perCodeBit
 			}
 		}
 	}
