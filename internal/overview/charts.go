@@ -40,7 +40,7 @@ func verdictChart(s *Summary) []bar {
 		newBar("allowed", "allowed_pages", "Allowed", s.Allowed-s.Exempt, s.Captures),
 		newBar("allowed", "exempt", "Allowed: robots.txt itself", s.Exempt, s.Captures),
 		newBar("disallowed", "disallowed_by_rule", "Disallowed by a rule", s.DisallowedByRule, s.Captures),
-		newBar("disallowed", "disallowed_by_outage", "Disallowed while robots.txt could not be had", s.DisallowedByOutage, s.Captures),
+		newBar("disallowed", "disallowed_by_outage", "Disallowed while robots.txt was out of reach", s.DisallowedByOutage, s.Captures),
 		newBar("unknown", "unknown", "Unknown", s.Unknown, s.Captures),
 	}
 }

@@ -25,6 +25,7 @@ func newViolation(url *report.URL) violation {
 // It grows with the origin's rules, and not with its captures or fetches.
 type openOrigin struct {
 	sites       int // rows seen, and so the index of the next one's agent
+	blocker     blocker
 	firstBody   string
 	firstChange string
 
@@ -69,6 +70,13 @@ func (o *openOrigin) noteRule(row *report.Rule) {
 	if rule := o.ruleOf[row.Rule]; rule != nil {
 		rule.Captures += row.Captures
 	}
+}
+
+func (o *openOrigin) noteSite(site *report.Site) {
+	if site.Policy == "all" {
+		o.blocker.add(site, o.sites)
+	}
+	o.sites++
 }
 
 func (o *openOrigin) violatedSite(site *report.Site) violatedSite {

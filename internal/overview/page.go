@@ -25,18 +25,19 @@ var (
 
 var pageTemplate = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("page.html").Funcs(template.FuncMap{
-		"style":    func() template.CSS { return template.CSS(style) },
-		"script":   func() template.JS { return template.JS(script) },
-		"policy":   securityPolicy,
-		"figure":   figure,
-		"number":   plaintext.Number[int64],
-		"count":    plaintext.Count[int64],
-		"percent":  percent,
-		"fraction": fraction,
-		"excerpt":  excerpt,
-		"plural":   plural,
-		"minus":    func(a, b int64) int64 { return a - b },
-		"reason":   explainReason,
+		"style":      func() template.CSS { return template.CSS(style) },
+		"script":     func() template.JS { return template.JS(script) },
+		"policy":     securityPolicy,
+		"figure":     figure,
+		"number":     plaintext.Number[int64],
+		"count":      plaintext.Count[int64],
+		"percent":    percent,
+		"fraction":   fraction,
+		"excerpt":    excerpt,
+		"agentNames": agentNames,
+		"plural":     plural,
+		"minus":      func(a, b int64) int64 { return a - b },
+		"reason":     explainReason,
 	}).ParseFS(templates, "page/*.html")
 })
 

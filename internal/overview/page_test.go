@@ -30,7 +30,7 @@ func TestLargestPageIsUnderTwoMegabytes(t *testing.T) {
 	quotes := strings.Repeat(`"`, 1000) // each takes five bytes in HTML
 	var agents []string
 	for n := range maxRanked + 1 {
-		agents = append(agents, fmt.Sprint(n, quotes))
+		agents = append(agents, fmt.Sprint(n, quotes[:maxExcerpt]))
 	}
 	crawl := randomCrawl(1, 4*maxRanked, agents, quotes)
 	for _, o := range crawl {

@@ -3,11 +3,14 @@ package overview
 import (
 	"encoding/json"
 	"maps"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/robotsaudit/robotsaudit/internal/sharedtest"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -44,7 +47,7 @@ func TestSummaryText(t *testing.T) {
 Agent: CCBot (the crawler's own name).
 
   allowed     3  33.3%  2 of robots.txt itself
-  disallowed  3  33.3%  1 by a rule, 2 while robots.txt could not be had
+  disallowed  3  33.3%  1 by a rule, 2 while robots.txt was out of reach
   unknown     3  33.3%
 
 Why unknown:
@@ -115,7 +118,7 @@ func TestKindsOfCrawl(t *testing.T) {
 	}
 }
 
-func TestSummaryKeysArePromised(t *testing.T) {
+func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
 	tally := smallCrawl()
 	summary := Summarize(manifestOf(tally), tally)
 	if back := throughJSON(t, summary); !reflect.DeepEqual(back, summary) {
@@ -135,5 +138,17 @@ func TestSummaryKeysArePromised(t *testing.T) {
 		unknown unknown_nearest_disallowed unknown_reasons`)
 	if got := slices.Sorted(maps.Keys(object)); !slices.Equal(got, want) {
 		t.Errorf("keys are %v, want %v", got, want)
+	}
+	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "report.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, list := range []string{"agents", "top_sites"} {
+		want = slices.AppendSeq(want, maps.Keys(object[list].([]any)[0].(map[string]any)))
+	}
+	for _, key := range want {
+		if !strings.Contains(string(manual), "`"+key+"`") {
+			t.Errorf("docs/report.md lacks the key %s", key)
+		}
 	}
 }

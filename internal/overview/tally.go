@@ -34,6 +34,7 @@ type Tally struct {
 
 	Sites    ranking[violatedSite] `json:"sites"`
 	Rules    ranking[violatedRule] `json:"rules"`
+	Blockers ranking[blocker]      `json:"blockers"`
 	Changed  ranking[changedSite]  `json:"changed"`
 	Hurried  ranking[hurriedSite]  `json:"hurried"`
 	Problems ranking[problem]      `json:"problems"`
@@ -106,7 +107,7 @@ func (t *Tally) AddSite(site *report.Site) {
 		t.addAuditedSite(site)
 	}
 	t.Agents[t.origin.sites].addSite(site)
-	t.origin.sites++
+	t.origin.noteSite(site)
 }
 
 func (t *Tally) addAuditedSite(site *report.Site) {
@@ -135,7 +136,12 @@ func (t *Tally) addAuditedSite(site *report.Site) {
 }
 
 // EndOrigin ends the rows of one origin.
-func (t *Tally) EndOrigin() { t.origin = openOrigin{} }
+func (t *Tally) EndOrigin() {
+	if t.origin.blocker.Blocked() > 0 {
+		t.Blockers.add(t.origin.blocker)
+	}
+	t.origin = openOrigin{}
+}
 
 // AddProblem counts a row of the problems table. It may be called at any time.
 func (t *Tally) AddProblem(row *report.Problem) {
@@ -168,6 +174,7 @@ func (t *Tally) Merge(other *Tally) {
 
 	t.Sites.merge(other.Sites)
 	t.Rules.merge(other.Rules)
+	t.Blockers.merge(other.Blockers)
 	t.Changed.merge(other.Changed)
 	t.Hurried.merge(other.Hurried)
 	t.Problems.merge(other.Problems)

@@ -74,6 +74,17 @@ func TestRulesAreTheAuditedAgentsDisallowingOnes(t *testing.T) {
 	}
 }
 
+func TestBlockersThatNameAgentsComeFirst(t *testing.T) {
+	tally := tallyOf(twoAgents,
+		robotsOf("https://a.example", twoAgents, "all", "some"),
+		robotsOf("https://b.example", twoAgents, "some", "none"),
+		robotsOf("https://c.example", twoAgents, "none", "all"))
+	want := []blocker{{Origin: "https://c.example", ByName: []int{1}}, {Origin: "https://a.example", ByStar: []int{0}}}
+	if !reflect.DeepEqual(tally.Blockers.Top, want) {
+		t.Errorf("got %v, want %v", tally.Blockers.Top, want)
+	}
+}
+
 func TestFirstChangePassesOverOutages(t *testing.T) {
 	o := robotsOf("https://a.example", twoAgents, "some", "all")
 	o.sites[0].RobotsVersions = 3

@@ -70,7 +70,7 @@ func (s *Summary) verdictLines() []string {
 	return columns("lrrl", [][]string{
 		row("allowed", s.Allowed, part{s.Exempt, "of robots.txt itself"}),
 		row("disallowed", s.Disallowed, part{s.DisallowedByRule, "by a rule"},
-			part{s.DisallowedByOutage, "while robots.txt could not be had"}),
+			part{s.DisallowedByOutage, "while robots.txt was out of reach"}),
 		row("unknown", s.Unknown, part{s.UnknownNearestDisallowed, "disallowed by the nearest robots.txt"}),
 	})
 }
