@@ -28,6 +28,8 @@ var kindNames = [...]string{
 
 func (k kind) String() string { return kindNames[k] }
 
+func (k kind) isInteger() bool { return k == kindInt32 || k == kindInt64 || k == kindTimestamp }
+
 // Traits of a column.
 const (
 	required = 0

@@ -13,6 +13,7 @@ const FormatVersion = 1
 type Manifest struct {
 	FormatVersion int     `json:"format_version"`
 	Version       string  `json:"version"` // of the tool
+	Command       string  `json:"command"` // "run" or "filter"
 	PlanHash      string  `json:"plan_hash"`
 	Options       Options `json:"options"`
 	// Agents are those judged, with sets expanded. The first is the audited one.
@@ -46,14 +47,22 @@ type Options struct {
 	KeepGoing  bool     `json:"keep_going"`
 	Base       string   `json:"base"`
 	Limit      int      `json:"limit"`
+
+	// These are of the filter command alone.
+	Unknown      string `json:"unknown,omitempty"`
+	Unreachable  string `json:"unreachable,omitempty"`
+	DropReserved bool   `json:"drop_reserved,omitempty"`
+	WeightColumn string `json:"weight_column,omitempty"`
 }
 
 // An Input is one file that an audit read.
 type Input struct {
 	Name string `json:"name"`
 	// Role is "audit", or "robots" for a file that only supplied robots.txt.
-	Role    string `json:"role"`
-	Size    int64  `json:"size"`
+	Role string `json:"role"`
+	Size int64  `json:"size"`
+	// Version is the file's modification time, ETag or digest, where one was seen.
+	Version string `json:"version"`
 	Records int64  `json:"records"`
 	// OtherTargets counts the records of dns:, urn: and the like, which are no captures.
 	OtherTargets int64 `json:"other_targets"`

@@ -19,6 +19,7 @@ type cursor struct {
 	reader parquet.ValueReader
 	buffer []parquet.Value
 	values []parquet.Value // the part of buffer that is not yet taken
+	unread int64           // by the footer's count
 	last   string          // shared by the rows that repeat it
 }
 
@@ -29,7 +30,8 @@ func (c *cursor) open(group parquet.RowGroup) {
 	} else {
 		c.buffer = make([]parquet.Value, 128)
 	}
-	c.pages, c.page, c.reader, c.values = group.ColumnChunks()[c.index].Pages(), nil, nil, nil
+	chunk := group.ColumnChunks()[c.index]
+	c.pages, c.page, c.reader, c.values, c.unread = chunk.Pages(), nil, nil, nil, chunk.NumValues()
 }
 
 // fill reports whether there is another value, which is then values[0].
@@ -63,13 +65,14 @@ func (c *cursor) take() (parquet.Value, error) {
 	}
 	v := c.values[0]
 	c.values = c.values[1:]
+	c.unread--
 	return v, nil
 }
 
 func (c *cursor) checkEnd() error {
 	more, err := c.fill()
-	if more {
-		return damaged("column %s has more rows than its row group", c.column.name)
+	if more || (err == nil && c.unread != 0) {
+		return damaged("column %s does not end with its row group", c.column.name)
 	}
 	return err
 }

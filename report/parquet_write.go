@@ -6,39 +6,14 @@ import (
 
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/compress"
-	"github.com/apache/arrow/go/v15/parquet/file"
 	"github.com/apache/arrow/go/v15/parquet/metadata"
 	"github.com/apache/arrow/go/v15/parquet/schema"
 )
 
-const (
-	parquetMagic = "PAR1"
-	pageBytes    = 256 << 10
-)
+const parquetMagic = "PAR1"
 
-// The ways in which a column chunk is encoded.
-var (
-	pagedProperties = parquetProperties(parquet.WithDataPageSize(pageBytes), parquet.WithBatchSize(256))
-	// Arrow would cut a page in the middle of a list, which some readers mishandle.
-	onePageProperties = parquetProperties()
-	// A dictionary never overflows, since a row group is bounded: Arrow's
-	// fallback to plain pages makes the footer vary from run to run.
-	dictionaryProperties = parquetProperties(parquet.WithDictionaryDefault(true), parquet.WithDictionaryPageSizeLimit(math.MaxInt32))
-)
-
-func parquetProperties(options ...parquet.WriterProperty) *parquet.WriterProperties {
-	return parquet.NewWriterProperties(append([]parquet.WriterProperty{
-		parquet.WithCompression(compress.Codecs.Zstd),
-		parquet.WithDictionaryDefault(false),
-		parquet.WithStats(false), // see leaf.statistics
-		parquet.WithDataPageSize(math.MaxInt32),
-		parquet.WithBatchSize(math.MaxInt32),
-	}, options...)...)
-}
-
-// A parquetEncoder gathers a row group column by column, and hands it to
-// Arrow's column writers. It stands in for Arrow's file writer, which offers no
-// way to supply a pageWriter.
+// A parquetEncoder gathers a row group column by column. Arrow makes the
+// schema and the footer, and a pageEncoder the pages.
 type parquetEncoder struct {
 	sink    *sink
 	footer  *metadata.FileMetaDataBuilder
@@ -54,8 +29,7 @@ type listLeaves struct {
 }
 
 func newParquetEncoder(s *sink, columns []column) *parquetEncoder {
-	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, parquetNodes(columns), -1))
-	e := &parquetEncoder{sink: s, footer: metadata.NewFileMetadataBuilder(schema.NewSchema(root), pagedProperties, nil)}
+	e := &parquetEncoder{sink: s}
 	for _, c := range columns {
 		if c.list == nil {
 			l := newLeaf(c, false)
@@ -68,13 +42,24 @@ func newParquetEncoder(s *sink, columns []column) *parquetEncoder {
 		}
 		e.lists, e.leaves = append(e.lists, listLeaves{c.list, members}), append(e.leaves, members...)
 	}
+	fileSchema := schema.NewSchema(schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, parquetNodes(columns), -1)))
+	// The footer takes each chunk's codec and encoding from these.
+	properties := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Zstd)}
+	for i, l := range e.leaves {
+		properties = append(properties, parquet.WithEncodingFor(fileSchema.Column(i).Path(), l.encoding()))
+	}
+	e.footer = metadata.NewFileMetadataBuilder(fileSchema, parquet.NewWriterProperties(properties...), nil)
 	_, _ = s.Write([]byte(parquetMagic)) // the sink keeps the error
 	return e
 }
 
 func (e *parquetEncoder) add() (bytes int) {
 	for _, l := range e.scalars {
-		bytes += l.add()
+		if v := l.field.get(); v.number == l.last.number && v.valid == l.last.valid && v.text == l.last.text {
+			l.repeats++
+		} else {
+			bytes += l.add(v, 0)
+		}
 	}
 	for _, c := range e.lists {
 		items := c.list.len()
@@ -86,7 +71,7 @@ func (e *parquetEncoder) add() (bytes int) {
 		for i := range items {
 			c.list.load(i)
 			for _, l := range c.members {
-				bytes += l.addItem(i)
+				bytes += l.add(l.field.get(), uint8(min(i, 1)))
 			}
 		}
 	}
@@ -94,28 +79,39 @@ func (e *parquetEncoder) add() (bytes int) {
 }
 
 func (e *parquetEncoder) flush(rows int) error {
+	pages := pageEncoders.Get().(*pageEncoder)
+	defer pageEncoders.Put(pages)
 	group := e.footer.AppendRowGroup()
 	group.SetNumRows(rows)
 	var uncompressed int64
 	for _, l := range e.leaves {
+		l.settle()
+		info, err := pages.writeChunk(e.sink, l)
+		if err != nil {
+			return err
+		}
 		chunk := group.NextColumnChunk()
 		if statistics := l.statistics(); statistics.IsSet() {
 			chunk.SetStats(statistics)
 		}
-		pages := newPageWriter(e.sink, chunk)
-		columnWriter := file.NewColumnChunkWriter(chunk, pages, l.properties())
-		if err := l.writeTo(columnWriter); err != nil {
+		if err := chunk.Finish(info, info.DictPageOffset > 0, false, encodingStats(l), nil); err != nil {
 			return err
 		}
-		if err := columnWriter.Close(); err != nil {
-			return err
-		}
-		uncompressed += pages.chunkInfo.UncompressedSize
+		uncompressed += info.UncompressedSize
 		l.reset()
 	}
 	e.groups++
 	// Only encryption depends on the ordinal.
 	return group.Finish(uncompressed, int16(min(e.groups-1, math.MaxInt16)))
+}
+
+// encodingStats tell a reader whether the dictionary alone can rule out a value.
+func encodingStats(l *leaf) metadata.EncodingStats {
+	stats := metadata.EncodingStats{DataEncodingStats: map[parquet.Encoding]int32{l.encoding(): 1}}
+	if len(l.entries) > 0 {
+		stats.DictEncodingStats = map[parquet.Encoding]int32{parquet.Encodings.Plain: 1}
+	}
+	return stats
 }
 
 func (e *parquetEncoder) finish() error {

@@ -57,7 +57,11 @@ var errClosed = errors.New("the writer is closed")
 // NewWriter starts a file in w. Any error, an unknown format included, is
 // returned by the Writer's methods.
 func (t Table[Row]) NewWriter(w io.Writer, f Format) *Writer[Row] {
-	writer := &Writer[Row]{table: t, sink: &sink{w: bufio.NewWriterSize(w, 32<<10)}}
+	return t.newWriter(w, f, 32<<10)
+}
+
+func (t Table[Row]) newWriter(w io.Writer, f Format, bufferBytes int) *Writer[Row] {
+	writer := &Writer[Row]{table: t, sink: &sink{w: bufio.NewWriterSize(w, bufferBytes)}}
 	columns := t.columns(&writer.row)
 	switch f {
 	case Parquet:
