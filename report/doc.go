@@ -2,5 +2,6 @@
 //
 // Rows go in as Go structs and come out as Parquet or Arrow IPC files, and the
 // same [Table] reads them back. Each table's columns are stated once, in
-// tables.go; the writers, the readers and docs/columns.md derive from that.
+// tables.go; the writers, the readers and docs/columns.md, which says what
+// each column means, derive from that.
 package report

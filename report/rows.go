@@ -6,7 +6,7 @@ import "time"
 // string, the zero time and a status or line of 0 stand for null.
 type Optional[T int64 | float64 | bool] struct {
 	Value T
-	Valid bool
+	Valid bool // false for null
 }
 
 // Some returns an Optional that is not null.
@@ -14,104 +14,104 @@ func Some[T int64 | float64 | bool](value T) Optional[T] { return Optional[T]{va
 
 // A Place locates a record: the three warc_ columns.
 type Place struct {
-	File           string
-	Offset, Length Optional[int64]
+	File           string          // the full path as given
+	Offset, Length Optional[int64] // of the record's own gzip member or zstd frame
 }
 
 // A URL is a row of the urls table: one capture.
 type URL struct {
 	URL              string // never null
-	Origin           string
-	Host             string
+	Origin           string // empty if the URL cannot be read
+	Host             string // url_host_name
 	FetchTime        time.Time
 	FetchStatus      int
-	RecordType       string
-	Agent            string
-	Verdict          string
+	RecordType       string // "response", "revisit", "resource", "conversion", "request" or "listed"
+	Agent            string // the audited agent
+	Verdict          string // "allowed", "disallowed" or "unknown"
 	Reason           string
-	NearestVerdict   string
-	Rule             string
-	RuleLine         int
-	RobotsID         string
-	RobotsAgeSeconds Optional[int64]
-	DisallowedAgents []string
-	CleanURL         string
-	AITraining       string
+	NearestVerdict   string          // the best guess where Verdict is unknown
+	Rule             string          // such as "Disallow: /private"
+	RuleLine         int             // from 1
+	RobotsID         string          // of the Fetch cited
+	RobotsAgeSeconds Optional[int64] // from that fetch to the capture
+	DisallowedAgents []string        // among all the agents asked for
+	CleanURL         string          // where Clean-param changes the URL
+	AITraining       string          // "reserved" or "granted"
 	Place
 }
 
 // A Site is a row of the sites table: one origin and agent.
 type Site struct {
 	Origin             string
-	Host               string
-	RegisteredDomain   string
+	Host               string // url_host_name
+	RegisteredDomain   string // url_host_registered_domain
 	Agent              string
-	Captures           int64
+	Captures           int64 // less the exempt ones
 	Allowed            int64
 	Disallowed         int64
 	Unknown            int64
-	Unreachable        int64
+	Unreachable        int64 // the disallowed captures whose reason is unreachable
 	NearestDisallowed  int64
-	DisallowedShare    Optional[float64]
-	FirstFetchTime     time.Time
+	DisallowedShare    Optional[float64] // of Allowed + Disallowed
+	FirstFetchTime     time.Time         // of the captures that are not exempt
 	LastFetchTime      time.Time
 	RobotsFetches      int64
-	RobotsVersions     int64
-	RobotsOutcome      string
-	Policy             string
+	RobotsVersions     int64  // distinct bodies
+	RobotsOutcome      string // of the latest fetch, as are the next five
+	Policy             string // the rules forbid "none", "some" or "all" URLs
 	AgentNamed         Optional[bool]
 	AllowRules         Optional[int64]
 	DisallowRules      Optional[int64]
-	CrawlDelay         Optional[float64]
+	CrawlDelay         Optional[float64] // in seconds
 	CrawlDelayBreaches Optional[int64]
-	AITrainingReserved Optional[int64]
+	AITrainingReserved Optional[int64] // null without --signals, as is the next
 	AITrainingGranted  Optional[int64]
 }
 
 // A Fetch is a row of the robots table.
 type Fetch struct {
-	RobotsID      string
+	RobotsID      string // opaque
 	Origin        string
-	FetchTime     time.Time
-	FetchStatus   int
+	FetchTime     time.Time // zero for ORIGIN=FILE
+	FetchStatus   int       // of the last hop
 	Outcome       string
-	RedirectChain []Hop
-	BodySHA256    string
-	BodyBytes     Optional[int64]
+	RedirectChain []Hop           // empty for ORIGIN=FILE
+	BodySHA256    string          // of the Body
+	BodyBytes     Optional[int64] // its length
 	Warnings      []string
 	Sitemaps      []string
 	HostDirective string
 	CleanParams   []string
-	Place
-	ContentType   string
-	Fault         string
-	PayloadDigest string
+	Place                // of the record that gave the answer
+	ContentType   string // of the last hop
+	Fault         string // why there is no usable answer, whatever the dialect
+	PayloadDigest string // by which revisits find the body
 }
 
 // A Hop is one capture in a fetch's redirect chain.
 type Hop struct {
 	URL       string
 	Status    int
-	File      string
-	Offset    Optional[int64]
+	File      string          // warc_filename
+	Offset    Optional[int64] // warc_record_offset
 	FetchTime time.Time
 }
 
 // A Body is a row of the bodies table.
 type Body struct {
-	SHA256 string
-	Body   []byte // never null
+	SHA256 string // of Body, in hexadecimal
+	Body   []byte // decoded, up to 512,001 bytes; never null
 }
 
 // A Group is a row of the groups table: what one body tells one agent that it names.
 type Group struct {
 	Origin        string
 	BodySHA256    string
-	Agent         string
-	Policy        string
+	Agent         string // in lower case
+	Policy        string // the rules forbid "none", "some" or "all" URLs
 	AllowRules    int64
 	DisallowRules int64
-	CrawlDelay    Optional[float64]
+	CrawlDelay    Optional[float64] // in seconds
 }
 
 // A Rule is a row of the rules table: one line that decided captures.
@@ -119,18 +119,18 @@ type Rule struct {
 	Origin     string
 	BodySHA256 string
 	Agent      string
-	RuleLine   int
-	Rule       string
-	Captures   int64
+	RuleLine   int    // from 1
+	Rule       string // such as "Disallow: /private"
+	Captures   int64  // how many it decided
 }
 
 // A Problem is a row of the problems table: one fault in the input.
 type Problem struct {
-	File   string
-	Offset Optional[int64]
-	Code   string
+	File   string          // warc_filename
+	Offset Optional[int64] // warc_record_offset
+	Code   string          // the kind of fault
 	Detail string
-	Lost   bool
+	Lost   bool // whether records were or may have been lost
 }
 
 // A Signal is a row of the signals table: one opt-out statement.
@@ -138,8 +138,8 @@ type Signal struct {
 	URL       string
 	Origin    string
 	FetchTime time.Time
-	Source    string
-	Agent     string
-	Key       string
+	Source    string // such as "meta" or "content-signal"
+	Agent     string // the one addressed
+	Key       string // such as "noai" or "train-ai"
 	Value     string
 }
