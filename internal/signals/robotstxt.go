@@ -9,6 +9,10 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
+// maxListedBytes bounds the work of FromRobots: agents share lines, so a file
+// can say far more than it is long.
+const maxListedBytes = 1 << 20
+
 // FromRobots returns all that a robots.txt says, for the signals table. The
 // path of a line that has one, other than "/", follows the value after a space.
 func FromRobots(f *robots.File) []Statement {
@@ -18,11 +22,10 @@ func FromRobots(f *robots.File) []Statement {
 			list = add(list, maxFileStatements, Statement{SourceLicense, anyAgent, SourceLicense, d.Value})
 		}
 	}
-	// Agents share lines, so a file could list far more than it is long.
-	linesLeft := 4 * maxFileStatements
+	bytesLeft := maxListedBytes
 	for _, agent := range f.Agents() {
 		for _, d := range f.Agent(agent).Directives() {
-			if linesLeft--; linesLeft < 0 {
+			if bytesLeft -= len(d.Key) + len(d.Value); bytesLeft < 0 {
 				return list
 			}
 			path, statements := parseDirective(d, agent)
