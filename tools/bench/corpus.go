@@ -1,0 +1,184 @@
+package main
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/crawlgen"
+)
+
+// tableSites is how many sites the small pages and the URL tables are spread over.
+const tableSites = 30_000
+
+// A generator fills an empty folder with a corpus.
+type generator func(b *bench, dir string) error
+
+var corpora = map[string]generator{
+	"pages":      crawl(10_000, 1_000, 160),
+	"small":      crawl(300_000, tableSites, 0),
+	"joined":     joinedPages,
+	"files":      manyFiles,
+	"real":       repeatedReal,
+	"robots":     func(b *bench, dir string) error { return crawlgen.WriteRobots(dir, b.config(0, tableSites, 0)) },
+	"table-1.2m": urlTable(1_200_000, 0.05),
+	"table-3m":   urlTable(3_000_000, 0.05),
+	"table-12m":  urlTable(12_000_000, 0.05),
+	"hot":        urlTable(12_000_000, 0.9),
+	"origins":    manyOrigins,
+	"fetches":    manyFetches,
+}
+
+// corpora lists the corpora that j's paths lie in, its truth's first.
+func (j *job) corpora() []string {
+	var names []string
+	for _, arg := range append([]string{j.truth}, j.args...) {
+		for path := range strings.SplitSeq(arg, "'") { // SQL quotes its paths
+			if name, _, ok := strings.Cut(path, "/"); ok && corpora[name] != nil {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// provide makes the corpora that j needs and that are not there yet.
+func (b *bench) provide(j *job) error {
+	for _, name := range j.corpora() {
+		if stamp, err := os.ReadFile(b.stampPath(name)); err == nil && string(stamp) == b.stamp(name) {
+			continue
+		}
+		log.Printf("making the corpus %s", name)
+		// Linux counts a parent's peak memory as its children's, so this process must stay small.
+		if _, err := output(b.command(b.self, "-dir", b.dir, "-scale", fmt.Sprint(b.scale), "-real", b.realDir, "generate", name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) generate(name string) error {
+	if corpora[name] == nil {
+		return fmt.Errorf("there is no corpus named %q", name)
+	}
+	dir := filepath.Join(b.dir, name)
+	if err := errors.Join(os.RemoveAll(b.stampPath(name)), os.RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
+		return err
+	}
+	if err := corpora[name](b, dir); err != nil {
+		return err
+	}
+	return os.WriteFile(b.stampPath(name), []byte(b.stamp(name)), 0o644)
+}
+
+func (b *bench) stampPath(name string) string { return filepath.Join(b.dir, name+".done") }
+
+// stamp is what a corpus depends on, other than the scale.
+func (b *bench) stamp(name string) string {
+	if name == "real" {
+		return b.realDir
+	}
+	return ""
+}
+
+func (b *bench) scaled(n int) int { return max(1, int(float64(n)*b.scale)) }
+
+func (b *bench) config(captures, sites int, pageKB float64) crawlgen.Config {
+	c := crawlgen.DefaultConfig()
+	c.Captures, c.Sites, c.PageKB = b.scaled(captures), b.scaled(sites), pageKB
+	return c
+}
+
+func crawl(captures, sites int, pageKB float64) generator {
+	return func(b *bench, dir string) error { return crawlgen.Write(dir, b.config(captures, sites, pageKB)) }
+}
+
+func manyFiles(b *bench, dir string) error {
+	c := b.config(40_000, 10_000, 0)
+	c.Files = b.scaled(10_000) // in each of two folders
+	return crawlgen.Write(dir, c)
+}
+
+func joinedPages(b *bench, dir string) error {
+	return writeFile(filepath.Join(dir, "all.warc.gz"), func(w io.Writer) error {
+		for _, path := range glob(b.dir, "pages/*/*.gz") {
+			if err := readFile(path, func(r io.Reader) error { _, err := io.Copy(w, r); return err }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// repeatedReal copies the real archives until they outweigh a program's start.
+func repeatedReal(b *bench, dir string) error {
+	var intact []string
+	for _, path := range glob(b.realDir, "*.warc.gz") {
+		if readFile(path, inflate) == nil { // igzip gives up on the others
+			intact = append(intact, path)
+		}
+	}
+	if intact == nil {
+		return fmt.Errorf("%s holds no intact .warc.gz file", b.realDir)
+	}
+	for round, size := 0, 0; size < b.scaled(300<<20); round++ {
+		for _, path := range intact {
+			err := writeFile(filepath.Join(dir, "warc", fmt.Sprintf("%03d-%s", round, filepath.Base(path))), func(w io.Writer) error {
+				return readFile(path, func(r io.Reader) error {
+					n, err := io.Copy(w, r)
+					size += int(n)
+					return err
+				})
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func inflate(r io.Reader) error {
+	members, err := gzip.NewReader(r)
+	if err == nil {
+		_, err = io.Copy(io.Discard, members)
+	}
+	return err
+}
+
+// glob reads nothing in dir as a pattern.
+func glob(dir, pattern string) []string {
+	paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are constants
+	for i := range paths {
+		paths[i] = filepath.Join(dir, paths[i])
+	}
+	return paths
+}
+
+func readFile(path string, read func(io.Reader) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(read(file), file.Close())
+}
+
+// writeFile also reports the writes whose errors write ignored.
+func writeFile(path string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriterSize(file, 1<<20)
+	return errors.Join(write(w), w.Flush(), file.Close())
+}

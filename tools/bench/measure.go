@@ -1,0 +1,118 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// A result holds a job's best times and its worst memory.
+type result struct {
+	cpu, clock time.Duration
+	peakMiB    float64 // 0 where the system does not say
+	err        error
+}
+
+func (r result) join(next result) result {
+	return result{min(r.cpu, next.cpu), min(r.clock, next.clock), max(r.peakMiB, next.peakMiB), next.err}
+}
+
+// measureAll runs the jobs in rounds, so that a slow spell of the machine falls on all alike.
+func (b *bench) measureAll(jobs []*job) (map[*job]result, error) {
+	for _, j := range jobs {
+		if err := b.provide(j); err != nil {
+			return nil, err
+		}
+	}
+	results := map[*job]result{}
+	for round := range b.runs {
+		for _, j := range jobs {
+			if results[j].err != nil {
+				continue
+			}
+			r := b.measure(j)
+			log.Printf("run %d of %d: %s: %.2f s CPU, %.2f s clock, %.0f MiB", round+1, b.runs, j.name, r.cpu.Seconds(), r.clock.Seconds(), r.peakMiB)
+			if round > 0 {
+				r = results[j].join(r)
+			} else if r.err == nil && j.truth != "" {
+				r.err = b.checkVerdicts(j)
+			}
+			results[j] = r
+		}
+	}
+	return results, os.RemoveAll(filepath.Join(b.dir, outDir))
+}
+
+func (b *bench) measure(j *job) result {
+	if err := os.RemoveAll(filepath.Join(b.dir, outDir)); err != nil {
+		return result{err: err}
+	}
+	cmd := b.command(b.commandLine(j)...)
+	start := time.Now()
+	_, err := output(cmd)
+	clock, state := time.Since(start), cmd.ProcessState
+	if state == nil {
+		return result{err: err}
+	}
+	if j.mayLose && state.ExitCode() == 3 {
+		err = nil
+	}
+	return result{state.UserTime() + state.SystemTime(), clock, peakMiB(state), err}
+}
+
+func (b *bench) commandLine(j *job) []string {
+	var line []string
+	if j.openFiles > 0 {
+		line = []string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$@"`, j.openFiles), "sh"}
+	}
+	for _, arg := range j.args {
+		switch {
+		case arg == ours:
+			line = append(line, b.binary)
+		case arg == self:
+			line = append(line, b.self)
+		case strings.Contains(arg, "/*"):
+			line = append(line, glob(b.dir, arg)...)
+		default:
+			line = append(line, arg)
+		}
+	}
+	return line
+}
+
+func (b *bench) command(line ...string) *exec.Cmd {
+	cmd := exec.Command(line[0], line[1:]...)
+	cmd.Dir = b.dir
+	return cmd
+}
+
+// output runs cmd, and puts what it complained of into the error.
+func output(cmd *exec.Cmd) (string, error) {
+	out, err := cmd.Output()
+	var exit *exec.ExitError
+	if errors.As(err, &exit) {
+		err = fmt.Errorf("%s: %w: %s", filepath.Base(cmd.Path), err, bytes.TrimSpace(exit.Stderr))
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+// checkVerdicts compares the audit in outDir with the truth, in both directions.
+func (b *bench) checkVerdicts(j *job) error {
+	wrong, err := output(b.command("duckdb", "-csv", "-noheader", "-c", fmt.Sprintf(`
+		WITH got AS (
+			SELECT url, verdict, %[1]t AND coalesce(list_contains(disallowed_agents, 'GPTBot'), false)
+			FROM '%[2]s/urls/*.parquet' WHERE reason != 'exempt'),
+		want AS (SELECT url, ccbot, %[1]t AND gptbot = 'disallowed' FROM '%[3]s')
+		SELECT count(*) FROM ((FROM got EXCEPT ALL FROM want) UNION ALL (FROM want EXCEPT ALL FROM got))`,
+		j.gptbot, outDir, j.truth)))
+	if err == nil && wrong != "0" {
+		err = fmt.Errorf("%s rows are in only one of urls and %s", wrong, j.truth)
+	}
+	return err
+}
