@@ -168,11 +168,14 @@ special:
 specialDist:
 	// Only codes without subtables have invalid symbols.
 	CMPL DIST, $const_firstLink
-	JLO  bad
+	JLO  badDist
 	NEXT_BITS(DX)
 	VALUE(DIST, DX)
 	MOVL (DISTS)(DX*4), DIST
 	JMP  match
+
+badDist:
+	CONSUME(DIST)
 
 bad:
 	MOVQ $const_badSymbol, result+80(FP)
