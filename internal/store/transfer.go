@@ -27,11 +27,12 @@ type getFunc func(ctx context.Context, e Entry, start, end int64) (*reply, error
 
 // A reply is what a server sent, which need not be the range that was asked for.
 type reply struct {
-	body    io.ReadCloser
-	start   int64 // the offset of the body's first byte
-	size    int64 // of the whole file; -1 when not stated
-	version string
-	partial bool // false where the server ignored Range
+	body     io.ReadCloser
+	start    int64 // the offset of the body's first byte
+	size     int64 // of the whole file; -1 when not stated
+	version  string
+	partial  bool // false where the server ignored Range
+	unframed bool // only the closing of the connection ends the body, so a cut looks the same
 }
 
 // rangeHeader spells [start, end) as a Range header, whose last byte is included.
@@ -90,6 +91,7 @@ type transfer struct {
 	overlap      []byte        // the last bytes before offset
 	resumedAt    int64         // offset when the current request was made
 	ignoresRange bool
+	endIsCertain bool  // the current body cannot end cleanly before the file does
 	err          error // set once retries are used up
 }
 
@@ -137,9 +139,8 @@ func (t *transfer) readBody(p []byte) (int, error) {
 		return n, nil
 	}
 	t.disconnect()
-	// With no size to go by, the end is where the whole file ended, or where a
-	// request for more brought nothing new.
-	if err == io.EOF && t.file.Size < 0 && (t.ignoresRange || t.offset == t.resumedAt) {
+	// With nothing else to go by, the end is where a request for more brings nothing new.
+	if err == io.EOF && t.file.Size < 0 && (t.endIsCertain || t.offset == t.resumedAt) {
 		t.end = t.offset
 		return n, nil
 	}
@@ -161,7 +162,8 @@ func (t *transfer) connect() error {
 	if err != nil {
 		return err
 	}
-	t.body, t.resumedAt, t.ignoresRange = r.body, t.offset, !r.partial
+	t.body, t.resumedAt = r.body, t.offset
+	t.ignoresRange, t.endIsCertain = !r.partial, !r.partial && !r.unframed
 	if err = t.adopt(r); err == nil {
 		err = t.catchUp(start-r.start, overlap)
 	}
@@ -206,10 +208,13 @@ func (t *transfer) catchUp(skip int64, overlap []byte) error {
 	if t.remaining() <= 0 {
 		return nil
 	}
-	if _, err := io.CopyN(io.Discard, t.body, skip); err == io.EOF && t.file.Size < 0 && len(t.overlap) == 0 {
-		t.end = t.offset
+	switch _, err := io.CopyN(io.Discard, t.body, skip); {
+	case err == io.EOF && t.endIsCertain && t.file.Size < 0 && len(t.overlap) == 0:
+		t.end = t.offset // a seek beyond the end
 		return nil
-	} else if err != nil {
+	case err == io.EOF && t.endIsCertain:
+		return ErrChanged
+	case err != nil:
 		return transientError{cause: err}
 	}
 	again := make([]byte, len(overlap))

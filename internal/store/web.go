@@ -67,9 +67,10 @@ func (s *webSource) get(ctx context.Context, e Entry, start, end int64) (*reply,
 		return nil, err
 	}
 	r := &reply{
-		body:    response.Body,
-		size:    response.ContentLength,
-		version: cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified")),
+		body:     response.Body,
+		size:     response.ContentLength,
+		version:  cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified")),
+		unframed: response.ContentLength < 0 && len(response.TransferEncoding) == 0,
 	}
 	switch response.StatusCode {
 	case http.StatusOK, http.StatusNonAuthoritativeInfo:
