@@ -1,13 +1,10 @@
 package robots
 
 import (
-	"cmp"
 	"encoding/binary"
-	"index/suffixarray"
 	"slices"
-	"sort"
 	"strings"
-	"sync"
+	"sync/atomic"
 )
 
 const anyAgent = "*"
@@ -17,17 +14,49 @@ const anyAgent = "*"
 // "*" groups. The result is never nil, and agents that obey the same groups get
 // the same pointer.
 func (f *File) Agent(token string) *Group {
+	if g := f.byToken.early(token); g != nil {
+		return g
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	g := f.byToken[token]
+	g := f.byToken.later[token]
 	if g == nil {
 		g = f.groupOf(f.sectionsObeyed(token))
-		if f.byToken == nil {
-			f.byToken = map[string]*Group{}
-		}
-		f.byToken[token] = g
+		f.byToken.add(token, g)
 	}
 	return g
+}
+
+// A groupCache remembers the group of each token. Most callers ask for the same
+// few, so the first ones can be read without a lock or a hash.
+type groupCache struct {
+	filled atomic.Int32
+	first  [4]struct {
+		token string
+		group *Group
+	}
+	later map[string]*Group
+}
+
+func (c *groupCache) early(token string) *Group {
+	for i := range c.filled.Load() {
+		if c.first[i].token == token {
+			return c.first[i].group
+		}
+	}
+	return nil
+}
+
+func (c *groupCache) add(token string, g *Group) {
+	if n := int(c.filled.Load()); n < len(c.first) {
+		c.first[n].token, c.first[n].group = token, g
+		c.filled.Add(1)
+		return
+	}
+	if c.later == nil {
+		c.later = map[string]*Group{}
+	}
+	c.later[token] = g
 }
 
 // Names reports whether a group names the agent or its family. For "*", it
@@ -153,65 +182,4 @@ func lowerASCII(s string) string {
 		lower[i] = toLower(c)
 	}
 	return string(lower)
-}
-
-// An agentLine is a User-agent line.
-type agentLine struct {
-	name    string
-	line    int32
-	section int32
-}
-
-// An agentIndex finds the lines that name an agent without reading them all, so
-// that asking for each of a file's thousands of agents is not quadratic.
-type agentIndex struct {
-	lines    []agentLine
-	sortOnce sync.Once
-
-	suffixOnce sync.Once
-	suffixes   *suffixarray.Index // of the sorted names, each followed by a line end
-	starts     []int              // where each name starts in that text
-}
-
-func (x *agentIndex) add(l agentLine) { x.lines = append(x.lines, l) }
-
-// sorted returns the lines by name, then in the file's order.
-func (x *agentIndex) sorted() []agentLine {
-	x.sortOnce.Do(func() {
-		slices.SortFunc(x.lines, func(a, b agentLine) int {
-			return cmp.Or(strings.Compare(a.name, b.name), int(a.line-b.line))
-		})
-	})
-	return x.lines
-}
-
-func (x *agentIndex) startingWith(token string) (sections []int32) {
-	lines := x.sorted()
-	first := sort.Search(len(lines), func(i int) bool { return lines[i].name >= token })
-	for _, l := range lines[first:] {
-		rest, ok := strings.CutPrefix(l.name, token)
-		if !ok {
-			break
-		}
-		if rest == "" || token != anyAgent && !isTokenByte(rest[0]) {
-			sections = append(sections, l.section)
-		}
-	}
-	return sections
-}
-
-func (x *agentIndex) containing(token string) (sections []int32) {
-	lines := x.sorted()
-	x.suffixOnce.Do(func() {
-		var text []byte
-		for _, l := range lines {
-			x.starts = append(x.starts, len(text))
-			text = append(append(text, l.name...), '\n')
-		}
-		x.suffixes = suffixarray.New(text)
-	})
-	for _, at := range x.suffixes.Lookup([]byte(token), -1) {
-		sections = append(sections, lines[sort.SearchInts(x.starts, at+1)-1].section)
-	}
-	return sections
 }

@@ -59,6 +59,9 @@ func intendedKey(name string) key {
 	for k := keyDisallow; int(k) < len(keyNames); k++ {
 		known := appendLetters(theirs[:0], keyNames[k])
 		tolerance := min((len(known)-2)/3, 2) // none for Host, one for Allow
+		if max(len(letters)-len(known), len(known)-len(letters)) > tolerance {
+			continue
+		}
 		if edits := editDistance(letters, known); edits <= tolerance && edits < fewest {
 			best, fewest = k, edits
 		}

@@ -22,8 +22,8 @@ type File struct {
 	cleanParams []cleanParam
 	licenses    []Directive
 
-	mu      sync.Mutex
-	byToken map[string]*Group
+	mu      sync.Mutex // held to make a Group
+	byToken groupCache
 	merged  map[string]*Group // by the sections that they merge
 }
 

@@ -1,0 +1,71 @@
+package robots
+
+import (
+	"cmp"
+	"index/suffixarray"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+)
+
+// An agentLine is a User-agent line.
+type agentLine struct {
+	name    string
+	line    int32
+	section int32
+}
+
+// An agentIndex finds the lines that name an agent without reading them all, so
+// that asking for each of a file's thousands of agents is not quadratic.
+type agentIndex struct {
+	lines    []agentLine
+	sortOnce sync.Once
+
+	suffixOnce sync.Once
+	suffixes   *suffixarray.Index // of the sorted names, each followed by a line end
+	starts     []int              // where each name starts in that text
+}
+
+func (x *agentIndex) add(l agentLine) { x.lines = append(x.lines, l) }
+
+// sorted returns the lines by name, then in the file's order.
+func (x *agentIndex) sorted() []agentLine {
+	x.sortOnce.Do(func() {
+		slices.SortFunc(x.lines, func(a, b agentLine) int {
+			return cmp.Or(strings.Compare(a.name, b.name), int(a.line-b.line))
+		})
+	})
+	return x.lines
+}
+
+func (x *agentIndex) startingWith(token string) (sections []int32) {
+	lines := x.sorted()
+	first := sort.Search(len(lines), func(i int) bool { return lines[i].name >= token })
+	for _, l := range lines[first:] {
+		rest, ok := strings.CutPrefix(l.name, token)
+		if !ok {
+			break
+		}
+		if rest == "" || token != anyAgent && !isTokenByte(rest[0]) {
+			sections = append(sections, l.section)
+		}
+	}
+	return sections
+}
+
+func (x *agentIndex) containing(token string) (sections []int32) {
+	lines := x.sorted()
+	x.suffixOnce.Do(func() {
+		var text []byte
+		for _, l := range lines {
+			x.starts = append(x.starts, len(text))
+			text = append(append(text, l.name...), '\n')
+		}
+		x.suffixes = suffixarray.New(text)
+	})
+	for _, at := range x.suffixes.Lookup([]byte(token), -1) {
+		sections = append(sections, lines[sort.SearchInts(x.starts, at+1)-1].section)
+	}
+	return sections
+}
