@@ -70,7 +70,7 @@ func BenchmarkHeldMemory(b *testing.B) {
 
 // held returns the heap that a writer keeps when a row group is all but full.
 func held[Row any](b *testing.B, table Table[Row], f Format) float64 {
-	rows, _ := randomRows[Row](100_000)
+	rows, _ := randomRows[Row](50_000)
 	before := liveHeap()
 	w := table.NewWriter(io.Discard, f)
 	for i := 0; i < len(rows) || w.bytes < table.groupBytes*99/100; i++ {

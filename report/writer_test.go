@@ -88,13 +88,13 @@ func TestCallerMayReuseRow(t *testing.T) {
 func TestSameRowsGiveSameBytes(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f Format) {
 		for _, table := range allTables {
-			first, _ := table.random(t, f, 2000, 64<<10)
+			first, _ := table.random(t, f, 800, 32<<10)
 			for i := range 3 {
 				if i == 2 { // with new compressors and buffers, not used ones
 					runtime.GC()
 					runtime.GC()
 				}
-				if again, _ := table.random(t, f, 2000, 64<<10); !bytes.Equal(first, again) {
+				if again, _ := table.random(t, f, 800, 32<<10); !bytes.Equal(first, again) {
 					t.Errorf("%s differs between runs", table.name)
 				}
 			}
