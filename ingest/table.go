@@ -1,0 +1,90 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/robotsaudit/robotsaudit/internal/urltable"
+)
+
+// detectTable tells from the start of r whether it is a Table or an Index.
+func detectTable(r io.Reader) (Kind, error) {
+	format, err := urltable.Detect(r)
+	switch {
+	case err != nil:
+		return 0, tableError(err)
+	case format == urltable.CDX || format == urltable.CDXJ:
+		return Index, nil
+	}
+	return Table, nil
+}
+
+// tableError turns urltable's ErrNotTable into ErrNotInput, keeping any advice.
+func tableError(err error) error {
+	switch {
+	case !errors.Is(err, urltable.ErrNotTable):
+		return err
+	case err.Error() == urltable.ErrNotTable.Error():
+		return ErrNotInput
+	}
+	return fmt.Errorf("%w: %w", ErrNotInput, err)
+}
+
+// A tableReader gives a Listed capture for each row of a URL table.
+type tableReader struct {
+	table *urltable.Reader
+	name  string
+	count int64
+	spare []Capture
+}
+
+// capturesPerAllocation spreads the allocator's cost, which would otherwise
+// exceed that of reading a Parquet row.
+const capturesPerAllocation = 64
+
+func newTableReader(r io.Reader, opts Options) (*tableReader, error) {
+	table, err := urltable.NewReader(r, urltable.Options{
+		URLColumn:  opts.URLColumn,
+		TimeColumn: opts.TimeColumn,
+		DateOrder:  opts.DateOrder,
+		From:       opts.Piece.From,
+		To:         opts.Piece.To,
+	})
+	if err != nil {
+		return nil, tableError(err)
+	}
+	return &tableReader{table: table, name: opts.Name}, nil
+}
+
+func (t *tableReader) next() (*Capture, error) {
+	row, err := t.table.Next()
+	if err != nil {
+		if fault, ok := errors.AsType[*urltable.Fault](err); ok {
+			err = &Damage{File: t.name, Offset: fault.Offset, Code: fault.Code, Detail: fault.Detail, Lost: fault.Lost}
+		}
+		return nil, err
+	}
+	if len(t.spare) == 0 {
+		t.spare = make([]Capture, capturesPerAllocation)
+	}
+	c := &t.spare[0]
+	t.spare = t.spare[1:]
+	t.count++
+
+	c.Type, c.URL, c.Status = Listed, row.URL, row.Status
+	c.Time, c.TimePrecision, c.BadTime = row.Time, row.Precision, row.BadTime
+	c.File, c.Offset, c.Length = row.File, row.Offset, row.Length
+	if row.File == "" {
+		c.File = t.name
+	}
+	return c, nil
+}
+
+func (t *tableReader) span() (start, end int64) { return t.table.Span() }
+
+// rows returns how many captures next has returned.
+func (t *tableReader) rows() int64 { return t.count }
+
+// close has nothing to release: a table holds only memory.
+func (t *tableReader) close() error { return nil }

@@ -1,0 +1,148 @@
+package parquetfile
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+)
+
+// history is how far back a copy may reach: LZ4's limit, and that of the
+// reference Snappy encoder.
+const history = 64 << 10
+
+// An lzReader streams one Snappy or LZ4 block, which the libraries decode only
+// whole. Both are a series of literals and of copies from earlier output.
+type lzReader struct {
+	in   *bufio.Reader
+	next func() // sets length and distance to the next element's
+	left int    // bytes yet to decode
+
+	length   int // of what remains of the current element
+	distance int // 0 for a literal
+
+	out   []byte // history, then from given on, what Read has not returned
+	given int
+	whole func() []byte // decodes the block at once, for a copy from beyond history
+}
+
+func (r *lzReader) Read(p []byte) (int, error) {
+	if r.given == len(r.out) {
+		if r.left == 0 {
+			return 0, io.EOF
+		}
+		r.decode()
+	}
+	n := copy(p, r.out[r.given:])
+	r.given += n
+	return n, nil
+}
+
+func (r *lzReader) decode() {
+	if r.out == nil {
+		r.out = make([]byte, 0, history+windowSize)
+	}
+	r.given = copy(r.out, r.out[max(0, len(r.out)-history):])
+	r.out = r.out[:r.given]
+	for r.left > 0 && len(r.out) < cap(r.out) {
+		if r.length == 0 {
+			if r.next(); r.length > r.left {
+				fail("a page is longer than its header says")
+			}
+		}
+		at, n := len(r.out), min(r.length, cap(r.out)-len(r.out))
+		if r.distance > at {
+			r.decodeWhole()
+			return
+		}
+		r.out = r.out[:at+n]
+		r.length, r.left = r.length-n, r.left-n
+		for from := at - r.distance; at < len(r.out); {
+			if r.distance > 0 {
+				at += copy(r.out[at:], r.out[from:at])
+				continue
+			}
+			n, err := r.in.Read(r.out[at:])
+			check(err)
+			at += n
+		}
+	}
+}
+
+func (r *lzReader) decodeWhole() {
+	if r.whole == nil {
+		fail("a page cannot be decompressed")
+	}
+	unread := len(r.out) - r.given + r.left
+	r.out, r.left = r.whole(), 0
+	r.given = len(r.out) - unread
+}
+
+// number reads a little-endian number of n bytes.
+func (r *lzReader) number(n int) (value int) {
+	for i := range n {
+		b, err := r.in.ReadByte()
+		if err != nil {
+			check(err)
+		}
+		value |= int(b) << (8 * i)
+	}
+	return value
+}
+
+func (r *lzReader) setCopy(length, distance int) {
+	if distance == 0 {
+		fail("a page cannot be decompressed")
+	}
+	r.length, r.distance = length, distance
+}
+
+// newSnappyReader follows format_description.txt of google/snappy.
+func newSnappyReader(in *bufio.Reader, size int, whole func() []byte) *lzReader {
+	stated, err := binary.ReadUvarint(in)
+	check(err)
+	if stated != uint64(size) {
+		fail("a page holds %d bytes where its header says %d", stated, size)
+	}
+	r := &lzReader{in: in, left: size, whole: whole}
+	r.next = func() {
+		tag := r.number(1)
+		switch length := tag >> 2; tag & 3 {
+		case 0:
+			if length >= 60 {
+				length = r.number(length - 59)
+			}
+			r.length, r.distance = length+1, 0
+		case 1:
+			r.setCopy(length&7+4, length>>3<<8|r.number(1))
+		case 2:
+			r.setCopy(length+1, r.number(2))
+		case 3:
+			r.setCopy(length+1, r.number(4))
+		}
+	}
+	return r
+}
+
+// newLZ4Reader follows lz4_Block_format.md of lz4/lz4.
+func newLZ4Reader(in *bufio.Reader, size int) *lzReader {
+	r := &lzReader{in: in, left: size}
+	extend := func(length int) int {
+		for more := length == 15; more; {
+			b := r.number(1)
+			length, more = length+b, b == 255
+		}
+		return length
+	}
+	token, copyIsNext := 0, false
+	r.next = func() {
+		if copyIsNext {
+			distance := r.number(2)
+			r.setCopy(extend(token&15)+4, distance)
+		} else {
+			token = r.number(1)
+			r.length, r.distance = extend(token>>4), 0
+		}
+		copyIsNext = !copyIsNext
+	}
+	return r
+}
