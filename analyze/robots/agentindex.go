@@ -27,8 +27,6 @@ type agentIndex struct {
 	starts     []int              // where each name starts in that text
 }
 
-func (x *agentIndex) add(l agentLine) { x.lines = append(x.lines, l) }
-
 // sorted returns the lines by name, then in the file's order.
 func (x *agentIndex) sorted() []agentLine {
 	x.sortOnce.Do(func() {

@@ -78,6 +78,29 @@ func BenchmarkVerdictsAgainstTemoto(b *testing.B) {
 	})
 }
 
+// The same, for callers that look up each agent once.
+func BenchmarkGroupVerdictsAgainstTemoto(b *testing.B) {
+	var paths []string
+	var ours []*robots.Group
+	var theirs []*robotstxt.Group
+	for _, r := range comparableFiles(b) {
+		our := robots.Parse(r.Body, robots.RFC9309)
+		their, _ := robotstxt.FromBytes(r.Body)
+		for _, p := range r.Probes {
+			paths, ours, theirs = append(paths, p.path), append(ours, our.Agent(p.agent)), append(theirs, their.FindGroup(p.agent))
+		}
+	}
+	race(b, len(paths), "verdicts", func() {
+		for i, path := range paths {
+			ours[i].Match(path)
+		}
+	}, func() {
+		for i, path := range paths {
+			theirs[i].Test(path)
+		}
+	})
+}
+
 // Parsing and verdicts together, so that nothing built on first use goes uncounted.
 func BenchmarkFirstUseAgainstTemoto(b *testing.B) {
 	files := comparableFiles(b)
@@ -167,6 +190,7 @@ func crowdedFiles(size int) map[string]string {
 		"one group":       repeat(size*2/3, agent) + repeat(size/3, rule),
 		"a group each":    repeat(size, func(i int) string { return agent(i) + "allow:/\n" }),
 		"shared and own":  repeat(size/4, agent) + repeat(size/4, rule) + repeat(size/2, ownRule),
+		"all cancel out":  repeat(size/4, agent) + repeat(size/4, func(i int) string { return "disallow:*" + name(i)[:2] + "*\n" }) + repeat(size/2, ownRule),
 		"one agent often": repeat(size, func(i int) string { return "user-agent:*\n" + rule(i) }),
 		"short rules":     "user-agent:*\rdisallow:/\r" + repeat(size-30, func(int) string { return "allow:*\r" }),
 		"wildcards":       "user-agent:*\n" + repeat(size-30, func(i int) string { return "allow:*" + name(i) + "\ndisallow:*" + name(i) + "\n" }),

@@ -113,12 +113,14 @@ func Dialects() []Dialect {
 
 // ParseDialect returns the dialect whose String is name, in any case.
 func ParseDialect(name string) (Dialect, error) {
+	var names []string
 	for _, d := range Dialects() {
 		if strings.EqualFold(name, d.String()) {
 			return d, nil
 		}
+		names = append(names, d.String())
 	}
-	return 0, fmt.Errorf("unknown dialect %q: choose from %s", name, dialectsWhere(func(*settings) bool { return true }))
+	return 0, fmt.Errorf("unknown dialect %q: choose from %s", name, strings.Join(names, ", "))
 }
 
 // String returns the dialect's name, such as "google-2021".
@@ -132,14 +134,3 @@ func (d Dialect) String() string {
 // SizeLimit returns how many bytes of a file count. [Parse] needs one byte more,
 // if there is one, to tell that the file went on.
 func (d Dialect) SizeLimit() int { return dialects[d].sizeLimit }
-
-// dialectsWhere lists the names of the dialects that have a property.
-func dialectsWhere(has func(*settings) bool) string {
-	var names []string
-	for i := range dialects {
-		if has(&dialects[i]) {
-			names = append(names, dialects[i].name)
-		}
-	}
-	return strings.Join(names, ", ")
-}

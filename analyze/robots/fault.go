@@ -3,6 +3,7 @@ package robots
 import (
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // A fault is a kind of [Finding].
@@ -27,6 +28,17 @@ func ignoredValue(code, valid string) *fault {
 	return newFault(code, func(at place, _ *settings) (bool, string) {
 		return false, fmt.Sprintf("crawlers ignore this %s: %s is not %s", keyNames[at.key], at.quoted(), valid)
 	})
+}
+
+// dialectsWhere lists the names of the dialects that have a property.
+func dialectsWhere(has func(*settings) bool) string {
+	var names []string
+	for i := range dialects {
+		if has(&dialects[i]) {
+			names = append(names, dialects[i].name)
+		}
+	}
+	return strings.Join(names, " and ")
 }
 
 // quoted returns the start of the text at fault, safe to print.
@@ -88,7 +100,9 @@ var (
 		return false, fmt.Sprintf("crawlers ignore %s, which is not \"key: value\"; start a comment with #", at.quoted())
 	})
 	curlyQuotes = newFault("curly_quotes", func(at place, _ *settings) (bool, string) {
-		return at.decides(), fmt.Sprintf("crawlers take the curly quotes as part of %s; remove them", at.quoted())
+		// Inside a path, they may well be part of a page's title.
+		enclosing := strings.Trim(at.text, quoteMarks) != at.text
+		return at.decides() && enclosing, fmt.Sprintf("crawlers take the curly quotes as part of %s; remove any that do not belong there", at.quoted())
 	})
 	notUTF8 = newFault("not_utf8", func(at place, _ *settings) (bool, string) {
 		return false, fmt.Sprintf("%s is not UTF-8; crawlers compare its bytes, which a URL in UTF-8 will not match; save the file as UTF-8", at.quoted())
@@ -130,8 +144,10 @@ var (
 	badAgent = newFault("bad_agent", func(at place, d *settings) (bool, string) {
 		return d.naming != bySubstring || at.text == "", fmt.Sprintf("%s does not start with a product token, so crawlers do not find their name in it; write a bare name, or *", at.quoted())
 	})
-	severalAgents = newFault("several_agents", func(at place, _ *settings) (bool, string) {
-		return false, fmt.Sprintf("%s is more than one word, and most crawlers read it as %q; give each agent a line and a one-word name", at.quoted(), productToken(at.text))
+	severalAgents = newFault("several_agents", func(at place, d *settings) (bool, string) {
+		isList := strings.HasPrefix(trimSpace(at.text[len(productToken(at.text)):]), ",")
+		holdsRule := strings.Contains(lowerASCII(at.text), "allow:")
+		return isList && d.naming != bySubstring || holdsRule, fmt.Sprintf("%s is more than one word, and most crawlers read it as %q; give each agent a line and a one-word name", at.quoted(), productToken(at.text))
 	})
 	agentCut = newFault("agent_cut", func(at place, _ *settings) (bool, string) {
 		return false, fmt.Sprintf("under %s, crawlers read %s as %q: a product token has only letters, _ and -",
@@ -149,7 +165,7 @@ var (
 		return true, fmt.Sprintf("crawlers compare rules with paths, so the full URL %s does not match its page; remove the scheme and host", at.quoted())
 	})
 	spaceInPath = newFault("space_in_path", func(at place, _ *settings) (bool, string) {
-		return false, fmt.Sprintf("crawlers read %s as one path, with the space in it; give each path a line, or write %%20", at.quoted())
+		return strings.Contains(at.text, " /"), fmt.Sprintf("crawlers read %s as one path, with the space in it; give each path a line, or write %%20", at.quoted())
 	})
 	innerDollar = newFault("inner_dollar", func(at place, _ *settings) (bool, string) {
 		return false, fmt.Sprintf("crawlers look for a literal $ in %s: it marks the end of a URL only as a rule's last character", at.quoted())

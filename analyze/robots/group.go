@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -49,7 +50,8 @@ func newGroup(f *File, sections []int32) *Group {
 		}
 	}
 	if len(small) > 0 {
-		g.sets = append(g.sets, mergeRuleSets(small))
+		// First, since a strong rule found cheaply cuts the search of the others short.
+		g.sets = slices.Insert(g.sets, 0, mergeRuleSets(small))
 	}
 	return g
 }

@@ -109,7 +109,10 @@ func (x *ruleIndex) best(path string, best *rule) *rule {
 	}
 	for i := x.longestPrefix(path, int32(low-1)); i >= 0; i = x.prefixes[i].parent {
 		for _, r := range x.rules[x.prefixes[i].from:x.prefixes[i].to] {
-			if r.beats(best) && r.matchesAfterPrefix(path) {
+			if !r.beats(best) {
+				break
+			}
+			if r.matchesAfterPrefix(path) {
 				best = r
 			}
 		}

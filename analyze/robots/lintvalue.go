@@ -99,15 +99,16 @@ func (l *linter) checkPattern() {
 	}
 }
 
+const quoteMarks = "“”„‘’‚«»"
+
 // checkEncoding reports whether it found what would explain any other fault.
 func (l *linter) checkEncoding() bool {
 	if !utf8.ValidString(l.value) {
 		l.flag(notUTF8)
 		return false
 	}
-	// An apostrophe inside a path is likely to be part of a page's title.
-	first, _ := utf8.DecodeRuneInString(l.value)
-	if strings.ContainsAny(l.value, "“”„") || strings.ContainsRune("‘’‚«", first) {
+	// A single quote inside a value is an apostrophe.
+	if strings.ContainsAny(l.value, "“”„") || strings.Trim(l.value, quoteMarks) != l.value {
 		l.flag(curlyQuotes)
 		return true
 	}

@@ -117,7 +117,8 @@ func (p *parser) addAgent() {
 		p.listing = true
 	}
 	p.open.agents++
-	p.file.agents.add(agentLine{p.dialect.agentName(p.value, &p.arena), p.number, int32(len(p.file.sections) - 1)})
+	name := p.dialect.agentName(p.value, &p.arena)
+	p.file.agents.lines = append(p.file.agents.lines, agentLine{name, p.number, int32(len(p.file.sections) - 1)})
 }
 
 func (p *parser) addToSection() {

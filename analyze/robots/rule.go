@@ -36,19 +36,18 @@ func (p *pattern) matchesAfterPrefix(path string) bool {
 	if !p.isWild() {
 		return !p.anchored || path == ""
 	}
-	for rest, more := p.glob[p.head+1:], true; more; {
-		var piece string
-		piece, rest, more = strings.Cut(rest, "*")
-		if !more && p.anchored {
-			return strings.HasSuffix(path, piece)
-		}
-		at := strings.Index(path, piece)
+	rest := p.glob[p.head+1:]
+	for star := strings.IndexByte(rest, '*'); star >= 0; star = strings.IndexByte(rest, '*') {
+		at := strings.Index(path, rest[:star])
 		if at < 0 {
 			return false
 		}
-		path = path[at+len(piece):]
+		path, rest = path[at+star:], rest[star+1:]
 	}
-	return true
+	if p.anchored {
+		return strings.HasSuffix(path, rest)
+	}
+	return strings.Contains(path, rest)
 }
 
 // A rule is an Allow or Disallow line that can match a URL.

@@ -15,7 +15,7 @@ type ruleSet struct {
 }
 
 const (
-	smallSet  = 8  // rules: never worth an index
+	smallSet  = 6  // rules: never worth an index
 	scanLimit = 24 // passes over the rules that an index costs
 	scanBytes = 64 // of a path, that count as one more pass
 )

@@ -94,6 +94,9 @@ func (o *checkOptions) run(cmd *cobra.Command, name string, urls []string) error
 // warnOfUnreadText tells of the faults that make "allowed" mean little: those
 // that keep crawlers from much of the file.
 func warnOfUnreadText(cmd *cobra.Command, name string, body []byte, dialects []robots.Dialect) {
+	if len(body) == 0 {
+		cmd.PrintErrf("robotsaudit: %s is empty, which allows everything\n", plaintext.Terminal(name))
+	}
 	said := map[string]bool{}
 	for _, dialect := range dialects {
 		for _, finding := range robots.Lint(body, dialect) {
