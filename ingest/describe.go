@@ -1,0 +1,225 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/field"
+	"github.com/robotsaudit/robotsaudit/ingest/internal/httpmsg"
+	"github.com/robotsaudit/robotsaudit/ingest/internal/record"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+)
+
+var recordTypes = [...]RecordType{
+	record.NoType:     Response,
+	record.Response:   Response,
+	record.Revisit:    Revisit,
+	record.Resource:   Resource,
+	record.Conversion: Conversion,
+	record.Request:    Request,
+}
+
+// readCapture queues the capture of a record that is no request, and lets Keep read its payload.
+func (a *archive) readCapture(h *record.Header) (*entry, lengthCheck) {
+	e := a.queue.push(captureEntry, a.group)
+	c := &e.Capture
+	*c = Capture{Type: recordTypes[h.Type], File: a.opts.Name}
+	c.setTime(h.Date)
+	c.BodyFault = truncation(h)
+	if h.Type == record.Revisit {
+		c.RefersToTime, _, _ = record.ParseDate(h.RefersToDate)
+		c.NotModified = bytes.HasSuffix(h.Profile, []byte("server-not-modified"))
+	}
+
+	// All strings share one allocation. The header's go first, as reading the block overwrites them.
+	var ends [7]int
+	text := a.text[:0]
+	for i, value := range [...][]byte{h.Target, h.ID, h.ConcurrentTo, h.RefersTo, h.RefersToTarget} {
+		text = append(text, value...)
+		ends[i] = len(text)
+	}
+	text = record.AppendDigest(text, h.PayloadDigest)
+	ends[5] = len(text)
+	text = append(text, h.ContentType...)
+	isFTP := len(h.Target) > 0 && h.Target[0]|0x20 == 'f' && isWebTarget(h.Target)
+
+	check := a.readHead(c, isFTP)
+	if a.head.Size > 0 || c.Type == Revisit || c.Type == Response && !isFTP && a.format == record.WARC {
+		text = append(text[:ends[5]], a.head.ContentType...)
+	}
+	ends[6] = len(text)
+	a.text = append(text, a.head.Location...)
+	all := string(a.text)
+	c.URL, c.ID, c.ConcurrentTo = all[:ends[0]], all[ends[0]:ends[1]], all[ends[1]:ends[2]]
+	c.RefersTo, c.RefersToURL, c.PayloadDigest = all[ends[2]:ends[3]], all[ends[3]:ends[4]], all[ends[4]:ends[5]]
+	c.ContentType, c.Location = all[ends[5]:ends[6]], all[ends[6]:]
+
+	a.queue.heldBytes += len(all)
+	if a.opts.Keep != nil && c.Type != Conversion {
+		a.keep(c, &check)
+	}
+	return e, check
+}
+
+func (c *Capture) setTime(date []byte) {
+	var ok bool
+	c.Time, c.TimePrecision, ok = record.ParseDate(date)
+	c.BadTime = !ok
+}
+
+// truncation returns what a header admits about its payload. Heritrix calls every revisit truncated.
+func truncation(h *record.Header) BodyFault {
+	switch {
+	case h.Type == record.Revisit:
+		return 0
+	case field.Is(h.Truncated, "time"), field.Is(h.Truncated, "disconnect"):
+		return BodyInterrupted
+	case len(h.Truncated) > 0, h.Segmented:
+		return BodyCut
+	}
+	return 0
+}
+
+// readHead consumes the block's HTTP head, if it has one, and sets c's status.
+func (a *archive) readHead(c *Capture, isFTP bool) (check lengthCheck) {
+	a.head, a.rawHead = httpmsg.Head{}, a.rawHead[:0]
+	check = lengthCheck{bodySize: -1}
+	if c.Type == Resource {
+		c.Status = http.StatusOK
+	}
+	if c.Type == Resource || c.Type == Conversion {
+		return check
+	}
+	data := a.records.Peek(1)
+	for want := 0; ; {
+		// One byte past the head lets a member that ends there be seen for what it is.
+		done := a.head.Parse(data[:min(len(data), httpmsg.MaxHeadSize)])
+		if done && len(data) > a.head.Start+a.head.Size || len(data) < want || len(data) > httpmsg.MaxHeadSize {
+			break
+		}
+		want = min(2*len(data), httpmsg.MaxHeadSize) + 1
+		data = a.records.Peek(want)
+	}
+	size := a.head.Start + a.head.Size
+	a.rawHead = append(a.rawHead, data[a.head.Start:size]...)
+	a.records.Discard(size)
+	switch c.Status = a.head.Status; {
+	case size == 0 && isFTP && c.Type == Response:
+		c.Status = http.StatusOK
+	case size == 0 || a.head.Ended || c.Type == Revisit:
+	case size == httpmsg.MaxHeadSize:
+		c.BodyFault, check.headTooLong = BodyUndecodable, true
+	case c.Status/100 == 2 && c.BodyFault == 0:
+		c.BodyFault = BodyCut
+	}
+	check.headSize = int64(size)
+	if n := a.head.ContentLength; n >= 0 && size > 0 && c.Type != Revisit {
+		check.bodySize = n
+		// A repair cannot tell line ends that close the body from those that close the record.
+		if left, trust := a.records.Left(); trust == record.Likely && left > n && left-n <= int64(len("\r\n\r\n")) {
+			a.records.Shorten(int(left - n))
+		}
+	}
+	return check
+}
+
+// A lengthCheck is what an HTTP message says of its own length. That is often
+// wrong, and counts only where the record's length is in doubt as well.
+type lengthCheck struct {
+	headSize, bodySize int64 // bodySize is -1 if not stated
+	endSeen            bool  // chunking or compression marked the body's end
+	headTooLong        bool
+}
+
+// trusts reports whether the body of a record that ended so is whole.
+func (l lengthCheck) trusts(e record.Ending) bool {
+	confirmed := l.endSeen || l.headSize+l.bodySize == e.Size && l.bodySize >= 0
+	switch e.Trust {
+	case record.Sure:
+		return true
+	case record.Likely:
+		return confirmed || l.bodySize < 0
+	case record.Doubtful:
+		return confirmed
+	}
+	return false
+}
+
+// A meteredPayload counts what Keep reads, as a measure of what it holds.
+type meteredPayload struct {
+	httpmsg.Payload
+	size int
+}
+
+func (p *meteredPayload) Read(b []byte) (int, error) {
+	n, err := p.Payload.Read(b)
+	p.size += n
+	return n, err
+}
+
+func (a *archive) keep(c *Capture, check *lengthCheck) {
+	a.payload.Reset(&a.records, &a.head)
+	a.payload.size = 0
+	c.Kept = a.opts.Keep(c, a.rawHead, &a.payload)
+	if c.Kept != nil {
+		a.queue.heldBytes += a.payload.size
+	}
+	check.endSeen = a.payload.Whole()
+	switch err := a.payload.Err(); {
+	case err == nil, c.BodyFault != 0, c.Type == Revisit:
+	case errors.Is(err, httpmsg.ErrChunking):
+		c.BodyFault = BodyInterrupted
+	case errors.Is(err, httpmsg.ErrCut):
+		c.BodyFault = BodyCut
+	default:
+		c.BodyFault = BodyUndecodable
+	}
+}
+
+// readRequest queues a request. Nearly all are paired and never returned, so its strings are not made yet.
+func (a *archive) readRequest(h *record.Header) *entry {
+	e := a.queue.push(requestEntry, a.group)
+	q := &e.request
+	q.text = q.text[:0]
+	for i, value := range [...][]byte{h.Target, h.ID, h.ConcurrentTo, h.Date} {
+		q.text = append(q.text, value...)
+		q.ends[i] = len(q.text)
+	}
+	a.queue.heldBytes += len(q.text)
+	if !isWebTarget(h.Target) {
+		return e
+	}
+	data := a.records.Peek(1)
+	for want := 0; ; {
+		agent, done := httpmsg.UserAgent(data[:min(len(data), httpmsg.MaxHeadSize)])
+		if done || len(data) < want || len(data) >= httpmsg.MaxHeadSize {
+			q.text = append(q.text, agent[:min(len(agent), maxUserAgentSize)]...)
+			return e
+		}
+		want = min(2*len(data)+1, httpmsg.MaxHeadSize)
+		data = a.records.Peek(want)
+	}
+}
+
+const (
+	maxUserAgents    = 64
+	maxUserAgentSize = 4 << 10
+)
+
+func (c *Counts) addUserAgent(agent []byte) {
+	if len(agent) > 0 && len(c.UserAgents) < maxUserAgents &&
+		!slices.ContainsFunc(c.UserAgents, func(known string) bool { return known == string(agent) }) {
+		c.UserAgents = append(c.UserAgents, string(agent))
+	}
+}
+
+func isRobotsTarget(target []byte) bool {
+	return bytes.Contains(target, []byte(weburl.RobotsPath)) && isRobotsURL(string(target))
+}
+
+func isRobotsURL(raw string) bool {
+	u, ok := weburl.Parse(raw)
+	return ok && u.IsRobots()
+}

@@ -1,0 +1,142 @@
+package record
+
+import (
+	"io"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/problem"
+)
+
+// A Trust says how sure it is that a block is whole.
+type Trust uint8
+
+// The degrees of trust.
+const (
+	Sure     Trust = iota
+	Likely         // its length was repaired; believe it unless the block says otherwise
+	Doubtful       // its length is a guess; believe it only if the block confirms it
+	Cut
+)
+
+// A block is the state of the current record.
+//
+// Its end is settled, which is to say checked and perhaps moved, before the last
+// of its bytes are given out, so that a repaired block is read at its true length.
+type block struct {
+	offset         int64 // of the record, or of the member that it starts in
+	exact          bool  // the record starts at offset
+	isVersionBlock bool
+
+	start, from, end int64 // positions: of the header, of the block, and past the block
+	stated           int64 // the length in the header, or -1
+	inFirstMember    bool  // the record starts a member, and has not yet left it
+
+	settled bool
+	after   int // bytes after end that go with the record
+	trust   Trust
+	fault   problem.Fault
+}
+
+// An Ending is what is known of a record once it is read.
+type Ending struct {
+	Offset, Length int64 // -1 unless the record has its own place in the file
+	Pos            int64 // the position just past it
+	Size           int64 // of its block
+	Trust          Trust
+	Fault          *problem.Fault // valid until the next record
+}
+
+func (r *Reader) openBlock(length int64) {
+	b := &r.block
+	b.from, b.stated = r.s.Pos(), length
+	b.end = b.from + max(length, 0)
+	b.inFirstMember = b.exact && r.s.Codec() != nil
+}
+
+// Left returns how many bytes of the block are unread, as far as is known, and how sure that is.
+func (r *Reader) Left() (int64, Trust) { return max(r.block.end-r.s.Pos(), 0), r.block.trust }
+
+// Shorten takes n bytes off the end of a block whose length was repaired.
+func (r *Reader) Shorten(n int) {
+	r.block.end -= int64(n)
+	r.block.after += n
+}
+
+// Peek returns unread bytes of the block, valid until the next Peek or Read.
+// There are fewer than n only at its end.
+func (r *Reader) Peek(n int) []byte {
+	b := &r.block
+	for !b.settled {
+		// A record in a member of its own ends with it, so little need be held back.
+		free := b.end - r.s.Pos() - window
+		if b.inFirstMember {
+			free += window - 2*little
+		}
+		if free < int64(n) {
+			r.settle()
+			break
+		}
+		var data []byte
+		var leaves bool
+		if b.inFirstMember {
+			data, leaves = r.s.PeekMember(b.start, n)
+		} else {
+			data = r.s.Peek(n)
+		}
+		switch {
+		case len(data) >= n:
+			return data[:min(int64(len(data)), free)]
+		case leaves:
+			r.leaveFirstMember(len(data))
+		default:
+			r.settle()
+		}
+	}
+	left, _ := r.Left()
+	data := r.s.Peek(int(min(int64(n), left)))
+	return data[:min(int64(len(data)), left)]
+}
+
+// Discard consumes n bytes of the block, which Peek must have returned.
+func (r *Reader) Discard(n int) { r.s.Discard(n) }
+
+// Read reads from the block.
+func (r *Reader) Read(p []byte) (int, error) {
+	data := r.Peek(1)
+	if len(data) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(p, data)
+	r.s.Discard(n)
+	return n, nil
+}
+
+// CanSkim reports whether the record seems to fill a large gzip member. That is
+// believed only if the one before it did: a file's members are all of one kind.
+func (r *Reader) CanSkim() bool {
+	b := &r.block
+	return r.ownMember && b.inFirstMember && !b.settled && r.s.CanSkim(b.end)
+}
+
+// Finish passes over the rest of the record. With skim, which CanSkim must allow, it tries not to decode it.
+func (r *Reader) Finish(skim bool) Ending {
+	b := &r.block
+	if !skim || !r.s.Skim(b.end+int64(len(r.format.terminator))) {
+		for !b.settled || r.s.Pos() < b.end {
+			data := r.Peek(1)
+			if len(data) == 0 {
+				break
+			}
+			r.s.Discard(len(data))
+		}
+		r.s.Discard(min(b.after, len(r.s.Peek(b.after))))
+	}
+	e := Ending{Offset: -1, Length: -1, Pos: r.s.Pos(), Size: b.end - b.from, Trust: b.trust}
+	end, ok := r.s.End()
+	if r.ownMember = ok && b.exact; r.ownMember {
+		e.Offset, e.Length = b.offset, end-b.offset
+	}
+	if b.fault.Code != "" {
+		e.Fault = &b.fault
+	}
+	return e
+}

@@ -1,0 +1,166 @@
+package record
+
+import (
+	"bytes"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/field"
+	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
+)
+
+// WARC is the format of ISO 28500, from the draft 0.17 to version 1.1.
+var WARC = &Format{
+	parse:      parseWARC,
+	index:      func(data []byte) int { return bytes.Index(data, []byte(versionPrefix)) },
+	starts:     func(data []byte) bool { return versionLineSize(data) > 0 },
+	startSize:  len("WARC/0.17\r\n"),
+	terminator: "\r\n\r\n",
+}
+
+const versionPrefix = "WARC/"
+
+// versionLineSize returns the size of the version line that data starts with, or 0.
+func versionLineSize(data []byte) int {
+	n := len("WARC/1.0")
+	if len(data) <= n || !hasPrefix(data, versionPrefix) || !isDigit(data[5]) || data[6] != '.' || !isDigit(data[7]) {
+		return 0
+	}
+	if isDigit(data[n]) {
+		n++
+	}
+	if n < len(data) && data[n] == '\r' {
+		n++
+	}
+	if n < len(data) && data[n] == '\n' {
+		return n + 1
+	}
+	return 0
+}
+
+// maxVersionURLs is how many fields may hold a URL that ends like a version line.
+// Without a bound, a file of such lines would be parsed from each of them to its end.
+const maxVersionURLs = 4
+
+func parseWARC(data []byte, h *Header) (int, parseResult) {
+	*h = Header{Length: -1}
+	at := versionLineSize(data)
+	if at == 0 {
+		if len(data) < len("WARC/0.17\r\n") && hasPrefix([]byte(versionPrefix), string(data[:min(len(data), len(versionPrefix))])) {
+			return 0, incomplete
+		}
+		return 0, absent
+	}
+	for versionURLs := 0; ; {
+		line, size := field.Line(data[at:])
+		if size == 0 {
+			return 0, incomplete
+		}
+		if at += size; len(line) == 0 {
+			break
+		}
+		// A header that was cut runs into the next one.
+		if start := versionSuffix(line); start >= 0 {
+			if versionURLs++; start == 0 || line[start-1] != '/' || versionURLs > maxVersionURLs {
+				return 0, malformed
+			}
+		}
+		if at < len(data) && field.IsBlank(data[at]) {
+			if line, size = field.Unfold(line, data[at:], endsHeader); size < 0 {
+				return 0, incomplete
+			}
+			at += size
+		}
+		if name, value := field.Split(line); !h.set(name, value) {
+			return 0, malformed
+		}
+	}
+	if h.Type == NoType || stream.HasZeroedStretch(data[:at]) {
+		return 0, malformed
+	}
+	return at, parsed
+}
+
+func endsHeader(line []byte) bool { return versionSuffix(line) >= 0 }
+
+// versionSuffix returns where the version starts that line ends in, or -1.
+func versionSuffix(line []byte) int {
+	n := len(line)
+	switch {
+	case n >= 8 && line[n-2] == '.' && hasPrefix(line[n-8:], versionPrefix):
+		return n - 8
+	case n >= 9 && line[n-3] == '.' && hasPrefix(line[n-9:], versionPrefix):
+		return n - 9
+	}
+	return -1
+}
+
+// fieldNames holds the names that set knows, as the specification spells them.
+var fieldNames = [...]string{
+	"WARC-Type", "WARC-Target-URI", "WARC-Date", "Content-Length", "WARC-Record-ID", "WARC-Concurrent-To",
+	"Content-Type", "WARC-Payload-Digest", "WARC-Truncated", "WARC-Profile", "WARC-Segment-Number",
+	"WARC-Refers-To", "WARC-Refers-To-Target-URI", "WARC-Refers-To-Date",
+}
+
+// set stores a field. It reports false for a second WARC-Type, the sign of two headers run together.
+func (h *Header) set(name, value []byte) bool {
+	switch string(name) {
+	case "WARC-Type":
+		if h.Type != NoType {
+			return false
+		}
+		h.Type = parseType(value)
+	case "WARC-Target-URI":
+		h.Target = unbracket(value)
+	case "WARC-Date":
+		h.Date = value
+	case "Content-Length":
+		h.Length = field.Length(value)
+	case "WARC-Record-ID":
+		h.ID = unbracket(value)
+	case "WARC-Concurrent-To":
+		if h.ConcurrentTo == nil {
+			h.ConcurrentTo = unbracket(value)
+		}
+	case "Content-Type":
+		h.ContentType = value
+	case "WARC-Payload-Digest":
+		h.PayloadDigest = value
+	case "WARC-Truncated":
+		if h.Truncated = value; len(value) == 0 {
+			h.Truncated = []byte("unspecified")
+		}
+	case "WARC-Profile":
+		h.Profile = unbracket(value)
+	case "WARC-Segment-Number":
+		h.Segmented = true
+	case "WARC-Refers-To":
+		h.RefersTo = unbracket(value)
+	case "WARC-Refers-To-Target-URI":
+		h.RefersToTarget = unbracket(value)
+	case "WARC-Refers-To-Date":
+		h.RefersToDate = value
+	case "WARC-Warcinfo-ID", "WARC-IP-Address", "WARC-Block-Digest": // too common to look up below
+	default:
+		for _, known := range &fieldNames {
+			if field.Is(name, known) {
+				return h.set([]byte(known), value)
+			}
+		}
+	}
+	return true
+}
+
+func parseType(value []byte) Type {
+	switch {
+	case field.Is(value, "response"):
+		return Response
+	case field.Is(value, "request"):
+		return Request
+	case field.Is(value, "revisit"):
+		return Revisit
+	case field.Is(value, "resource"):
+		return Resource
+	case field.Is(value, "conversion"):
+		return Conversion
+	}
+	return Other
+}

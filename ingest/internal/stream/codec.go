@@ -1,0 +1,145 @@
+package stream
+
+import (
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"io"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/inflate"
+)
+
+// A Codec is a way of compressing a file. The nil *Codec stands for a plain file.
+type Codec struct {
+	unit  string // what its specification calls a member
+	magic string
+	// rawSpan is the most bytes that a member can hold unchanged in one stretch.
+	// A longer run of intact members is therefore not part of a payload.
+	rawSpan int64
+}
+
+// The codecs.
+var (
+	Gzip  = &Codec{"gzip member", "\x1f\x8b\x08", 64 << 10}
+	Zstd  = &Codec{"zstd frame", "\x28\xb5\x2f\xfd", 128 << 10}
+	Bzip2 = &Codec{"bzip2 stream", "BZh", 0}
+)
+
+// CodecOf returns the codec of a file that starts with head.
+func CodecOf(head []byte) *Codec {
+	for _, c := range [...]*Codec{Gzip, Zstd, Bzip2} {
+		if bytes.HasPrefix(head, []byte(c.magic)) {
+			return c
+		}
+	}
+	if isSkippableFrame(head) {
+		return Zstd
+	}
+	return nil
+}
+
+// A decoder decodes one member after another, with the contract and the errors of inflate.Member.
+type decoder interface {
+	Start(in *inflate.Input) error
+	Next(limit int) ([]byte, error)
+}
+
+// isDamage tells a decoder's findings from the source's own errors.
+func isDamage(err error) bool {
+	switch err { //nolint:errorlint // Decoders return these bare.
+	case inflate.ErrHeader, inflate.ErrCut, inflate.ErrCorrupt, inflate.ErrChecksum, errWindow:
+		return true
+	}
+	return false
+}
+
+// chunkSize is the most that the zstd and bzip2 decoders return at once.
+const chunkSize = 128 << 10
+
+// readChunk fills as much of chunk as limit allows.
+func readChunk(r io.Reader, chunk []byte, limit int) (data []byte, err error) {
+	if limit > 0 {
+		chunk = chunk[:min(limit, len(chunk))]
+	}
+	n := 0
+	for n < len(chunk) && err == nil {
+		var got int
+		got, err = r.Read(chunk[n:])
+		n += got
+	}
+	return chunk[:n], err
+}
+
+// An inputReader lends an Input to a library's decoder, and notes why it gave out.
+type inputReader struct {
+	in  *inflate.Input
+	err error // inflate.ErrCut, or the source's own
+}
+
+func (r *inputReader) peek(n int) ([]byte, error) {
+	data, err := r.in.Peek(n)
+	if err != nil {
+		if r.err = err; err == io.EOF { //nolint:errorlint // A failure that wraps io.EOF is not the end.
+			r.err = inflate.ErrCut
+		}
+	}
+	return data, err
+}
+
+func (r *inputReader) Read(p []byte) (int, error) {
+	data, err := r.peek(1)
+	n := copy(p, data)
+	r.in.Discard(n)
+	return n, err
+}
+
+func (r *inputReader) ReadByte() (byte, error) {
+	data, err := r.peek(1)
+	if err != nil {
+		return 0, err
+	}
+	r.in.Discard(1)
+	return data[0], nil
+}
+
+// bzip2Decoder takes adjoining streams for one member, as compress/bzip2 does.
+type bzip2Decoder struct {
+	input inputReader
+	r     io.Reader
+	chunk []byte
+}
+
+// errAfterBzip2 is how compress/bzip2 says that two other bytes follow a whole stream.
+const errAfterBzip2 = bzip2.StructuralError("bad magic value in continuation file")
+
+func (d *bzip2Decoder) Start(in *inflate.Input) error {
+	d.input = inputReader{in: in}
+	head, err := d.input.peek(len(Bzip2.magic))
+	if err != nil && len(head) == 0 {
+		return d.input.err
+	}
+	if CodecOf(head) != Bzip2 {
+		return inflate.ErrHeader
+	}
+	if d.chunk == nil {
+		d.chunk = make([]byte, chunkSize)
+	}
+	d.r = bzip2.NewReader(&d.input)
+	return nil
+}
+
+func (d *bzip2Decoder) Next(limit int) ([]byte, error) {
+	data, err := readChunk(d.r, d.chunk, limit)
+	switch {
+	case err == nil:
+		return data, nil
+	case errors.Is(err, errAfterBzip2):
+		d.input.in.Rewind(d.input.in.Offset() - 2)
+		return data, io.EOF
+	case errors.Is(err, io.EOF) && isDamage(d.input.err):
+		return data, io.EOF
+	case d.input.err != nil:
+		return data, d.input.err
+	}
+	return data, inflate.ErrCorrupt
+}

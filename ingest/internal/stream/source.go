@@ -1,0 +1,113 @@
+package stream
+
+import (
+	"errors"
+	"io"
+)
+
+// replaySize is how far one can at least go back in a reader that cannot seek.
+const replaySize = 4 << 20
+
+var errTooFarBack = errors.New("the input cannot seek")
+
+// A Source is an io.ReadSeeker over any reader. It seeks only when it next reads,
+// since that may cost a request. If the reader cannot seek, it replays the latest bytes.
+type Source struct {
+	r      io.Reader
+	seeker io.Seeker // nil if r cannot seek
+	base   int64     // where r stood at first
+	at     int64     // where r stands, from base
+	want   int64     // where the next Read reads
+	recent []byte    // the bytes before at, if r cannot seek
+}
+
+// NewSource returns a Source whose offset 0 is where r stands.
+func NewSource(r io.Reader) *Source {
+	s := &Source{r: r}
+	if seeker, ok := r.(io.Seeker); ok {
+		if base, err := seeker.Seek(0, io.SeekCurrent); err == nil { // A pipe is an *os.File too.
+			s.seeker, s.base = seeker, base
+		}
+	}
+	return s
+}
+
+// Seekable reports whether every offset can be reached.
+func (s *Source) Seekable() bool { return s.seeker != nil }
+
+// Size returns the number of bytes in a seekable Source.
+func (s *Source) Size() (int64, error) {
+	if sized, ok := s.r.(interface{ Size() int64 }); ok {
+		return sized.Size() - s.base, nil
+	}
+	end, err := s.seeker.Seek(0, io.SeekEnd)
+	s.at = end - s.base
+	return s.at, err
+}
+
+// Rewound returns a reader that stands at offset 0: the original one, if it can seek.
+func (s *Source) Rewound() (io.Reader, error) {
+	if s.seeker == nil {
+		_, err := s.Seek(0, io.SeekStart)
+		return struct{ io.Reader }{s}, err
+	}
+	s.want = 0
+	return s.r, s.catchUp()
+}
+
+// Seek takes io.SeekStart and io.SeekCurrent.
+func (s *Source) Seek(offset int64, whence int) (int64, error) {
+	if whence == io.SeekCurrent {
+		offset += s.want
+	}
+	if s.seeker == nil && (offset > s.at || offset < s.at-int64(len(s.recent))) {
+		return s.want, errTooFarBack
+	}
+	s.want = offset
+	return offset, nil
+}
+
+func (s *Source) Read(p []byte) (int, error) {
+	if s.seeker == nil && s.want < s.at {
+		n := copy(p, s.recent[len(s.recent)-int(s.at-s.want):])
+		s.want += int64(n)
+		return n, nil
+	}
+	if err := s.catchUp(); err != nil {
+		return 0, err
+	}
+	n, err := s.r.Read(p)
+	s.at += int64(n)
+	s.want = s.at
+	if s.seeker == nil {
+		if len(s.recent) > 2*replaySize {
+			s.recent = append(s.recent[:0], s.recent[len(s.recent)-replaySize:]...)
+		}
+		s.recent = append(s.recent, p[:n]...)
+	}
+	return n, err
+}
+
+// ReadAt makes a seekable Source an io.ReaderAt, for one goroutine, that streams
+// while each read follows the last.
+func (s *Source) ReadAt(p []byte, offset int64) (int, error) {
+	s.want = offset
+	for n := 0; n < len(p); {
+		got, err := s.Read(p[n:])
+		if n += got; err != nil && n < len(p) {
+			return n, err
+		}
+	}
+	return len(p), nil
+}
+
+func (s *Source) catchUp() error {
+	if s.at == s.want {
+		return nil
+	}
+	if _, err := s.seeker.Seek(s.base+s.want, io.SeekStart); err != nil {
+		return err
+	}
+	s.at = s.want
+	return nil
+}

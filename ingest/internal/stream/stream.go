@@ -1,0 +1,261 @@
+package stream
+
+import (
+	"io"
+	"math"
+	"sync"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/inflate"
+)
+
+// A Stream is the decoded bytes of a file. A position counts decoded bytes, and
+// an offset the file's. In a plain file they are the same.
+type Stream struct {
+	file
+	codec *Codec
+	// StartsRecord reports whether decoded bytes begin with a record.
+	StartsRecord func(head []byte) bool
+	// Lazy makes the Stream decode little more than is asked for.
+	Lazy bool
+
+	decoder, scout decoder // the scout looks ahead without disturbing the decoder
+	gzip           [2]inflate.Member
+	scoutInput     inflate.Input
+	dictionary     []byte
+
+	buf      []byte // decoded and unread: a view of the decoder's window, or of joined
+	joined   []byte
+	isJoined bool
+	pos      int64 // of buf[0]
+
+	edges   []edge // edges[first] is the last one at or before pos
+	first   int
+	member  member // the latest
+	checked int64
+	damage  error // why the latest member failed
+	atEOF   bool
+	magics  magicIndex
+}
+
+// An edge is a position where one member ends and the next starts. Empty members lie between the two offsets.
+type edge struct{ pos, end, start int64 }
+
+type member struct {
+	offset, pos int64 // of its start
+	open        bool
+	foresight   Foresight
+}
+
+var pool = sync.Pool{New: func() any { return new(Stream) }}
+
+// Open returns the plain bytes of source, which stands at its start.
+func Open(source *Source) *Stream {
+	s := pool.Get().(*Stream)
+	s.file.reset(source)
+	s.Restart(nil, 0)
+	return s
+}
+
+// Close gives the Stream's buffers back for reuse.
+func (s *Stream) Close() {
+	s.file.reset(nil)
+	s.scoutInput.Reset(nil, 0)
+	s.codec, s.decoder, s.scout, s.dictionary, s.StartsRecord, s.Lazy = nil, nil, nil, nil, nil, false
+	pool.Put(s)
+}
+
+// Restart reads the file anew, with codec, from offset.
+func (s *Stream) Restart(codec *Codec, offset int64) {
+	if codec != s.codec {
+		switch s.codec = codec; codec {
+		case Gzip:
+			s.decoder, s.scout = &s.gzip[0], &s.gzip[1]
+		case Zstd:
+			s.decoder, s.scout = &zstdDecoder{dictionary: &s.dictionary}, &zstdDecoder{dictionary: &s.dictionary}
+		case Bzip2:
+			s.decoder, s.scout = new(bzip2Decoder), new(bzip2Decoder)
+		}
+	}
+	if !s.moveTo(offset) {
+		s.fail(errTooFarBack)
+	}
+	s.origin, s.furthest, s.wasted, s.pos = offset, offset, 0, 0
+	s.magics = magicIndex{places: s.magics.places[:0]}
+	s.startAfresh()
+}
+
+// startAfresh expects a member where the file stands.
+func (s *Stream) startAfresh() {
+	offset := s.in.Offset()
+	s.buf, s.isJoined, s.damage, s.atEOF = nil, false, nil, false
+	s.edges, s.first = append(s.edges[:0], edge{s.pos, offset, offset}), 0
+	s.member, s.checked = member{offset: offset, pos: s.pos}, s.pos
+}
+
+// Codec returns the Stream's codec.
+func (s *Stream) Codec() *Codec { return s.codec }
+
+// Err returns the source's own error, if it gave one.
+func (s *Stream) Err() error { return s.err }
+
+// Broken reports whether the bytes stop at a damaged member.
+func (s *Stream) Broken() bool { return s.damage != nil }
+
+// Pos returns the position of the next byte.
+func (s *Stream) Pos() int64 {
+	if s.codec == nil {
+		return s.in.Offset()
+	}
+	return s.pos
+}
+
+// Checked returns the position up to which the bytes need no further check.
+func (s *Stream) Checked() int64 {
+	if s.codec == nil {
+		return math.MaxInt64
+	}
+	return s.checked
+}
+
+// Peek returns the unread bytes at hand, valid until the next Peek. There are
+// fewer than n only if the Stream stops there, for a reason that Resume gives.
+func (s *Stream) Peek(n int) []byte {
+	if s.codec == nil {
+		return s.peek(n)
+	}
+	for len(s.buf) < n && (s.member.open || s.startMember()) {
+		s.decode(n)
+	}
+	return s.buf
+}
+
+// Discard consumes n bytes, which Peek must have returned.
+func (s *Stream) Discard(n int) {
+	if s.codec == nil {
+		s.in.Discard(n)
+		return
+	}
+	s.buf = s.buf[n:]
+	s.pos += int64(n)
+	for s.first+1 < len(s.edges) && s.edges[s.first+1].pos <= s.pos {
+		s.first++
+	}
+}
+
+// Return goes back to pos, which only a plain file can, and only so often.
+func (s *Stream) Return(pos int64) bool { return s.codec == nil && s.retreat(pos) }
+
+// Offset returns the offset of the member that holds the next byte, which must
+// have been peeked, and whether that byte is its first. In a plain file it is the byte's own.
+func (s *Stream) Offset() (offset int64, exact bool) {
+	if s.codec == nil {
+		return s.in.Offset(), true
+	}
+	e := s.edges[s.first]
+	return e.start, e.pos == s.pos
+}
+
+// End returns the offset just past the consumed bytes, if they end a member, or the file.
+func (s *Stream) End() (offset int64, ok bool) {
+	if s.codec == nil {
+		return s.in.Offset(), true
+	}
+	if len(s.buf) == 0 && s.member.open {
+		s.decode(1)
+	}
+	if len(s.buf) == 0 && s.damage != nil && s.pos > s.member.pos {
+		return s.in.Offset(), true
+	}
+	e := s.edges[s.first]
+	return e.end, e.pos == s.pos
+}
+
+// PeekMember is Peek within the member that ends first after position from. It also
+// reports whether the bytes reach its end, which may lie at Pos.
+func (s *Stream) PeekMember(from int64, n int) (data []byte, whole bool) {
+	if s.codec == nil {
+		return s.peek(n), false
+	}
+	for {
+		for _, e := range s.edges[s.first:] {
+			if e.pos > from {
+				return s.buf[:max(e.pos-s.pos, 0)], true
+			}
+		}
+		if len(s.buf) >= n || !s.member.open && !s.startMember() {
+			return s.buf, false
+		}
+		s.decode(n)
+	}
+}
+
+func (s *Stream) startMember() bool {
+	if s.damage != nil || s.atEOF || s.err != nil {
+		return false
+	}
+	s.member = member{offset: s.in.Offset(), pos: s.pos + int64(len(s.buf))}
+	s.edges[len(s.edges)-1].start = s.member.offset
+	if s.atEOF = len(s.peek(1)) == 0; s.atEOF {
+		return false
+	}
+	s.keepUnread()
+	if err := s.decoder.Start(&s.in); err != nil {
+		s.stop(err)
+		return false
+	}
+	s.member.open = true
+	return true
+}
+
+// firstStep is how much of a member a lazy Stream decodes at first: as a rule, both heads.
+const firstStep = 1536
+
+// decode adds bytes of the open member to buf, which should come to hold n.
+func (s *Stream) decode(n int) {
+	s.keepUnread()
+	limit := 0
+	if s.Lazy {
+		decoded := s.pos + int64(len(s.buf)) - s.member.pos
+		limit = max(n-len(s.buf), firstStep, int(min(decoded/2, chunkSize)))
+	}
+	data, err := s.decoder.Next(limit)
+	if s.isJoined = len(s.buf) > 0; s.isJoined {
+		s.joined = append(s.joined, data...)
+		data = s.joined[len(s.joined)-len(data)-len(s.buf):]
+	}
+	s.buf = data
+	if err == io.EOF { //nolint:errorlint // A failure that wraps io.EOF is not the end.
+		s.endMember()
+	} else if err != nil {
+		s.stop(err)
+	}
+}
+
+// keepUnread moves the unread bytes out of the decoder's window, which is about to change.
+func (s *Stream) keepUnread() {
+	if len(s.buf) > 0 && (!s.isJoined || len(s.joined) > 2*len(s.buf)) {
+		s.joined = append(s.joined[:0], s.buf...)
+		s.buf, s.isJoined = s.joined, true
+	}
+}
+
+func (s *Stream) endMember() {
+	offset := s.in.Offset()
+	s.member.open, s.checked = false, s.pos+int64(len(s.buf))
+	if s.checked == s.member.pos {
+		return
+	}
+	if 2*s.first >= len(s.edges) {
+		s.edges, s.first = append(s.edges[:0], s.edges[s.first:]...), 0
+	}
+	s.edges = append(s.edges, edge{s.checked, offset, offset})
+	s.Discard(0)
+}
+
+func (s *Stream) stop(err error) {
+	if s.member.open = false; isDamage(err) {
+		s.damage = err
+	} else {
+		s.fail(err)
+	}
+}

@@ -1,0 +1,175 @@
+package stream
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/inflate"
+)
+
+// Limits on zstd. "Zstandard Compression for WARC Files" asks for 8 MiB of each.
+const (
+	MaxWindow     = 128 << 20
+	maxDictionary = 16 << 20
+)
+
+// The parts of a frame, from RFC 8878 section 3.1.
+const (
+	dictionaryMagic     = "\x5d\x2a\x4d\x18" // the skippable frame that holds a WARC's dictionary
+	skippableHeaderSize = 8
+	blockHeaderSize     = 3
+	blockTypeRLE        = 1
+	checksumSize        = 4
+)
+
+var errWindow = errors.New("zstd window is too large")
+
+func isSkippableFrame(head []byte) bool {
+	return len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == dictionaryMagic[1:]
+}
+
+// zstdDecoder takes each frame for a member, and a skippable frame for an empty one.
+type zstdDecoder struct {
+	dictionary *[]byte // the file's, shared with the Stream's other decoder
+	loaded     []byte  // the one that r was made with
+	r          *zstd.Decoder
+	frame      frameReader
+	skippable  bool
+	chunk      []byte
+}
+
+func (d *zstdDecoder) Start(in *inflate.Input) error {
+	d.frame = frameReader{input: inputReader{in: in}}
+	head, _ := d.frame.input.peek(zstd.HeaderMaxSize + 1)
+	var header zstd.Header
+	if err := header.Decode(head); err != nil {
+		if errors.Is(err, io.ErrUnexpectedEOF) && d.frame.input.err != nil {
+			return d.frame.input.err
+		}
+		return inflate.ErrHeader
+	}
+	d.frame.input.err = nil
+	if d.skippable = header.Skippable; d.skippable {
+		isDictionary := bytes.HasPrefix(head, []byte(dictionaryMagic))
+		in.Discard(skippableHeaderSize)
+		return d.readSkippable(int64(header.SkippableSize), isDictionary)
+	}
+	if header.WindowSize > MaxWindow || header.SingleSegment && header.FrameContentSize > MaxWindow {
+		return errWindow
+	}
+	d.frame.left, d.frame.hasChecksum = header.HeaderSize, header.HasCheckSum
+	if d.r == nil || len(d.loaded) > 0 != (len(*d.dictionary) > 0) || len(d.loaded) > 0 && &d.loaded[0] != &(*d.dictionary)[0] {
+		r, err := newZstdReader(*d.dictionary)
+		if err != nil {
+			return inflate.ErrCorrupt
+		}
+		d.r, d.loaded, d.chunk = r, *d.dictionary, make([]byte, chunkSize)
+	}
+	return d.r.Reset(&d.frame)
+}
+
+// newZstdReader returns a decoder that starts no goroutine, and so needs no Close.
+func newZstdReader(dictionary []byte) (*zstd.Decoder, error) {
+	options := []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(MaxWindow)}
+	if len(dictionary) > 0 {
+		options = append(options, zstd.WithDecoderDicts(dictionary))
+	}
+	return zstd.NewReader(nil, options...)
+}
+
+func (d *zstdDecoder) readSkippable(size int64, isDictionary bool) error {
+	var content bytes.Buffer
+	sink := io.Discard
+	if isDictionary {
+		if sink = &content; size > maxDictionary {
+			return errWindow
+		}
+	}
+	if _, err := io.CopyN(sink, &d.frame.input, size); err != nil {
+		return d.frame.input.err
+	}
+	if !isDictionary {
+		return nil
+	}
+	dictionary, err := unpackDictionary(content.Bytes())
+	if err == nil {
+		*d.dictionary = dictionary
+	}
+	return err
+}
+
+// unpackDictionary returns the dictionary in a dictionary frame, which may be compressed.
+func unpackDictionary(content []byte) ([]byte, error) {
+	if CodecOf(content) == Zstd {
+		r, err := newZstdReader(nil)
+		if err == nil {
+			err = r.Reset(bytes.NewReader(content))
+		}
+		if err == nil {
+			content, err = io.ReadAll(io.LimitReader(r, maxDictionary+1))
+		}
+		if err != nil {
+			return nil, inflate.ErrCorrupt
+		}
+	}
+	if len(content) > maxDictionary {
+		return nil, errWindow
+	}
+	if _, err := zstd.InspectDictionary(content); err != nil {
+		return nil, inflate.ErrCorrupt
+	}
+	return content, nil
+}
+
+func (d *zstdDecoder) Next(limit int) ([]byte, error) {
+	if d.skippable {
+		return nil, io.EOF
+	}
+	data, err := readChunk(d.r, d.chunk, limit)
+	switch {
+	case err == nil:
+		return data, nil
+	case d.frame.input.err != nil:
+		return data, d.frame.input.err
+	case errors.Is(err, io.EOF):
+		return data, io.EOF
+	case errors.Is(err, zstd.ErrCRCMismatch):
+		return data, inflate.ErrChecksum
+	}
+	return data, inflate.ErrCorrupt
+}
+
+// A frameReader yields the bytes of one frame, which it measures block by block.
+type frameReader struct {
+	input       inputReader
+	left        int // bytes to go in the frame header or block
+	last        bool
+	hasChecksum bool
+}
+
+func (r *frameReader) Read(p []byte) (int, error) {
+	if r.left == 0 {
+		if r.last {
+			return 0, io.EOF
+		}
+		head, err := r.input.peek(blockHeaderSize)
+		if err != nil {
+			return 0, err
+		}
+		header := int(binary.LittleEndian.Uint16(head)) | int(head[2])<<16
+		r.last, r.left = header&1 != 0, blockHeaderSize+header>>3
+		if header>>1&3 == blockTypeRLE {
+			r.left = blockHeaderSize + 1
+		}
+		if r.last && r.hasChecksum {
+			r.left += checksumSize
+		}
+	}
+	n, err := r.input.Read(p[:min(len(p), r.left)])
+	r.left -= n
+	return n, err
+}

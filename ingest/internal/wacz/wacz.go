@@ -1,0 +1,157 @@
+// Package wacz finds the archives in a WACZ, which is a zip file with WARCs in its
+// "archive" folder. It also takes a WACZ of WACZs, and a plain zip of archives.
+package wacz
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
+)
+
+// ErrDamaged is wrapped by the error for a zip file whose directory cannot be read.
+var ErrDamaged = errors.New("the zip directory is missing or damaged")
+
+// ErrChecksum is the error for a file that decodes, but not to what was stored.
+var ErrChecksum = zip.ErrChecksum
+
+// Starts reports whether head is the start of a zip file.
+func Starts(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
+
+// A Package is an open WACZ.
+type Package struct {
+	Files []*File // those that should be archives
+	Size  int64
+
+	source io.ReaderAt
+	spool  *os.File
+	err    error
+}
+
+// A File is one file of a Package.
+type File struct {
+	*zip.File
+	pack *Package
+}
+
+var archiveName = regexp.MustCompile(`(?i)\.(wacz|(w?arc|wet)(\.(gz|zst|bz2))?(\.open)?)$`)
+
+// Open reads the directory of the zip file in source. It lies at the end, so a
+// source that cannot seek is first copied to a temporary file.
+func Open(source *stream.Source) (*Package, error) {
+	p := &Package{source: source}
+	var err error
+	if source.Seekable() {
+		p.Size, err = source.Size()
+	} else {
+		err = p.copyToSpool(source)
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	directory, err := zip.NewReader(p, p.Size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // No name is ever used as a path.
+		if err = p.err; err == nil {
+			err = ErrDamaged
+		}
+		return nil, errors.Join(err, p.Close())
+	}
+	for _, f := range directory.File {
+		base := f.Name[strings.LastIndexByte(f.Name, '/')+1:]
+		isHidden := base == "" || base[0] == '.' // a folder, or what macOS adds
+		if !isHidden && (archiveName.MatchString(base) || strings.HasPrefix(f.Name, "archive/") && isPackage(directory)) {
+			p.Files = append(p.Files, &File{f, p})
+		}
+	}
+	return p, nil
+}
+
+func isPackage(directory *zip.Reader) bool {
+	f, err := directory.Open("datapackage.json")
+	return err == nil && f.Close() == nil
+}
+
+// maxSpoolRatio refuses a nested WACZ that would fill the disk. A true one hardly compresses.
+const maxSpoolRatio = 200
+
+func (p *Package) copyToSpool(source *stream.Source) (err error) {
+	r, err := source.Rewound()
+	if err != nil {
+		return err
+	}
+	if p.spool, err = os.CreateTemp("", "robotsaudit-*.wacz"); err != nil {
+		return err
+	}
+	p.source = p.spool
+	p.Size, err = io.Copy(p.spool, r)
+	return err
+}
+
+// ReadAt reads the zip file, and keeps the source's errors apart from those of its content.
+func (p *Package) ReadAt(b []byte, offset int64) (int, error) {
+	if offset < 0 || offset >= p.Size {
+		return 0, io.EOF
+	}
+	n, err := p.source.ReadAt(b, offset)
+	if err != nil && err != io.EOF && p.err == nil { //nolint:errorlint // A failure that wraps io.EOF is not the end.
+		p.err = err
+	}
+	return n, err
+}
+
+// Err returns the source's own first error.
+func (p *Package) Err() error { return p.err }
+
+// Close removes the temporary file, if there is one.
+func (p *Package) Close() error {
+	if p.spool == nil {
+		return nil
+	}
+	return errors.Join(p.spool.Close(), os.Remove(p.spool.Name()))
+}
+
+// IsStored reports whether f lies in the zip file as it is, as the specification advises.
+func (f *File) IsStored() bool { return f.Method == zip.Store }
+
+// Open returns f's content, which can seek if it is stored. Its checksum is left to Verify.
+func (f *File) Open() (*stream.Source, error) {
+	const encrypted = 1
+	if f.Flags&encrypted != 0 {
+		return nil, errors.New("it is encrypted")
+	}
+	if f.IsStored() {
+		offset, err := f.DataOffset()
+		return stream.NewSource(io.NewSectionReader(f.pack, offset, int64(f.CompressedSize64))), err
+	}
+	if strings.HasSuffix(strings.ToLower(f.Name), ".wacz") && f.UncompressedSize64/maxSpoolRatio > max(f.CompressedSize64, 1<<20) {
+		return nil, fmt.Errorf("it is a WACZ that expands over %d times", maxSpoolRatio)
+	}
+	r, err := f.File.Open()
+	return stream.NewSource(unchecked{r}), err
+}
+
+// Verify reads f and checks it against the directory.
+func (f *File) Verify() error {
+	r, err := f.File.Open()
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, r)
+	return errors.Join(err, r.Close())
+}
+
+type unchecked struct{ r io.Reader }
+
+func (u unchecked) Read(b []byte) (int, error) {
+	n, err := u.r.Read(b)
+	if errors.Is(err, ErrChecksum) {
+		err = io.EOF
+	}
+	return n, err
+}

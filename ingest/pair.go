@@ -1,0 +1,83 @@
+package ingest
+
+// release takes the first entry out of the queue. A request that was paired gives nothing.
+func (a *archive) release() (*Capture, *Damage) {
+	a.queue.pairFirst()
+	e := a.queue.pop()
+	switch e.kind {
+	case damageEntry:
+		return nil, e.damage
+	case requestEntry:
+		if a.counts.addUserAgent(e.request.userAgent()); e.paired {
+			return nil, nil
+		}
+		a.describeRequest(e)
+		e.AtFileEdge = a.start == 0 && e.group <= 1 || a.endsFile && e.group == a.group
+	case captureEntry:
+		if e.paired {
+			e.ConcurrentTo = ""
+		}
+	}
+	return &e.Capture, nil
+}
+
+// describeRequest fills in the capture of a request that has no response.
+func (a *archive) describeRequest(e *entry) {
+	q := &e.request
+	all := string(q.text[:q.ends[2]])
+	e.Capture = Capture{
+		Type: Request, URL: all[:q.ends[0]], ID: all[q.ends[0]:q.ends[1]], ConcurrentTo: all[q.ends[1]:],
+		File: a.opts.Name, Offset: e.Offset, Length: e.Length,
+	}
+	e.setTime(q.date())
+}
+
+// pairFirst finds the other half of the first entry: by WARC-Concurrent-To, or else
+// in a neighbour with the same target that has no such link to another.
+func (q *queue) pairFirst() {
+	e := q.at(0)
+	if e.paired || e.kind == damageEntry {
+		return
+	}
+	other := q.linkedTo(0)
+	if other == nil {
+		next := 1
+		for next < min(q.length, pairWindow) && q.at(next).kind == damageEntry {
+			next++
+		}
+		if next == q.length {
+			return
+		}
+		other = q.at(next)
+		request, response := halves(e, other)
+		if request == nil || e.group != other.group || response.URL == "" ||
+			string(request.request.target()) != response.URL || q.linkedTo(next) != nil {
+			return
+		}
+	}
+	e.paired, other.paired = true, true
+}
+
+// linkedTo returns a later entry that names entry i in WARC-Concurrent-To, or that it names.
+func (q *queue) linkedTo(i int) *entry {
+	e := q.at(i)
+	for j := i + 1; j < min(q.length, pairWindow+1); j++ {
+		request, response := halves(e, q.at(j))
+		if request != nil && (response.ConcurrentTo != "" && response.ConcurrentTo == string(request.request.id()) ||
+			response.ID != "" && response.ID == string(request.request.concurrentTo())) {
+			return q.at(j)
+		}
+	}
+	return nil
+}
+
+// halves sorts two entries that could be paired, or returns nil.
+func halves(a, b *entry) (request, response *entry) {
+	if b.kind == requestEntry {
+		a, b = b, a
+	}
+	if a.kind != requestEntry || b.kind != captureEntry || b.Type == Conversion || a.paired || b.paired {
+		return nil, nil
+	}
+	return a, b
+}

@@ -1,0 +1,105 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
+)
+
+// A Reader reads the captures of one input.
+type Reader struct {
+	r      io.Reader
+	opts   Options
+	input  input
+	counts Counts
+	err    error // final
+}
+
+// An input is an archive, a WACZ or a URL table, with the contract of Reader.
+type input interface {
+	next() (*Capture, error)
+	span() (start, end int64)
+	close() error
+}
+
+// Counts sum up what a Reader has met. Those of an input's pieces add up to those of the whole.
+type Counts struct {
+	Records      int64    // of any type, or the rows of a table
+	OtherTargets int64    // records that would be captures but for their scheme, such as dns:
+	UserAgents   []string // the first 64 distinct values in requests for web targets
+}
+
+// NewReader returns a Reader of r, which may hold any of the formats.
+//
+// If r cannot seek, recovery from damage reaches back only 4 MiB, a WACZ is first
+// copied to a temporary file, and the records of a large gzip member are returned
+// before its checksum is known.
+func NewReader(r io.Reader, opts Options) *Reader {
+	return &Reader{r: r, opts: opts}
+}
+
+// Next returns the next capture, which is valid until the next call; its strings stay valid.
+//
+// The error is io.EOF at the end. After a *Damage, reading can go on. Any other
+// error is final: the source's own, one that wraps ErrNotInput, or a table's.
+func (r *Reader) Next() (*Capture, error) {
+	if r.input == nil && r.err == nil {
+		r.input, r.err = r.open()
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	c, err := r.input.next()
+	if err != nil && !errors.As(err, new(*Damage)) {
+		r.err = err
+	}
+	return c, err
+}
+
+func (r *Reader) open() (input, error) {
+	source := stream.NewSource(r.r)
+	if r.opts.Piece != (Piece{}) && !source.Seekable() {
+		return nil, fmt.Errorf("%s: only an input that can seek can be read in pieces", r.opts.Name)
+	}
+	in, err := openArchive(source, r.opts, &r.counts, 0)
+	if !errors.Is(err, errNoArchive) {
+		return in, err
+	}
+	rewound, err := source.Rewound()
+	if err != nil {
+		return nil, err
+	}
+	table, err := newTableReader(rewound, r.opts)
+	if err != nil {
+		return nil, err
+	}
+	return table, nil
+}
+
+// Span returns the offsets between which the Reader read. It is known after io.EOF.
+func (r *Reader) Span() (start, end int64) {
+	if r.input == nil {
+		return 0, 0
+	}
+	return r.input.span()
+}
+
+// Counts returns the counts so far.
+func (r *Reader) Counts() Counts {
+	if table, ok := r.input.(*tableReader); ok {
+		return Counts{Records: table.rows()}
+	}
+	return r.counts
+}
+
+// Close frees the Reader's buffers for the next one. It does not close the source.
+func (r *Reader) Close() error {
+	wasClosed := errors.Is(r.err, fs.ErrClosed)
+	if r.err = fs.ErrClosed; r.input == nil || wasClosed {
+		return nil
+	}
+	return r.input.close()
+}
