@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -124,7 +125,7 @@ func (o *localObject) verify() (Entry, error) {
 }
 
 func (o *localObject) verifyAtEnd(n int, err error) (int, error) {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		if _, err := o.verify(); err != nil {
 			return n, err
 		}

@@ -72,7 +72,7 @@ func (f *localFolder) ReadRange(ctx context.Context, name string, offset int64, 
 	if err != nil {
 		return err
 	}
-	if _, err = file.ReadAt(p, offset); err == io.EOF {
+	if _, err = file.ReadAt(p, offset); errors.Is(err, io.EOF) {
 		err = errShortFile(address, offset+int64(len(p)))
 	}
 	return errors.Join(err, file.Close())

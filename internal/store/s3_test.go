@@ -67,7 +67,7 @@ func TestS3NoticesStallsAndChanges(t *testing.T) {
 		t.Error("the file differs")
 	}
 	server.Next(storetest.DropAfter(1000), storetest.Before(func() { _ = WriteFile(t.Context(), f, "a", randomBytes(5000, 2)) }))
-	_, err := download(t.Context(), client, e)
+	_, err := ReadFile(t.Context(), f, "a")
 	wantError(t, err, ErrChanged)
 }
 

@@ -97,7 +97,7 @@ func (f *s3Folder) ReadRange(ctx context.Context, name string, offset int64, p [
 	if err != nil {
 		return err
 	}
-	if _, err = f.source.file(Entry{Address: f.Address(name), Size: -1}).readAt(ctx, p, offset); err == io.EOF {
+	if _, err = f.source.file(Entry{Address: f.Address(name), Size: -1}).readAt(ctx, p, offset); errors.Is(err, io.EOF) {
 		return errShortFile(f.Address(name), offset+int64(len(p)))
 	}
 	return err

@@ -209,10 +209,10 @@ func (t *transfer) catchUp(skip int64, overlap []byte) error {
 		return nil
 	}
 	switch _, err := io.CopyN(io.Discard, t.body, skip); {
-	case err == io.EOF && t.endIsCertain && t.file.Size < 0 && len(t.overlap) == 0:
+	case errors.Is(err, io.EOF) && t.endIsCertain && t.file.Size < 0 && len(t.overlap) == 0:
 		t.end = t.offset // a seek beyond the end
 		return nil
-	case err == io.EOF && t.endIsCertain:
+	case errors.Is(err, io.EOF) && t.endIsCertain:
 		return ErrChanged
 	case err != nil:
 		return transientError{cause: err}

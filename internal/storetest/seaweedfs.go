@@ -23,7 +23,8 @@ const seaweedIdentities = `{"identities": [{"name": "test", "actions": ["Admin",
 	"credentials": [{"accessKey": "` + accessKey + `", "secretKey": "` + secretKey + `"}]}]}`
 
 // RealS3 starts SeaweedFS, which checks signatures, and points the AWS
-// environment at it. It skips the test where weed is not installed.
+// environment at it. It skips the test where weed is not installed. An early
+// write can take 20 seconds, while a new master waits before adding volumes.
 func RealS3(t testing.TB) {
 	t.Helper()
 	weed := sharedtest.Program(t, "weed")
