@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
@@ -52,7 +53,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		lines[i] = plaintext.Terminal(lines[i])
 	}
 	root.PrintErrln("robotsaudit:", strings.Join(lines, "\n"))
-	if !started || errors.As(err, new(usageError)) {
+	if !started || errors.As(err, new(usageError)) || errors.As(err, new(*plan.UsageError)) {
 		root.PrintErrf("See '%s --help'.\n", cmd.CommandPath())
 		return int(exitUsage)
 	}

@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/internal/version"
 )
 
 func main() {
@@ -24,14 +26,19 @@ func newRootCommand() *cobra.Command {
 		Example: `  robotsaudit run crawl/ -o audit
   robotsaudit explain audit https://example.com/private/a
   robotsaudit check robots.txt /private/a --agent GPTBot`,
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	cobra.EnableCommandSorting = false
 	root.AddCommand(
+		newRunCommand(),
+		newFilterCommand(),
 		newCheckCommand(),
 		newLintCommand(),
 		newAgentsCommand(),
-	// commands
+		newPlanCommand(),
+		newTaskCommand(),
 	)
 	return root
 }

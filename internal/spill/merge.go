@@ -15,8 +15,8 @@ const (
 
 // A Cursor yields records in order. The zero Cursor is empty.
 type Cursor struct {
-	from source
-	temp *tempFile
+	from  source
+	temps []*tempFile
 }
 
 // Next moves to the next record, and reports whether there is one.
@@ -35,7 +35,9 @@ func (c *Cursor) Err() error {
 
 // Close frees the cursor's memory and temporary file.
 func (c *Cursor) Close() {
-	c.temp.remove()
+	for _, temp := range c.temps {
+		temp.remove()
+	}
 	*c = Cursor{}
 }
 
@@ -61,7 +63,7 @@ func mergeAndRemove(held *tempFile, read ReadFunc, runs []Run, keys Range, limit
 			held.remove()
 			return nil, err
 		}
-		return &Cursor{from: merged, temp: held}, nil
+		return &Cursor{from: merged, temps: []*tempFile{held}}, nil
 	}
 	temp := &tempFile{dir: limits.TempDir}
 	fewer, err := mergeInto(NewWriter(temp, tempObject), read, slices.Collect(slices.Chunk(runs, fanIn)), keys, readAhead)
@@ -88,56 +90,68 @@ func mergeInto(w *Writer, read ReadFunc, batches [][]Run, keys Range, readAhead 
 	return runs, nil
 }
 
-// A merger is a binary heap of runs, with the current record's at the top.
+// A merger is a binary heap of sources, with the current record's at the top.
 // container/heap would make two dynamic calls for each comparison.
 type merger struct {
-	heap    []rankedRun
+	heap    []ranked
 	started bool
 	failure error
 }
 
-type rankedRun struct {
-	*runReader
-	rank int
+type ranked struct {
+	source
+	current *Record
+	rank    int
 }
 
-func (a rankedRun) before(b rankedRun) bool {
+func (a *ranked) before(b *ranked) bool {
 	if c := bytes.Compare(a.current.Group, b.current.Group); c != 0 {
 		return c < 0
 	}
 	return a.current.Order < b.current.Order || (a.current.Order == b.current.Order && a.rank < b.rank)
 }
 
-func openMerger(read ReadFunc, runs []Run, keys Range, readAhead int) (*merger, error) {
-	m := new(merger)
-	for rank, run := range runs {
-		r, err := openRun(read, run, keys, readAhead)
-		if err != nil {
+func openMerger(read ReadFunc, runs []Run, keys Range, readAhead int) (source, error) {
+	sources := make([]source, len(runs))
+	for i, run := range runs {
+		var err error
+		if sources[i], err = openRun(read, run, keys, readAhead); err != nil {
 			return nil, err
 		}
-		if r.next() {
-			m.heap = append(m.heap, rankedRun{r, rank})
-		} else if r.failure != nil {
-			return nil, r.failure
+	}
+	return newMerger(sources), nil
+}
+
+func newMerger(sources []source) source {
+	if len(sources) == 1 {
+		return sources[0]
+	}
+	m := new(merger)
+	for rank, s := range sources {
+		if s.next() {
+			m.heap = append(m.heap, ranked{s, s.record(), rank})
+		} else if s.err() != nil {
+			return &merger{failure: s.err()}
 		}
 	}
 	for i := len(m.heap)/2 - 1; i >= 0; i-- {
 		m.sink(i)
 	}
-	return m, nil
+	return m
 }
 
-func (m *merger) record() *Record { return &m.heap[0].current }
+func (m *merger) record() *Record { return m.heap[0].current }
 func (m *merger) err() error      { return m.failure }
 
 func (m *merger) next() bool {
 	if m.started && len(m.heap) > 0 {
-		if top := m.heap[0]; !top.next() {
-			if m.failure = top.failure; m.failure != nil {
-				m.heap = nil
-				return false
-			}
-			m.heap[0] = m.heap[len(m.heap)-1]
+		switch top := &m.heap[0]; {
+		case top.next():
+			top.current = top.record()
+		case top.err() != nil:
+			m.heap, m.failure = nil, top.err()
+		default:
+			*top = m.heap[len(m.heap)-1]
 			m.heap = m.heap[:len(m.heap)-1]
 		}
 		m.sink(0)
@@ -148,10 +162,10 @@ func (m *merger) next() bool {
 
 func (m *merger) sink(i int) {
 	for child := 2*i + 1; child < len(m.heap); i, child = child, 2*child+1 {
-		if child+1 < len(m.heap) && m.heap[child+1].before(m.heap[child]) {
+		if child+1 < len(m.heap) && m.heap[child+1].before(&m.heap[child]) {
 			child++
 		}
-		if !m.heap[child].before(m.heap[i]) {
+		if !m.heap[child].before(&m.heap[i]) {
 			return
 		}
 		m.heap[i], m.heap[child] = m.heap[child], m.heap[i]

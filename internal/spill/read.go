@@ -75,7 +75,7 @@ func openRun(read ReadFunc, run Run, keys Range, readAhead int) (*runReader, err
 var errMalformed = errors.New("malformed block")
 
 func (r *runReader) damaged(cause error) error {
-	return fmt.Errorf("work file %s is damaged (%w): start again with --overwrite", r.object, cause)
+	return fmt.Errorf("work file %s is damaged (%w): delete its work folder and repeat the command", r.object, cause)
 }
 
 // cutSized cuts off a length, less bias, and that many bytes. It returns nil if it cannot.

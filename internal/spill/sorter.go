@@ -57,8 +57,24 @@ func (s *Scratch) Add(group []byte, order uint64, value []byte) error {
 // IsEmpty reports whether nothing was added.
 func (s *Scratch) IsEmpty() bool { return len(s.sorter.runs) == 0 && len(s.sorter.buffer.entries) == 0 }
 
-// Sorted hands all the records over to a Cursor. Nothing can be added afterwards.
-func (s *Scratch) Sorted() (*Cursor, error) {
+// Sorted hands the records of the scratches over to one Cursor, with ties in
+// the order of the scratches. Nothing can be added to them afterwards.
+func Sorted(scratches ...*Scratch) (*Cursor, error) {
+	all := new(Cursor)
+	var sources []source
+	for _, s := range scratches {
+		cursor, err := s.sorted()
+		if err != nil {
+			all.Close()
+			return nil, err
+		}
+		sources, all.temps = append(sources, cursor.from), append(all.temps, cursor.temps...)
+	}
+	all.from = newMerger(sources)
+	return all, nil
+}
+
+func (s *Scratch) sorted() (*Cursor, error) {
 	if len(s.sorter.runs) == 0 {
 		return &Cursor{from: s.sorter.buffer.drain()}, nil
 	}

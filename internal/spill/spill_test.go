@@ -90,12 +90,11 @@ func TestMergeIsAStableSortWhateverTheBudget(t *testing.T) {
 				t.Errorf("%s was left behind", left[0].Name())
 			}
 		}
-		scratch := NewScratch(Limits{budget, t.TempDir()})
-		for _, r := range records {
-			must(0, scratch.Add(r.Group, r.Order, r.Value))
+		halves := []*Scratch{NewScratch(Limits{budget, t.TempDir()}), NewScratch(Limits{budget, t.TempDir()})}
+		for i, r := range records {
+			must(0, halves[2*i/len(records)].Add(r.Group, r.Order, r.Value))
 		}
-		checkSame(t, must(drain(must(scratch.Sorted()))), stablySorted(records, func([]byte) bool { return true }))
-		scratch.Close()
+		checkSame(t, must(drain(must(Sorted(halves...)))), stablySorted(records, func([]byte) bool { return true }))
 	}
 }
 

@@ -81,8 +81,8 @@ func (o Origin) String() string {
 	return o.Scheme + "://" + o.Host + ":" + o.Port
 }
 
-// IsIP reports whether the host is an address rather than a name.
-func (o Origin) IsIP() bool {
+// isIP reports whether the host is an address rather than a name.
+func (o Origin) isIP() bool {
 	if strings.HasPrefix(o.Host, "[") {
 		return true
 	}

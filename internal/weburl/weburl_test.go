@@ -90,3 +90,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestRegisteredDomain(t *testing.T) {
+	for host, want := range map[string]string{
+		"www.bbc.co.uk": "bbc.co.uk", "a.b.blogspot.com": "blogspot.com", "www.shop.example.": "shop.example",
+		"co.uk": "", "localhost": "", "192.0.2.1": "", "[::1]": "",
+	} {
+		if got := (Origin{Host: host}).RegisteredDomain(); got != want {
+			t.Errorf("%s: got %q, want %q", host, got, want)
+		}
+	}
+}

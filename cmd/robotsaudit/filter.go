@@ -1,0 +1,59 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/split"
+)
+
+func newFilterCommand() *cobra.Command {
+	f := new(jobFlags)
+	cmd := &cobra.Command{
+		Use:   "filter TABLE... --robots SRC --agent A -o OUT",
+		Short: "Take the disallowed rows out of a corpus",
+		Long: `Copy each row of Parquet, JSON Lines or CSV tables to OUT/removed if its URL is
+disallowed for any of the agents, and else to OUT/kept. Every column and the
+order of the rows stay as they are; removed rows gain disallowed_agents.`,
+		Example: `  robotsaudit filter corpus/ --robots study --agent @ai-training --weight-column tokens -o filtered`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    f.filter,
+	}
+	f.addRequestFlags(cmd, "", plan.AtLatest)
+	flags, o := cmd.Flags(), &f.options
+	flags.StringVar(&o.Unknown, "unknown", plan.Keep, "the `action` for a row with no verdict: keep or drop")
+	flags.StringVar(&o.Unreachable, "unreachable", plan.Drop, "the `action` for a row whose site's robots.txt was unreachable: keep or drop")
+	flags.BoolVar(&o.DropReserved, "drop-reserved", false, "also remove rows that a statement in the --robots sources reserves from AI training")
+	flags.StringVar(&o.WeightColumn, "weight-column", "", "total this `column`, such as tokens, over the removed rows")
+	f.addProcessFlags(cmd)
+	for _, name := range []string{"unknown", "unreachable"} {
+		completeFlag(cmd, name, []string{plan.Keep, plan.Drop})
+	}
+	for _, name := range []string{"robots", "agent"} {
+		_ = cmd.MarkFlagRequired(name) // fails only for a flag that does not exist
+	}
+	return cmd
+}
+
+func (f *jobFlags) filter(cmd *cobra.Command, tables []string) error {
+	progress, err := f.start(cmd)
+	if err != nil {
+		return err
+	}
+	f.options.Signals = f.options.DropReserved
+	text, err := pipeline.Run(cmd.Context(), f.request(cmd, outdir.CommandFilter, tables), f.settings)
+	if progress.Close(); err != nil {
+		return err
+	}
+	summary := new(split.Summary)
+	if err := json.Unmarshal(text, summary); err != nil {
+		return fmt.Errorf("%s: %w", outdir.Summary, err)
+	}
+	summary.Out = f.settings.Out
+	return f.print(cmd, summary, summary.Complete, func() error { return summary.WriteText(cmd.OutOrStdout()) })
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// jobFlags are the flags of the commands that work on an output folder. Each
+// command adds the groups that it has.
+type jobFlags struct {
+	options  report.Options
+	dialect  robots.Dialect
+	settings pipeline.Settings
+	memory   byteSize
+	quiet    bool
+	json     bool
+}
+
+// addRequestFlags adds the flags that every plan is made from.
+func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt string) {
+	flags, o := cmd.Flags(), &f.options
+	flags.SortFlags = false
+	flags.StringVarP(&f.settings.Out, "output", "o", "", "the output `folder`, or an s3:// prefix")
+	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+	addAgentFlag(cmd, &o.Agent, defaultAgent)
+	flags.StringArrayVar(&o.Robots, "robots", nil, "take robots.txt from this `source` too: archives, an earlier output folder, or ORIGIN=FILE; repeatable")
+	addDialectFlag(cmd, &f.dialect, nil)
+	flags.StringVar(&o.At, "at", defaultAt, "which robots.txt judges a URL: that in force at its fetch, the latest, or that of a `time`")
+	completeFlag(cmd, "at", []string{plan.AtFetch, plan.AtLatest})
+	flags.StringVar(&o.MaxAge, "max-age", "", "the `duration` for which a copy of robots.txt stays in force, such as 12h or 7d (default 24h; draft-1996: 7d)")
+	flags.StringVar(&o.URLColumn, "url-column", "", "a table's `column` of URLs (default: found by name)")
+	flags.StringVar(&o.TimeColumn, "time-column", "", "a table's `column` of fetch times (default: found by name)")
+	flags.StringVar(&o.DateOrder, "date-order", "", "the `order` of a table's dates like 03/04/2025: dmy or mdy")
+	completeFlag(cmd, "date-order", []string{"dmy", "mdy"})
+	flags.StringVar(&o.Base, "base", "", "the `address` that the paths of a *.paths.gz listing are relative to")
+	flags.IntVar(&o.Limit, "limit", 0, "read only the first `N` files of each listing, folder or glob")
+	flags.BoolVar(&o.Skim, "skim", false, "skip the bodies of pages, and their checksums: for intact archives")
+	flags.BoolVar(&f.settings.Overwrite, "overwrite", false, "replace the result in the output folder, once the new one is whole")
+}
+
+// addAuditFlags adds the flags of an audit's plan.
+func (f *jobFlags) addAuditFlags(cmd *cobra.Command) {
+	f.addRequestFlags(cmd, "the crawler named in the request records, else *", plan.AtFetch)
+	flags, o := cmd.Flags(), &f.options
+	flags.BoolVar(&o.Signals, "signals", false, "also read opt-out signals from headers, HTML and robots.txt")
+	flags.StringVar(&o.Format, "format", string(report.Parquet), "the tables' `format`: parquet or arrow")
+	completeFlag(cmd, "format", []string{string(report.Parquet), string(report.Arrow)})
+	flags.BoolVar(&o.KeepGoing, "keep-going", false, "make a problem, not a failure, of an input that cannot be read")
+}
+
+// addProcessFlags adds the flags that never change a result.
+func (f *jobFlags) addProcessFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	f.memory = defaultMemory
+	addAnonymousFlag(cmd, &f.settings.Store.Anonymous)
+	flags.IntVar(&f.settings.Workers, "workers", 0, "work on `N` things at once (default: the CPUs allowed to the process)")
+	flags.Var(&f.memory, "memory", "sort within about this much memory, and on disk beyond it")
+	flags.StringVar(&f.settings.TempDir, "temp-dir", "", "the `folder` for what is sorted on disk (default: the output folder)")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress, notices or summary")
+	flags.BoolVar(&f.json, "json", false, "print the summary as one JSON object")
+}
+
+func addAnonymousFlag(cmd *cobra.Command, anonymous *bool) {
+	cmd.Flags().BoolVar(anonymous, "anonymous", false, "send S3 requests unsigned, for public buckets")
+}
+
+func (f *jobFlags) request(cmd *cobra.Command, command string, inputs []string) plan.Request {
+	f.options.Dialect = f.dialect.String()
+	return plan.Request{Command: command, Inputs: inputs, Options: f.options, Stdin: cmd.InOrStdin()}
+}
+
+const (
+	defaultMemory = 2 << 30
+	// leastHeap keeps the garbage collector from thrashing under a --memory that only the sorts can honour.
+	leastHeap = 128 << 20
+)
+
+// start checks the process flags and applies them. The progress must be closed.
+func (f *jobFlags) start(cmd *cobra.Command) (*progress, error) {
+	s := &f.settings
+	switch {
+	case s.Out == "" || s.Out == "-":
+		return nil, usagef("the output must be a folder or an s3:// prefix")
+	case s.Workers < 0 || (s.Workers == 0 && cmd.Flags().Changed("workers")):
+		return nil, usagef("--workers is %d; give 1 or more", s.Workers)
+	case s.Workers == 0:
+		s.Workers = runtime.GOMAXPROCS(0)
+	}
+	s.Memory = int64(f.memory)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(max(s.Memory, leastHeap))
+	}
+	p := newProgress(cmd.ErrOrStderr(), f.quiet)
+	s.Progress = p
+	return p, nil
+}
+
+// A byteSize is a flag like 512MiB.
+type byteSize int64
+
+var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?b)?|b)?$`)
+
+func (b *byteSize) Type() string { return "size" }
+
+func (b *byteSize) String() string {
+	size, unit := int64(*b), 0
+	for ; size >= 1024 && size%1024 == 0 && unit < 4; unit++ {
+		size /= 1024
+	}
+	return fmt.Sprintf("%d%s", size, [...]string{"", "KiB", "MiB", "GiB", "TiB"}[unit])
+}
+
+// Set reads G as GiB, as Slurm and Spark do, and GB as 10^9 bytes.
+func (b *byteSize) Set(text string) error {
+	const least, most = 64 << 10, 1 << 50
+	match := sizePattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	if match == nil {
+		return fmt.Errorf("write a size like 512MiB or 4GiB")
+	}
+	size, _ := strconv.ParseFloat(match[1], 64) // the pattern allows only numbers
+	step := 1024.0
+	if match[3] == "b" {
+		step = 1000
+	}
+	if match[2] != "" {
+		for range strings.Index("kmgt", match[2]) + 1 {
+			size *= step
+		}
+	}
+	if size < least || size > most {
+		return fmt.Errorf("that is %.0f bytes; write a size like 512MiB or 4GiB", size)
+	}
+	*b = byteSize(size)
+	return nil
+}

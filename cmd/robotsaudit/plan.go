@@ -1,0 +1,37 @@
+package main
+
+import (
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline"
+)
+
+func newPlanCommand() *cobra.Command {
+	f := new(jobFlags)
+	cmd := &cobra.Command{
+		Use:   "plan INPUT... -o OUT",
+		Short: "Plan a run, for a scheduler to carry out with task",
+		Long: `List the inputs, write the plan into OUT, and print the number of tasks in each
+stage as JSON. It takes the flags of run.`,
+		Example: `  robotsaudit plan crawl/ -o audit   # {"scan":40,"resolve":1,"evaluate":64,"finish":1,...}`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, inputs []string) error {
+			progress, err := f.start(cmd)
+			if err != nil {
+				return err
+			}
+			defer progress.Close()
+			counts, err := pipeline.Plan(cmd.Context(), f.request(cmd, outdir.CommandRun, inputs), f.settings, false)
+			if err != nil {
+				return err
+			}
+			return json.NewEncoder(cmd.OutOrStdout()).Encode(counts)
+		},
+	}
+	f.addAuditFlags(cmd)
+	f.addProcessFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,75 @@
+package evaluate
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/robotsaudit/robotsaudit/internal/overview"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// A Result is what an evaluate task leaves to the finish stage.
+type Result struct {
+	Files []report.File
+	Tally *overview.Tally
+	// Decisions are those of a filter.
+	Decisions []spill.Run
+}
+
+// Audit carries out an evaluate task of an audit.
+func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64) (*Result, error) {
+	a := &auditor{
+		parts: newParts(partPlace{ctx, job, number}), tally: overview.NewTally(resolved.Agents),
+		signals: job.Plan.Options.Signals, written: map[digest]bool{}, counts: make([]siteCounts, len(resolved.Agents)),
+	}
+	defer a.parts.abort()
+	if number == 0 {
+		if err := writeProblems(ctx, job, resolved, memory, a.parts, a.tally); err != nil {
+			return nil, err
+		}
+	}
+	if err := walk(ctx, job, resolved, number, memory, a); err != nil {
+		return nil, err
+	}
+	files, err := a.parts.commit()
+	return &Result{Files: files, Tally: a.tally}, err
+}
+
+// An auditor is the visitor that writes the tables.
+type auditor struct {
+	parts   *parts
+	tally   *overview.Tally
+	signals bool
+	written map[digest]bool // the bodies in this part
+	url     report.URL
+
+	// Of the current origin:
+	counts            []siteCounts // by spokesman
+	span              captureSpan
+	reserved, granted int64
+	stated            statedUpTo
+}
+
+func writeProblems(ctx context.Context, job *work.Job, resolved *resolve.Result, memory int64, to *parts, tally *overview.Tally) error {
+	problems, err := spill.Merge(job.RunReader(ctx), resolved.Problems, spill.Range{}, job.Limits(memory/4))
+	if err != nil {
+		return err
+	}
+	defer problems.Close()
+	for problems.Next() {
+		p := record.DecodeProblem(problems.Record().Value)
+		if p.InRow {
+			p.Row.Detail = fmt.Sprintf("row %s: %s", plaintext.Number(resolved.RowNumber(p.Identity)), p.Row.Detail)
+		}
+		tally.AddProblem(&p.Row)
+		if err := to.problems.write("", &p.Row); err != nil {
+			return err
+		}
+	}
+	return problems.Err()
+}

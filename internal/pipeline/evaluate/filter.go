@@ -1,0 +1,130 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/overview"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/signals"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// Filter carries out an evaluate task of a filter.
+func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64) (*Result, error) {
+	file := job.NewRunFile(ctx, work.Task{Stage: work.Evaluate, Number: number})
+	defer file.Abort()
+	d := &decider{
+		options: job.Plan.Options, resolved: resolved, tally: overview.NewTally(resolved.Agents),
+		decisions: spill.NewSorter(file.Writer, memory/4),
+	}
+	result := &Result{Tally: d.tally}
+	err := walk(ctx, job, resolved, number, memory, d)
+	if err == nil && number == 0 {
+		result.Files, err = d.problemsPart(partPlace{ctx, job, number}, memory)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if result.Decisions, err = d.decisions.Runs(); err != nil {
+		return nil, err
+	}
+	return result, file.Commit()
+}
+
+// A decider is the visitor that decides which rows a filter removes.
+type decider struct {
+	options   report.Options
+	resolved  *resolve.Result
+	tally     *overview.Tally
+	decisions *spill.Sorter
+
+	domain   string // of the current origin, once needed
+	decision record.Decision
+	value    record.Encoder
+}
+
+func (d *decider) problemsPart(at partPlace, memory int64) ([]report.File, error) {
+	parts := newParts(at)
+	defer parts.abort()
+	if err := writeProblems(at.ctx, at.job, d.resolved, memory, parts, d.tally); err != nil {
+		return nil, err
+	}
+	return parts.problems.commit()
+}
+
+func (d *decider) fetch(_ *site, f *fetch, _ []byte) error {
+	d.tally.AddFetch(&f.row)
+	return nil
+}
+
+func (d *decider) end(*site) error {
+	d.domain = ""
+	d.tally.EndOrigin()
+	return nil
+}
+
+func (d *decider) capture(s *site, c *record.Capture, pages []record.Mark) error {
+	s.judge(c, nil)
+	row := &d.decision
+	*row = record.Decision{Agents: row.Agents[:0]}
+	for agent := range s.agents {
+		j := s.judgement(agent)
+		if j.Verdict == analyze.Disallowed {
+			row.Agents = append(row.Agents, agent)
+		}
+		ground := groundOf(j)
+		if d.options.DropReserved && ground < record.GroundReserved && s.aiTraining(c, agent, newestPage(pages, s.cutoff(c))) == signals.Reserved {
+			ground = record.GroundReserved
+		}
+		row.Ground, row.Remove = max(row.Ground, ground), row.Remove || d.removes(ground)
+	}
+	if row.Remove {
+		if d.domain == "" {
+			d.domain = cmp.Or(s.origin.RegisteredDomain(), s.origin.Host)
+		}
+		row.Domain = d.domain
+	}
+	d.value = row.Append(d.value[:0])
+	return d.decisions.Add(record.InputKey(c.Input), uint64(d.resolved.RowNumber(c.Identity)), d.value)
+}
+
+func groundOf(j *analyze.Judgement) record.Ground {
+	switch {
+	case j.Verdict == analyze.Allowed:
+		return record.GroundNone
+	case j.Verdict == analyze.Unknown:
+		return record.GroundUnknown
+	case j.Reason == analyze.ReasonUnreachable:
+		return record.GroundUnreachable
+	}
+	return record.GroundRule
+}
+
+func (d *decider) removes(ground record.Ground) bool {
+	switch ground {
+	case record.GroundNone:
+		return false
+	case record.GroundUnknown:
+		return d.options.Unknown == plan.Drop
+	case record.GroundUnreachable:
+		return d.options.Unreachable == plan.Drop
+	}
+	return true
+}
+
+// newestPage returns the statements of the newest archived copy of a page, up to that second.
+func newestPage(pages []record.Mark, cutoff int64) []signals.Statement {
+	var newest record.Mark
+	for _, page := range pages {
+		if page.Time.Unix() <= cutoff && !page.Time.Before(newest.Time) {
+			newest = page
+		}
+	}
+	return newest.Statements
+}

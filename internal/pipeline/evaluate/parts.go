@@ -1,0 +1,120 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// parts are one task's files of all the tables.
+type parts struct {
+	urls     part[report.URL]
+	sites    part[report.Site]
+	robots   part[report.Fetch]
+	bodies   part[report.Body]
+	groups   part[report.Group]
+	rules    part[report.Rule]
+	problems part[report.Problem]
+	signals  part[report.Signal]
+	all      []anyPart
+}
+
+type anyPart interface {
+	commit() ([]report.File, error)
+	abort()
+}
+
+// A partPlace says where a task's parts go.
+type partPlace struct {
+	ctx    context.Context
+	job    *work.Job
+	number int
+}
+
+func newParts(at partPlace) *parts {
+	p := new(parts)
+	p.all = []anyPart{
+		p.urls.init(at, report.URLs), p.sites.init(at, report.Sites), p.robots.init(at, report.Robots),
+		p.bodies.init(at, report.Bodies), p.groups.init(at, report.Groups), p.rules.init(at, report.Rules),
+		p.problems.init(at, report.Problems), p.signals.init(at, report.Signals),
+	}
+	return p
+}
+
+func (p *parts) commit() (files []report.File, err error) {
+	for _, part := range p.all {
+		file, err := part.commit()
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file...)
+	}
+	return files, nil
+}
+
+func (p *parts) abort() {
+	for _, part := range p.all {
+		part.abort()
+	}
+}
+
+// A part is made for its first row. The first task makes its parts regardless,
+// so that every table has a file.
+type part[Row any] struct {
+	partPlace
+	table       report.Table[Row]
+	file        *work.StagedFile
+	writer      *report.Writer[Row]
+	rows        int64
+	first, last string // origins
+}
+
+func (p *part[Row]) init(at partPlace, table report.Table[Row]) anyPart {
+	p.partPlace, p.table = at, table
+	return p
+}
+
+func (p *part[Row]) open() (err error) {
+	format := report.Format(p.job.Plan.Options.Format)
+	if p.file, err = p.job.Stage(p.ctx, outdir.PartName(p.table.Name(), p.number, format)); err == nil {
+		p.writer = p.table.NewWriter(p.file, format)
+	}
+	return err
+}
+
+func (p *part[Row]) write(origin string, row *Row) error {
+	if p.writer == nil {
+		if err := p.open(); err != nil {
+			return err
+		}
+	}
+	p.rows++
+	p.first, p.last = cmp.Or(p.first, origin), origin
+	return p.writer.Write(row)
+}
+
+func (p *part[Row]) commit() ([]report.File, error) {
+	if p.writer == nil {
+		if p.number > 0 {
+			return nil, nil
+		}
+		if err := p.open(); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.writer.Close(); err != nil {
+		return nil, err
+	}
+	file, err := p.file.Commit()
+	file.Rows, file.FirstOrigin, file.LastOrigin = p.rows, p.first, p.last
+	return []report.File{file}, err
+}
+
+func (p *part[Row]) abort() {
+	if p.file != nil {
+		p.file.Abort()
+	}
+}

@@ -1,0 +1,228 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// A lister turns the words of a request into inputs.
+type lister struct {
+	Surroundings
+	request Request
+	inputs  []Input
+	seen    map[string]bool // by identity
+
+	tableChecked bool
+}
+
+func (l *lister) listAll(ctx context.Context) ([]Input, error) {
+	// Audited inputs come first, so that a file named in both roles is audited.
+	for _, word := range l.request.Inputs {
+		if err := l.tolerate(ctx, word, RoleAudit, l.addWord(ctx, word, RoleAudit)); err != nil {
+			return nil, err
+		}
+	}
+	for _, word := range l.request.Options.Robots {
+		if err := l.tolerate(ctx, word, RoleRobots, l.addRobotsSource(ctx, word)); err != nil {
+			return nil, err
+		}
+	}
+	// The result must not depend on the order of the words.
+	slices.SortStableFunc(l.inputs, func(a, b Input) int { return cmp.Compare(a.Name, b.Name) })
+	return l.inputs, nil
+}
+
+// tolerate makes a problem of an input's error under --keep-going.
+func (l *lister) tolerate(ctx context.Context, address string, role Role, err error) error {
+	if err == nil || !l.request.Options.KeepGoing || ctx.Err() != nil || errors.As(err, new(*UsageError)) {
+		return err
+	}
+	l.add(Input{Role: role, Entry: store.Entry{Address: address}, Unreadable: err.Error()})
+	return nil
+}
+
+// add adds an input, unless it is there already. It names the input after its
+// address, if need be, and makes a local address absolute.
+func (l *lister) add(in Input) {
+	in.Name = cmp.Or(in.Name, store.Redact(in.Entry.Address))
+	in.Entry.Address = absolute(in.Entry.Address)
+	identity := in.Origin + " " + identityOf(in.Entry.Address)
+	if !l.seen[identity] {
+		l.seen[identity] = true
+		l.inputs = append(l.inputs, in)
+	}
+}
+
+func absolute(address string) string {
+	if store.IsRemote(address) {
+		return address
+	}
+	if path, err := filepath.Abs(address); err == nil {
+		return path
+	}
+	return address
+}
+
+// identityOf is the same for all names of one file.
+func identityOf(address string) string {
+	address = absolute(address)
+	if store.IsRemote(address) {
+		return address
+	}
+	if path, err := filepath.EvalSymlinks(address); err == nil {
+		return path
+	}
+	return address
+}
+
+func (l *lister) addRobotsSource(ctx context.Context, word string) error {
+	origin, file, ok := cutOriginFile(word)
+	if !ok {
+		err := l.addWord(ctx, word, RoleRobots)
+		if errors.Is(err, fs.ErrNotExist) && strings.Contains(word, "=") && !store.IsRemote(word) {
+			return fmt.Errorf("%w; for a plain robots.txt, write the origin in full: --robots https://example.com=robots.txt", err)
+		}
+		return err
+	}
+	in, err := l.statFile(ctx, file)
+	if err != nil {
+		return err
+	}
+	if in.Entry.IsFolder {
+		return fmt.Errorf("%s is a folder; ORIGIN=FILE takes one robots.txt", in.Name)
+	}
+	for _, other := range l.inputs {
+		if other.Origin == origin && other.Name != in.Name {
+			return Usagef("--robots gives %s two files, %s and %s; keep one", origin, other.Name, in.Name)
+		}
+	}
+	in.Role, in.Origin = RoleRobots, origin
+	l.add(in)
+	return nil
+}
+
+// cutOriginFile reads ORIGIN=FILE. An address such as s3://bucket/crawl=x is none.
+func cutOriginFile(word string) (origin, file string, ok bool) {
+	before, file, found := strings.Cut(word, "=")
+	u, ok := weburl.Parse(before)
+	return u.Origin.String(), file, found && ok && (u.Path == "/" || u.IsRobots())
+}
+
+// statFile looks a word up, and copies it if it can be read only once.
+func (l *lister) statFile(ctx context.Context, word string) (Input, error) {
+	if word == "-" {
+		return l.copyPipe(ctx, word, l.request.Stdin)
+	}
+	entry, err := l.Client.Stat(ctx, word)
+	if err != nil || entry.IsFolder || entry.Size >= 0 || store.IsRemote(word) {
+		return Input{Name: store.Redact(word), Entry: entry}, err
+	}
+	pipe, err := l.Client.Open(ctx, entry)
+	if err != nil {
+		return Input{}, err
+	}
+	defer pipe.Close() //nolint:errcheck // only read
+	return l.copyPipe(ctx, word, pipe)
+}
+
+func (l *lister) addWord(ctx context.Context, word string, role Role) error {
+	if word == "-" && slices.ContainsFunc(l.inputs, func(in Input) bool { return in.Name == word }) {
+		return nil
+	}
+	in, err := l.statFile(ctx, word)
+	switch in.Role = role; {
+	case err != nil && store.IsGlob(word):
+		return l.addGlob(ctx, word, role)
+	case err != nil:
+		return err
+	case in.Entry.IsFolder:
+		return l.addFolder(ctx, word, role)
+	case isListing(in.Name):
+		return l.addListing(ctx, in)
+	}
+	return l.addNamed(ctx, in)
+}
+
+func (l *lister) addGlob(ctx context.Context, pattern string, role Role) error {
+	matches, err := l.Client.Glob(ctx, pattern)
+	if err != nil {
+		return err
+	}
+	if len(matches) == 0 {
+		return fmt.Errorf("no file matches %s", store.Redact(pattern))
+	}
+	var files []store.Entry
+	for _, match := range matches {
+		inside := []store.Entry{match}
+		if match.IsFolder {
+			if inside, err = l.Client.List(ctx, match.Address); err != nil {
+				return err
+			}
+		}
+		files = append(files, inside...)
+	}
+	return l.addFound(ctx, pattern, files, role)
+}
+
+func (l *lister) addFolder(ctx context.Context, folder string, role Role) error {
+	audit, err := outdir.Open(ctx, l.Client, folder)
+	if err == nil {
+		l.addEarlierAudit(audit, role)
+		return nil
+	}
+	if !errors.Is(err, outdir.ErrNoManifest) {
+		return err
+	}
+	files, err := l.Client.List(ctx, folder)
+	if err != nil {
+		return err
+	}
+	return l.addFound(ctx, folder, files, role)
+}
+
+// addEarlierAudit adds an audit's URLs, or all that it knows of robots.txt and signals.
+func (l *lister) addEarlierAudit(audit *outdir.Audit, role Role) {
+	tables := []string{report.URLs.Name()}
+	if role == RoleRobots {
+		tables = []string{report.Robots.Name()}
+		if l.request.Options.Signals {
+			tables = append(tables, report.Signals.Name())
+		}
+	}
+	if !audit.Manifest.Complete {
+		l.Notice(fmt.Sprintf("%s lost records when it was made; see its problems table", audit.Folder.Address("")))
+	}
+	for _, table := range tables {
+		for _, part := range audit.Parts(table) {
+			in := Input{Role: role, Entry: audit.Entry(part), Digest: part.SHA256}
+			if role == RoleRobots {
+				in.Earlier = &EarlierPart{Table: table}
+			}
+			if bodies, ok := audit.Companion(part, report.Bodies.Name()); ok && table == report.Robots.Name() {
+				entry := audit.Entry(bodies)
+				entry.Address = absolute(entry.Address)
+				in.Earlier.Bodies = &entry
+			}
+			l.add(in)
+		}
+	}
+}
+
+// limited applies --limit to the files of one listing, folder or glob.
+func limited[T any](files []T, limit int) []T {
+	if limit > 0 && len(files) > limit {
+		return files[:limit]
+	}
+	return files
+}

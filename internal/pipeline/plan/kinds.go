@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/store"
+)
+
+// detectors is how many files are looked into at once.
+const detectors = 8
+
+var archiveName = regexp.MustCompile(`(?i)\.(w?arc|wet)(\.(gz|zst|bz2))?(\.open)?$|\.wacz$`)
+
+// addNamed adds a file that was named outright, and so must be an input.
+func (l *lister) addNamed(ctx context.Context, in Input) error {
+	kind, err := l.detect(ctx, in.Entry)
+	switch {
+	case errors.Is(err, ingest.ErrNotInput) && in.Role == RoleRobots:
+		return fmt.Errorf("%s is not a web archive; for a plain robots.txt, name its site: --robots https://example.com=%[1]s", in.Name)
+	case errors.Is(err, ingest.ErrNotInput) && in.Entry.Size == 0:
+		return fmt.Errorf("%s is empty: %w", in.Name, err)
+	case errors.Is(err, ingest.ErrNotInput):
+		return fmt.Errorf("%s: %w", in.Name, err)
+	case err != nil:
+		return err
+	case kind != ingest.Archive && in.Role == RoleRobots:
+		return fmt.Errorf("%s lists URLs and holds no robots.txt; --robots takes archives, an earlier output folder or ORIGIN=FILE", in.Name)
+	case kind == ingest.Archive && !l.wantsArchives(in.Role):
+		return fmt.Errorf("%s is a web archive; filter takes tables, and archives only with --robots", in.Name)
+	}
+	return l.addOfKind(ctx, in, kind)
+}
+
+func (l *lister) wantsArchives(role Role) bool {
+	return role == RoleRobots || l.request.Command != outdir.CommandFilter
+}
+
+func (l *lister) detect(ctx context.Context, entry store.Entry) (ingest.Kind, error) {
+	object, err := l.Client.Open(ctx, entry)
+	if err != nil {
+		return 0, err
+	}
+	defer object.Close() //nolint:errcheck // only read
+	return ingest.Detect(object)
+}
+
+// addOfKind also reads a row of the first table, so that a wrong column is
+// found before any long work.
+func (l *lister) addOfKind(ctx context.Context, in Input, kind ingest.Kind) error {
+	if kind == ingest.Table && !l.tableChecked {
+		object, err := l.Client.Open(ctx, in.Entry)
+		if err != nil {
+			return err
+		}
+		defer object.Close() //nolint:errcheck // only read
+		reader := ingest.NewReader(object, ReaderOptions(l.request.Options, in.Name))
+		defer reader.Close() //nolint:errcheck // only read
+		if _, err := reader.Next(); err != nil && !errors.Is(err, io.EOF) && !errors.As(err, new(*ingest.Damage)) {
+			return err
+		}
+		l.tableChecked = true
+	}
+	l.add(in)
+	return nil
+}
+
+// A found file is one of a folder or glob.
+type found struct {
+	Input
+	kind ingest.Kind
+	err  error
+}
+
+// addFound adds the inputs among the files of a folder or glob. Those are its
+// archives; or with none its tables; or with none of those its indexes. What
+// lies beside an archive describes it, and would count its URLs twice.
+func (l *lister) addFound(ctx context.Context, word string, entries []store.Entry, role Role) error {
+	files := l.detectAll(ctx, l.withoutOutputs(entries), role)
+	wanted := l.wantedKind(files, role)
+	var taken []found
+	var skipped []string
+	for _, f := range files {
+		notInput := errors.Is(f.err, ingest.ErrNotInput)
+		switch {
+		case notInput && wanted == ingest.Archive && archiveName.MatchString(f.Name):
+			f.Unreadable, f.err = "it is named like an archive, but is empty or holds no record", nil
+			taken = append(taken, f)
+		case notInput, f.err == nil && f.kind != wanted:
+			skipped = append(skipped, f.Name)
+		default:
+			taken = append(taken, f)
+		}
+	}
+	if len(taken) == 0 {
+		return fmt.Errorf("%s holds no input among its %s", store.Redact(word), plaintext.Count(len(files), "file"))
+	}
+	if len(skipped) > 0 {
+		l.Notice(fmt.Sprintf("skipped %s in %s (name a table or index itself to read it): %s",
+			plaintext.Count(len(skipped), "file"), store.Redact(word), firstFew(skipped)))
+	}
+	for _, f := range limited(taken, l.request.Options.Limit) {
+		if f.err == nil {
+			f.err = l.addOfKind(ctx, f.Input, f.kind)
+		}
+		if err := l.tolerate(ctx, f.Entry.Address, role, f.err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) wantedKind(files []found, role Role) ingest.Kind {
+	has := func(kind ingest.Kind) bool {
+		return slices.ContainsFunc(files, func(f found) bool { return f.err == nil && f.kind == kind })
+	}
+	switch {
+	case !l.wantsArchives(role):
+		return ingest.Table
+	case role == RoleRobots, has(ingest.Archive):
+		return ingest.Archive
+	case has(ingest.Table):
+		return ingest.Table
+	case has(ingest.Index):
+		return ingest.Index
+	}
+	return ingest.Archive
+}
+
+// detectAll goes by name where it can for remote files, which would cost a request each.
+func (l *lister) detectAll(ctx context.Context, entries []store.Entry, role Role) []found {
+	files := make([]found, len(entries))
+	var group errgroup.Group
+	group.SetLimit(detectors)
+	for i, entry := range entries {
+		f := &files[i]
+		f.Input = Input{Name: store.Redact(entry.Address), Role: role, Entry: entry}
+		switch remote := store.IsRemote(entry.Address) && entry.Size > 0; {
+		case remote && archiveName.MatchString(f.Name):
+			f.kind = ingest.Archive
+		case remote && strings.HasSuffix(f.Name, ".parquet"):
+			f.kind = ingest.Table
+		default:
+			group.Go(func() error {
+				f.kind, f.err = l.detect(ctx, entry)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // each file keeps its own error
+	return files
+}
+
+// withoutOutputs leaves out this run's output folder and those of other runs.
+// Otherwise "run . -o audit" would have other inputs when it is resumed.
+func (l *lister) withoutOutputs(entries []store.Entry) []store.Entry {
+	slashed := func(address string) string { return strings.TrimSuffix(filepath.ToSlash(absolute(address)), "/") }
+	names := make([]string, len(entries))
+	present := map[string]bool{}
+	for i, entry := range entries {
+		names[i] = slashed(entry.Address)
+		present[names[i]] = true
+	}
+	outputs := []string{slashed(l.Out.Address("")) + "/"}
+	for _, name := range names {
+		folder, base := path.Split(name)
+		if base == outdir.Success && present[folder+outdir.Manifest] && present[folder+outdir.Summary] {
+			outputs = append(outputs, folder)
+		} else if folder, ok := strings.CutSuffix(name, outdir.PlanFile); ok {
+			outputs = append(outputs, folder)
+		}
+	}
+	var kept []store.Entry
+	for i, entry := range entries {
+		if !slices.ContainsFunc(outputs, func(folder string) bool { return strings.HasPrefix(names[i], folder) }) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
+func firstFew(names []string) string {
+	const few = 3
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %s more", strings.Join(names[:few], ", "), plaintext.Number(len(names)-few))
+}

@@ -1,0 +1,81 @@
+package plan
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/robotsaudit/robotsaudit/internal/store"
+)
+
+// isListing reports whether a file is named as Common Crawl names its lists of paths.
+func isListing(name string) bool {
+	return strings.HasSuffix(name, "paths.gz") || strings.HasSuffix(name, ".paths")
+}
+
+// addListing adds the files of a listing, with no request for any remote one.
+func (l *lister) addListing(ctx context.Context, listing Input) error {
+	base := l.request.Options.Base
+	if root, _, ok := strings.Cut(listing.Entry.Address, "/crawl-data/"); ok && base == "" {
+		base = root
+	}
+	if base == "" {
+		return Usagef("%s lists relative paths; say where they are with --base, such as --base https://data.commoncrawl.org/", listing.Name)
+	}
+	paths, err := l.readListing(ctx, listing.Entry)
+	if err != nil {
+		return fmt.Errorf("%s is not a listing of paths: %w", listing.Name, err)
+	}
+	// A signature in the base's query goes after each path.
+	query := ""
+	if i := strings.IndexByte(base, '?'); i >= 0 && store.IsRemote(base) {
+		base, query = base[:i], base[i:]
+	}
+	for _, path := range limited(paths, l.request.Options.Limit) {
+		address := strings.TrimSuffix(base, "/") + "/" + strings.TrimPrefix(path, "/") + query
+		entry := store.Entry{Address: address, Size: -1}
+		if !store.IsRemote(address) {
+			entry, err = l.Client.Stat(ctx, address)
+		}
+		if err == nil {
+			l.add(Input{Role: listing.Role, Entry: entry})
+		} else if err := l.tolerate(ctx, address, listing.Role, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) readListing(ctx context.Context, entry store.Entry) (paths []string, err error) {
+	object, err := l.Client.Open(ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	defer object.Close() //nolint:errcheck // only read
+	buffered := bufio.NewReader(object)
+	var text io.Reader = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		if text, err = gzip.NewReader(buffered); err != nil {
+			return nil, err
+		}
+	}
+	lines := bufio.NewScanner(text)
+	for number := 1; lines.Scan(); number++ {
+		path := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
+		if strings.ContainsFunc(path, unicode.IsControl) || strings.Contains(path, "://") || strings.Contains("/"+path+"/", "/../") {
+			return nil, fmt.Errorf("line %d is not a path below --base", number)
+		}
+		if path != "" {
+			paths = append(paths, path)
+		}
+	}
+	if lines.Err() == nil && len(paths) == 0 {
+		return nil, fmt.Errorf("it is empty")
+	}
+	return paths, lines.Err()
+}

@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/crawlers"
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// A UsageError is a fault in the command's words, rather than in what they name.
+type UsageError struct{ error }
+
+// Usagef returns a *UsageError.
+func Usagef(format string, args ...any) error {
+	return &UsageError{fmt.Errorf(format, args...)}
+}
+
+// Values of options.
+const (
+	AtFetch  = "fetch"
+	AtLatest = "latest"
+	Keep     = "keep"
+	Drop     = "drop"
+)
+
+// setOptions checks the options, and stores each in its one spelling so that
+// "1d" and "24h" make the same plan.
+func (p *Plan) setOptions(o report.Options) error {
+	judging, err := JudgingOf(o)
+	if err != nil {
+		return err
+	}
+	o.Dialect, o.MaxAge = judging.Dialect.String(), formatDuration(judging.MaxAge)
+	switch o.At = AtFetch; {
+	case judging.Latest:
+		o.At = AtLatest
+	case !judging.At.IsZero():
+		o.At = judging.At.Format(time.RFC3339)
+	}
+	o.Format = cmp.Or(o.Format, string(report.Parquet))
+	if err := checkChoices(p.Command, o); err != nil {
+		return err
+	}
+	if len(o.Agent) > 0 {
+		if p.Agents, p.AgentSets, err = crawlers.Expand(o.Agent); err != nil {
+			return &UsageError{err}
+		}
+	}
+	o.Agent, o.Base = append([]string{}, o.Agent...), store.Redact(o.Base)
+	o.Robots = append([]string{}, o.Robots...)
+	for i, source := range o.Robots {
+		if origin, file, ok := cutOriginFile(source); ok {
+			o.Robots[i] = origin + "=" + store.Redact(file)
+		} else {
+			o.Robots[i] = store.Redact(source)
+		}
+	}
+	p.Options = o
+	return nil
+}
+
+func checkChoices(command string, o report.Options) error {
+	if o.Limit < 0 {
+		return Usagef("--limit is %d; give a number of files, or 0 for all", o.Limit)
+	}
+	err := cmp.Or(
+		oneOf("--format", o.Format, string(report.Parquet), string(report.Arrow)),
+		oneOf("--date-order", cmp.Or(o.DateOrder, "dmy"), "dmy", "mdy"))
+	if err != nil || command != outdir.CommandFilter {
+		return err
+	}
+	return cmp.Or(oneOf("--unknown", o.Unknown, Keep, Drop), oneOf("--unreachable", o.Unreachable, Keep, Drop))
+}
+
+func oneOf(flag, value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return Usagef("%s %q is not known; use %s", flag, value, strings.Join(choices, " or "))
+}
+
+// JudgingOf returns how the options say to judge, with MaxAge always set.
+func JudgingOf(o report.Options) (analyze.Options, error) {
+	dialect, err := robots.ParseDialect(cmp.Or(o.Dialect, robots.RFC9309.String()))
+	if err != nil {
+		return analyze.Options{}, &UsageError{err}
+	}
+	judging := analyze.Options{Dialect: dialect, MaxAge: analyze.DefaultMaxAge(dialect), Latest: o.At == AtLatest}
+	if o.MaxAge != "" {
+		if judging.MaxAge = parseDuration(o.MaxAge); judging.MaxAge < time.Second {
+			return judging, Usagef("--max-age %q is not a duration of a second or more; write it like 90m, 24h or 7d", o.MaxAge)
+		}
+	}
+	if o.At != "" && o.At != AtFetch && o.At != AtLatest {
+		if judging.At = parseTime(o.At); judging.At.IsZero() {
+			return judging, Usagef("--at %q is not known; use fetch, latest, or a time like 2025-03-14 or 2025-03-14T06:00:00Z", o.At)
+		}
+	}
+	return judging, nil
+}
+
+// Judging returns how the plan says to judge. Make has checked the options.
+func (p *Plan) Judging() analyze.Options {
+	judging, _ := JudgingOf(p.Options)
+	return judging
+}
+
+// parseDuration adds leading days to what package time reads. It returns 0 on failure.
+func parseDuration(text string) time.Duration {
+	var days time.Duration
+	if number, rest, ok := strings.Cut(text, "d"); ok {
+		count, err := strconv.ParseFloat(number, 64)
+		if err != nil || !(count >= 0 && count <= 100_000) {
+			return 0
+		}
+		days, text = time.Duration(count*float64(24*time.Hour)), cmp.Or(rest, "0s")
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0
+	}
+	return (days + duration).Truncate(time.Second)
+}
+
+// formatDuration writes "24h" where package time writes "24h0m0s".
+func formatDuration(d time.Duration) string {
+	text := d.String()
+	if d%time.Minute == 0 {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if d%time.Hour == 0 {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
+
+// parseTime returns the zero time on failure.
+func parseTime(text string) time.Time {
+	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly, "20060102150405"} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t.UTC()
+		}
+	}
+	return time.Time{}
+}
+
+// ReaderOptions returns how the options say to read the input of that name.
+func ReaderOptions(o report.Options, name string) ingest.Options {
+	return ingest.Options{Name: name, Skim: o.Skim, URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder}
+}

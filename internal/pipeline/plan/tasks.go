@@ -1,0 +1,79 @@
+package plan
+
+import "strings"
+
+// Every evaluate task reads from every scan task, so both counts are capped:
+// their product is the number of requests that a full crawl makes for its runs.
+const (
+	maxScanTasks     = 2000
+	maxEvaluateTasks = 1000
+
+	minScanBytes = 64 << 20
+	// fileCost is what opening a file costs, in bytes read.
+	fileCost = 128 << 10
+
+	// Small jobs get an evaluate task for each evaluateBytes, up to localTasks.
+	evaluateBytes = 1 << 20
+	localTasks    = 64
+
+	// Typical sizes in Common Crawl, whose listings give none.
+	typicalRobotsFile = 2 << 20
+	typicalFile       = 512 << 20
+)
+
+// InRobotsSubset reports whether the input is of Common Crawl's robotstxt
+// subset, where every record is a robots.txt or a hop on the way to one.
+func (in *Input) InRobotsSubset() bool {
+	return strings.Contains("/"+strings.ReplaceAll(in.Name, `\`, "/"), "/robotstxt/")
+}
+
+// Cost estimates the work of scanning the input, in bytes.
+func (in *Input) Cost() int64 {
+	switch {
+	case in.Entry.Size >= 0:
+		return in.Entry.Size + fileCost
+	case in.InRobotsSubset():
+		return typicalRobotsFile
+	}
+	return typicalFile
+}
+
+func (p *Plan) groupTasks() {
+	var total int64
+	for i := range p.Inputs {
+		total += p.Inputs[i].Cost()
+	}
+	p.ScanEnds = Batches(p.Inputs, max(minScanBytes, total/maxScanTasks+1))
+	p.EvaluateTasks = int(min(total/evaluateBytes+1, int64(max(localTasks, len(p.ScanEnds))), maxEvaluateTasks))
+}
+
+// Batches cuts the inputs into sequences that cost at least the given amount,
+// except for the last, and returns the index after each.
+func Batches(inputs []Input, cost int64) (ends []int) {
+	var sum int64
+	for i := range inputs {
+		if sum += inputs[i].Cost(); sum >= cost || i == len(inputs)-1 {
+			ends, sum = append(ends, i+1), 0
+		}
+	}
+	return ends
+}
+
+// ScanInputs returns the range of inputs that a scan task reads.
+func (p *Plan) ScanInputs(task int) (start, end int) {
+	if task > 0 {
+		start = p.ScanEnds[task-1]
+	}
+	return start, p.ScanEnds[task]
+}
+
+// ScanCost returns the cost of the scan tasks with those numbers.
+func (p *Plan) ScanCost(tasks []int) (cost int64) {
+	for _, task := range tasks {
+		start, end := p.ScanInputs(task)
+		for i := start; i < end; i++ {
+			cost += p.Inputs[i].Cost()
+		}
+	}
+	return cost
+}

@@ -1,0 +1,146 @@
+package record
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/signals"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// A Hash stands for a record's ID or digest, which would double a run's size. 0 is none.
+type Hash uint64
+
+// HashOf returns the hash of an ID or digest.
+func HashOf(s string) Hash {
+	if s == "" {
+		return 0
+	}
+	return Hash(xxhash.Sum64String(s) | 1)
+}
+
+// An Identity tells a capture from all others of a plan. It depends on how the
+// input was cut into pieces, so nothing in the output may.
+type Identity struct {
+	Input   int
+	Piece   int
+	Ordinal int64 // among the piece's captures
+}
+
+// Identity appends an identity.
+func (e Encoder) Identity(id Identity) Encoder {
+	return e.Uint(uint64(id.Input)).Uint(uint64(id.Piece)).Uint(uint64(id.Ordinal))
+}
+
+// Identity reads an identity.
+func (d *Decoder) Identity() Identity {
+	return Identity{int(d.Uint()), int(d.Uint()), int64(d.Uint())}
+}
+
+// A Capture is what is kept of every capture.
+type Capture struct {
+	Identity
+	Type          ingest.RecordType
+	URL           string
+	Path          string // with the query; empty if the URL cannot be read
+	Time          time.Time
+	TimePrecision time.Duration
+	Status        int
+	// File is empty when it is the input's name.
+	File           string
+	Offset, Length report.Optional[int64]
+
+	BadTime     bool
+	NotModified bool
+	AtFileEdge  bool
+	HasExchange bool // it is in the robots stream too
+
+	ID, ConcurrentTo, Digest Hash
+	Statements               []signals.Statement
+}
+
+var recordTypes = []ingest.RecordType{ingest.Listed, ingest.Response, ingest.Revisit, ingest.Resource, ingest.Conversion, ingest.Request}
+
+// CaptureOf returns what is kept of a capture read from the input of that name,
+// and its origin, which is zero if the URL cannot be read.
+func CaptureOf(c *ingest.Capture, id Identity, inputName string) (Capture, weburl.Origin) {
+	u, _ := weburl.Parse(c.URL)
+	kept := Capture{
+		Identity: id, Type: c.Type, URL: c.URL, Path: u.Path,
+		Time: c.Time, TimePrecision: c.TimePrecision, Status: c.Status,
+		Offset: Known(c.Offset), Length: Known(c.Length),
+		BadTime: c.BadTime, NotModified: c.NotModified, AtFileEdge: c.AtFileEdge,
+		ID: HashOf(c.ID), ConcurrentTo: HashOf(c.ConcurrentTo), Digest: HashOf(c.PayloadDigest),
+	}
+	if c.File != inputName {
+		kept.File = c.File
+	}
+	return kept, u.Origin
+}
+
+// Known returns an offset or length, which is null if negative.
+func Known(n int64) report.Optional[int64] {
+	return report.Optional[int64]{Value: max(n, 0), Valid: n >= 0}
+}
+
+// CanBeHop reports whether the capture is an exchange with a server, rather than a mention of one.
+func (c *Capture) CanBeHop() bool { return c.Type != ingest.Listed && c.Type != ingest.Conversion }
+
+// IsRobots reports whether the capture is of exactly /robots.txt.
+func (c *Capture) IsRobots() bool { return c.Path == weburl.RobotsPath }
+
+// Append appends the capture as a record.
+func (c *Capture) Append(e Encoder) Encoder { return c.appendFields(append(e, byte(KindCapture))) }
+
+// Decode reads a record into c. It may be given the last capture, whose strings it reuses.
+func (c *Capture) Decode(value []byte) {
+	d := Decoder(value[1:])
+	c.decodeFields(&d)
+}
+
+func (c *Capture) appendFields(e Encoder) Encoder {
+	pathEndsURL := strings.HasSuffix(c.URL, c.Path)
+	e = e.Flags(pathEndsURL, c.ID != 0, c.Digest != 0, c.ConcurrentTo != 0, c.HasExchange, c.BadTime, c.NotModified, c.AtFileEdge)
+	e = append(e, byte(slices.Index(recordTypes, c.Type))).Uint(uint64(c.TimePrecision)).Int(int64(c.Status)).Text(c.File)
+	e = e.statements(c.Statements).Identity(c.Identity).time(c.Time).optional(c.Offset).optional(c.Length)
+	e = e.hash(c.ID).hash(c.Digest).hash(c.ConcurrentTo)
+	if pathEndsURL {
+		return e.Uint(uint64(len(c.Path))).Text(c.URL)
+	}
+	return e.Text(c.Path).Text(c.URL)
+}
+
+func (c *Capture) decodeFields(d *Decoder) {
+	var pathEndsURL, hasID, hasDigest, hasConcurrentTo bool
+	d.Flags(&pathEndsURL, &hasID, &hasDigest, &hasConcurrentTo, &c.HasExchange, &c.BadTime, &c.NotModified, &c.AtFileEdge)
+	c.Type, c.TimePrecision, c.Status, c.File = recordTypes[d.Uint()], time.Duration(d.Uint()), int(d.Int()), d.textLike(c.File)
+	c.Statements, c.Identity, c.Time, c.Offset, c.Length = d.statements(), d.Identity(), d.time(), d.optional(), d.optional()
+	c.ID, c.Digest, c.ConcurrentTo = d.hash(hasID), d.hash(hasDigest), d.hash(hasConcurrentTo)
+	if pathEndsURL {
+		pathLength := int(d.Uint())
+		c.URL = d.Text()
+		c.Path = c.URL[len(c.URL)-pathLength:]
+	} else {
+		c.Path, c.URL = d.Text(), d.Text()
+	}
+}
+
+func (e Encoder) statements(list []signals.Statement) Encoder {
+	e = e.Uint(uint64(len(list)))
+	for _, s := range list {
+		e = e.Text(s.Source).Text(s.Agent).Text(s.Key).Text(s.Value)
+	}
+	return e
+}
+
+func (d *Decoder) statements() (list []signals.Statement) {
+	for range d.Uint() {
+		list = append(list, signals.Statement{Source: d.Text(), Agent: d.Text(), Key: d.Text(), Value: d.Text()})
+	}
+	return list
+}

@@ -1,0 +1,99 @@
+package record
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/ingest"
+)
+
+// BodyLimit is how much of a robots.txt counts in the most patient dialect. One
+// byte more is kept, which tells whether the limit cuts a line.
+var BodyLimit = robots.RFC9309.SizeLimit()
+
+// ReadBody reads as much of a payload as is kept. The reader notes any fault in the capture.
+func ReadBody(payload io.Reader) []byte {
+	body, _ := io.ReadAll(io.LimitReader(payload, int64(BodyLimit)+1))
+	return body
+}
+
+// An Exchange is a capture with all that is needed to follow it as part of a fetch.
+type Exchange struct {
+	Capture
+	// Unread says that only the Capture is known: the rest needs the record read again.
+	Unread bool
+
+	Location      string
+	ContentType   string
+	PayloadDigest string
+	RefersTo      Hash
+	RefersToURL   string
+	RefersToTime  time.Time
+
+	// Fault is of the record as a whole, and BodyFault matters only where the body does.
+	Fault, BodyFault analyze.Fault
+	HasBody          bool
+	Body             []byte
+}
+
+var bodyFaults = map[ingest.BodyFault]analyze.Fault{
+	ingest.BodyCut:         analyze.FaultCut,
+	ingest.BodyInterrupted: analyze.FaultInterrupted,
+	ingest.BodyUndecodable: analyze.FaultUndecodable,
+}
+
+// ExchangeOf returns the exchange of a capture. body is from ReadBody, or nil if it was not read.
+func ExchangeOf(kept Capture, c *ingest.Capture, body []byte) Exchange {
+	e := Exchange{
+		Capture: kept, Location: c.Location, ContentType: c.ContentType, PayloadDigest: c.PayloadDigest,
+		RefersTo: HashOf(c.RefersTo), RefersToURL: c.RefersToURL, RefersToTime: c.RefersToTime,
+		BodyFault: bodyFaults[c.BodyFault], HasBody: body != nil, Body: body,
+	}
+	e.Statements = nil
+	if e.BodyFault != "" && len(body) >= BodyLimit {
+		// All that counts is here. But a crawler that stops just at the limit leaves
+		// no byte to show that the last line is cut, so that line goes now.
+		if e.BodyFault = ""; len(body) == BodyLimit {
+			e.Body = body[:bytes.LastIndexAny(body, "\r\n")+1]
+		}
+	}
+	return e
+}
+
+// HasRules reports whether a response with that status carries a robots.txt.
+func HasRules(status int) bool { return status/100 == 2 && status != http.StatusPartialContent }
+
+// IsRedirect reports whether the exchange sends the crawler elsewhere.
+func (e *Exchange) IsRedirect() bool {
+	return e.Status/100 == 3 && e.Status != http.StatusNotModified && e.Location != "" && e.Fault == ""
+}
+
+// NeedsOriginal reports whether the exchange is a revisit whose answer lies in another record.
+func (e *Exchange) NeedsOriginal() bool {
+	return e.Type == ingest.Revisit && e.Fault == "" && (e.Status == 0 || e.Status == http.StatusNotModified || HasRules(e.Status))
+}
+
+// IsFinal reports whether a fetch that reaches the exchange ends there.
+func (e *Exchange) IsFinal() bool { return !e.IsRedirect() && !e.NeedsOriginal() }
+
+// Append appends the exchange as a record.
+func (e *Exchange) Append(to Encoder) Encoder {
+	to = e.appendFields(append(to, byte(KindExchange))).Flags(e.Unread, e.HasBody)
+	to = to.Text(e.Location).Text(e.ContentType).Text(e.PayloadDigest).Uint(uint64(e.RefersTo)).Text(e.RefersToURL).time(e.RefersToTime)
+	return to.Text(string(e.Fault)).Text(string(e.BodyFault)).Bytes(e.Body)
+}
+
+// DecodeExchange reads a record. The Body is part of value.
+func DecodeExchange(value []byte) (e Exchange) {
+	d := Decoder(value[1:])
+	e.decodeFields(&d)
+	d.Flags(&e.Unread, &e.HasBody)
+	e.Location, e.ContentType, e.PayloadDigest = d.Text(), d.Text(), d.Text()
+	e.RefersTo, e.RefersToURL, e.RefersToTime = Hash(d.Uint()), d.Text(), d.time()
+	e.Fault, e.BodyFault, e.Body = analyze.Fault(d.Text()), analyze.Fault(d.Text()), d.Bytes()
+	return e
+}

@@ -1,0 +1,147 @@
+package record
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// An Encoder appends values to a record.
+type Encoder []byte
+
+// Uint appends a number.
+func (e Encoder) Uint(n uint64) Encoder { return binary.AppendUvarint(e, n) }
+
+// Int appends a number that may be negative.
+func (e Encoder) Int(n int64) Encoder { return binary.AppendVarint(e, n) }
+
+// Text appends a string.
+func (e Encoder) Text(s string) Encoder { return append(e.Uint(uint64(len(s))), s...) }
+
+// Bytes appends a byte string.
+func (e Encoder) Bytes(b []byte) Encoder { return append(e.Uint(uint64(len(b))), b...) }
+
+// Flags appends up to 64 truth values.
+func (e Encoder) Flags(flags ...bool) Encoder {
+	var bits uint64
+	for i, flag := range flags {
+		if flag {
+			bits |= 1 << i
+		}
+	}
+	return e.Uint(bits)
+}
+
+func (e Encoder) time(t time.Time) Encoder { return binary.LittleEndian.AppendUint64(e, OrderOf(t)) }
+
+func (e Encoder) hash(h Hash) Encoder {
+	if h == 0 {
+		return e
+	}
+	return binary.LittleEndian.AppendUint64(e, uint64(h))
+}
+
+func (e Encoder) optional(n report.Optional[int64]) Encoder {
+	if !n.Valid {
+		return append(e, 0)
+	}
+	return append(e, 1).Int(n.Value)
+}
+
+// A Decoder reads what an Encoder wrote, in the same sequence. Runs are
+// checksummed, so it does not look for damage.
+type Decoder []byte
+
+// Uint reads a number.
+func (d *Decoder) Uint() uint64 {
+	n, size := binary.Uvarint(*d)
+	*d = (*d)[size:]
+	return n
+}
+
+// Int reads a number that may be negative.
+func (d *Decoder) Int() int64 {
+	n, size := binary.Varint(*d)
+	*d = (*d)[size:]
+	return n
+}
+
+// Bytes reads a byte string, without copying it.
+func (d *Decoder) Bytes() []byte {
+	size := d.Uint()
+	b := (*d)[:size:size]
+	*d = (*d)[size:]
+	return b
+}
+
+// Text reads a string.
+func (d *Decoder) Text() string { return string(d.Bytes()) }
+
+// Flags reads truth values.
+func (d *Decoder) Flags(flags ...*bool) {
+	bits := d.Uint()
+	for i, flag := range flags {
+		*flag = bits&(1<<i) != 0
+	}
+}
+
+// textLike reads a string, and saves the copy if it is the same as last time.
+func (d *Decoder) textLike(last string) string {
+	if b := d.Bytes(); string(b) != last {
+		return string(b)
+	}
+	return last
+}
+
+func (d *Decoder) fixed() uint64 {
+	n := binary.LittleEndian.Uint64(*d)
+	*d = (*d)[8:]
+	return n
+}
+
+func (d *Decoder) time() time.Time { return timeOf(d.fixed()) }
+
+func (d *Decoder) hash(present bool) Hash {
+	if !present {
+		return 0
+	}
+	return Hash(d.fixed())
+}
+
+func (d *Decoder) optional() report.Optional[int64] {
+	if d.Uint() == 0 {
+		return report.Optional[int64]{}
+	}
+	return report.Some(d.Int())
+}
+
+// OrderOf returns the order of a record with that time, to the microsecond.
+// The zero time comes first.
+func OrderOf(t time.Time) uint64 {
+	if t.IsZero() {
+		return 0
+	}
+	return uint64(t.UnixMicro()) ^ 1<<63
+}
+
+func timeOf(order uint64) time.Time {
+	if order == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(int64(order ^ 1<<63)).UTC()
+}
+
+// A Kind is the first byte of a record in the captures or robots stream.
+type Kind byte
+
+// The kinds of record.
+const (
+	KindCapture Kind = iota
+	KindMark
+	KindExchange
+	KindFetch
+)
+
+// KindOf returns the kind of an encoded record.
+func KindOf(value []byte) Kind { return Kind(value[0]) }

@@ -1,0 +1,121 @@
+package scan
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/signals"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// A payload is what is kept of a record's content.
+type payload struct {
+	body       []byte
+	statements []signals.Statement
+}
+
+// keep is the reader's one chance to look at a record's content.
+func (s *scanner) keep(c *ingest.Capture, head []byte, content io.Reader) any {
+	var kept payload
+	if s.wantsBody(c) {
+		kept.body = record.ReadBody(content)
+		content = bytes.NewReader(kept.body)
+	}
+	if s.job.Plan.Options.Signals && (s.input.Role == plan.RoleAudit || s.filtering) {
+		kept.statements = signals.FromPage(head, c.ContentType, content)
+	}
+	if kept.body == nil && kept.statements == nil {
+		return nil
+	}
+	return kept
+}
+
+// wantsBody is true of whatever is likely to be a robots.txt. For any other
+// target of a redirect, the resolve stage reads the record again.
+func (s *scanner) wantsBody(c *ingest.Capture) bool {
+	switch {
+	case c.Type == ingest.Revisit || !record.HasRules(c.Status):
+		return false
+	case s.robotsSubset, s.input.Role == plan.RoleRobots && strings.HasPrefix(c.ContentType, "text/plain"):
+		return true
+	case !strings.Contains(c.URL, weburl.RobotsPath) && !strings.Contains(c.URL, signals.TDMRepPath):
+		return false
+	}
+	u, _ := weburl.Parse(c.URL)
+	return s.isSiteFile(u.Path)
+}
+
+// isSiteFile reports whether a path holds statements about a whole origin.
+func (s *scanner) isSiteFile(path string) bool {
+	return path == weburl.RobotsPath || (path == signals.TDMRepPath && s.job.Plan.Options.Signals)
+}
+
+// fileCapture puts a capture into the streams that need it.
+func (s *scanner) fileCapture(read *ingest.Capture) error {
+	c, origin := record.CaptureOf(read, s.next, s.input.Name)
+	s.setOrigin(origin)
+	if c.Path == "" || c.BadTime {
+		if err := s.reportUnusable(read, &c); err != nil {
+			return err
+		}
+	}
+	s.next.Ordinal++
+	if c.Type == ingest.Request {
+		return s.addRequest(&c)
+	}
+	s.counts.Captures++
+	kept, _ := read.Kept.(payload)
+	audited := s.input.Role == plan.RoleAudit
+	if c.HasExchange = c.CanBeHop() && c.Path != "" && (s.isSiteFile(c.Path) || s.robotsSubset || !audited); c.HasExchange {
+		exchange := record.ExchangeOf(c, read, kept.body)
+		if err := s.addExchange(&exchange); err != nil {
+			return err
+		}
+	}
+	switch {
+	case audited && s.filtering:
+		return s.addCapture(&c, record.PathOrder(c.Path)+1)
+	case audited:
+		c.Statements = kept.statements
+		return s.addCapture(&c, record.OrderOf(c.Time))
+	case kept.statements != nil:
+		return s.addMark(&record.Mark{URL: c.URL, Time: c.Time, Statements: kept.statements}, record.PathOrder(c.Path))
+	}
+	return nil
+}
+
+func (s *scanner) reportUnusable(read *ingest.Capture, c *record.Capture) error {
+	p := record.Problem{Row: report.Problem{File: read.File, Offset: c.Offset, Code: codeBadTime}}
+	p.Row.Detail = fmt.Sprintf("the time of %.200q cannot be used, so its verdict is unknown", c.URL)
+	if c.Path == "" {
+		p.Row.Code, p.Row.Detail = codeBadURL, fmt.Sprintf("%.200q is not an absolute http, https or ftp URL of at most 64 KiB, so its verdict is unknown", c.URL)
+	}
+	if c.Type == ingest.Listed {
+		p.InRow, p.Row.File, p.Row.Offset = true, s.input.Name, report.Optional[int64]{}
+	}
+	return s.report(p)
+}
+
+// fileDamage also keeps a lost robots.txt as a damaged fetch, so that an older
+// copy does not quietly take its place.
+func (s *scanner) fileDamage(d *ingest.Damage) error {
+	row := report.Problem{File: d.File, Offset: record.Known(d.Offset), Code: d.Code, Detail: d.Detail, Lost: d.Lost}
+	if err := s.report(record.Problem{Row: row}); err != nil || d.Suspect == nil {
+		return err
+	}
+	suspect, origin := record.CaptureOf(d.Suspect, s.next, s.input.Name)
+	if !suspect.IsRobots() || !suspect.CanBeHop() || suspect.Type == ingest.Request {
+		return nil
+	}
+	s.next.Ordinal++
+	suspect.Status = 0
+	s.setOrigin(origin)
+	return s.addExchange(&record.Exchange{Capture: suspect, Fault: analyze.FaultLostRecord})
+}

@@ -1,0 +1,81 @@
+package scan
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+)
+
+// A Result is what a scan task, or several in sequence, leave to the later stages.
+type Result struct {
+	Runs   Runs
+	Inputs []InputCounts
+	// Crawlers are the product tokens in the audited inputs' request records.
+	Crawlers []string
+	Samples  []Sample
+}
+
+// Runs lists the runs of each stream, in the order of the inputs.
+type Runs struct {
+	Captures []spill.Run
+	Robots   []spill.Run
+	Problems []spill.Run
+	Pending  []spill.Run // the exchanges of /robots.txt that lead to other records
+	Requests []spill.Run // those whose response was not near them
+}
+
+// InputCounts are what was found in one input.
+type InputCounts struct {
+	Input        int
+	Size         int64
+	Records      int64
+	OtherTargets int64
+	Captures     int64 // other than requests, which may yet be paired
+	Problems     int64
+	Lost         bool
+	// PieceCaptures tells how many captures each piece held, if there were several.
+	PieceCaptures []int64 `json:",omitempty"`
+}
+
+// maxCrawlers is enough to show that there is more than one.
+const maxCrawlers = 8
+
+// add appends what follows r in the order of the inputs.
+func (r *Result) add(next *Result) {
+	r.Runs.Captures = append(r.Runs.Captures, next.Runs.Captures...)
+	r.Runs.Robots = append(r.Runs.Robots, next.Runs.Robots...)
+	r.Runs.Problems = append(r.Runs.Problems, next.Runs.Problems...)
+	r.Runs.Pending = append(r.Runs.Pending, next.Runs.Pending...)
+	r.Runs.Requests = append(r.Runs.Requests, next.Runs.Requests...)
+	r.Inputs = append(r.Inputs, next.Inputs...)
+	r.Samples = append(r.Samples, next.Samples...)
+	r.addCrawlers(next.Crawlers...)
+}
+
+func (r *Result) addCrawlers(tokens ...string) {
+	r.Crawlers = append(r.Crawlers, tokens...)
+	slices.SortFunc(r.Crawlers, func(a, b string) int {
+		return strings.Compare(strings.ToLower(a)+"\n"+a, strings.ToLower(b)+"\n"+b)
+	})
+	r.Crawlers = slices.CompactFunc(r.Crawlers, strings.EqualFold)
+	r.Crawlers = r.Crawlers[:min(len(r.Crawlers), maxCrawlers)]
+}
+
+// add counts in the next piece of the same input.
+func (c *InputCounts) add(piece InputCounts) {
+	c.Records += piece.Records
+	c.OtherTargets += piece.OtherTargets
+	c.Captures += piece.Captures
+	c.Problems += piece.Problems
+	c.Lost = c.Lost || piece.Lost
+	c.PieceCaptures = append(c.PieceCaptures, piece.Captures)
+}
+
+// LoadResults joins the results of all scan tasks, and fails if one is not done.
+func LoadResults(ctx context.Context, job *work.Job) (*Result, error) {
+	all := new(Result)
+	return all, work.EachResult(ctx, job, work.Scan, len(job.Plan.ScanEnds), all.add)
+}

@@ -1,0 +1,149 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/crawlers"
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// The codes of the problems that this stage finds. The others come from the reader.
+const (
+	codeBadURL     = "bad_url"
+	codeBadTime    = "bad_time"
+	codeUnreadable = "unreadable_input"
+)
+
+// An inputError comes from reading an input, rather than from writing runs.
+type inputError struct{ error }
+
+func (e inputError) Unwrap() error { return e.error }
+
+func isInputError(err error) bool { return errors.As(err, new(inputError)) }
+
+// A scanner reads the inputs of one unit into its streams.
+type scanner struct {
+	*streams
+	job       *work.Job
+	unit      *unit
+	filtering bool
+	result    Result
+
+	// Of the input being read:
+	input        *plan.Input
+	robotsSubset bool
+	next         record.Identity
+	counts       InputCounts
+}
+
+func newScanner(job *work.Job, u *unit, s *streams) *scanner {
+	return &scanner{streams: s, job: job, unit: u, filtering: job.Plan.Command == outdir.CommandFilter}
+}
+
+func (s *scanner) finish() (*Result, error) {
+	var err error
+	s.result.Runs, err = s.runs()
+	s.result.Samples = []Sample{s.sample}
+	return &s.result, err
+}
+
+func (s *scanner) scanInput(ctx context.Context, index int) error {
+	s.input = &s.job.Plan.Inputs[index]
+	s.robotsSubset = s.input.InRobotsSubset()
+	s.next = record.Identity{Input: index, Piece: s.unit.pieceIndex}
+	s.counts = InputCounts{Input: index, Size: s.input.Entry.Size}
+
+	var err error
+	switch {
+	case s.input.Unreadable != "":
+		err = s.addUnreadable(s.input.Unreadable)
+	case s.input.Origin != "":
+		err = s.importPlainFile(ctx)
+	case s.input.Earlier != nil:
+		err = s.importEarlierPart(ctx)
+	default:
+		err = s.readCaptures(ctx)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if guessed := s.unit.pieceIndex > 0 && !s.unit.piece.Exact; isInputError(err) && s.job.Plan.Options.KeepGoing && !guessed {
+		s.unit.abandoned = true
+		err = s.addUnreadable(err.Error())
+	}
+	s.result.Inputs = append(s.result.Inputs, s.counts)
+	return err
+}
+
+func (s *scanner) addUnreadable(cause string) error {
+	return s.report(record.Problem{Row: report.Problem{File: s.input.Name, Code: codeUnreadable, Detail: cause, Lost: true}})
+}
+
+func (s *scanner) report(p record.Problem) error {
+	p.Identity = s.next
+	s.counts.Problems++
+	s.counts.Lost = s.counts.Lost || p.Row.Lost
+	return s.addProblem(&p)
+}
+
+// named makes an inputError that is sure to name the input.
+func (s *scanner) named(err error) error {
+	if !strings.Contains(err.Error(), s.input.Name) {
+		err = fmt.Errorf("%s: %w", s.input.Name, err)
+	}
+	return inputError{err}
+}
+
+func (s *scanner) readCaptures(ctx context.Context) error {
+	object, err := s.job.Client.Open(ctx, s.input.Entry)
+	if err != nil {
+		return s.named(err)
+	}
+	defer object.Close() //nolint:errcheck // only read
+	s.counts.Size = object.Size()
+	source := s.meter(ctx, object)
+	defer source.complete()
+
+	opts := plan.ReaderOptions(s.job.Plan.Options, s.input.Name)
+	opts.Piece, opts.Keep = s.unit.piece, s.keep
+	reader := ingest.NewReader(source, opts)
+	defer reader.Close() //nolint:errcheck // only read
+	err = s.fileAll(reader)
+
+	s.unit.from, s.unit.to = reader.Span()
+	counts := reader.Counts()
+	s.counts.Records, s.counts.OtherTargets = counts.Records, counts.OtherTargets
+	for _, userAgent := range counts.UserAgents {
+		if token := crawlers.ProductToken(userAgent); token != "" && s.input.Role == plan.RoleAudit {
+			s.result.addCrawlers(token)
+		}
+	}
+	return err
+}
+
+func (s *scanner) fileAll(reader *ingest.Reader) error {
+	for {
+		capture, err := reader.Next()
+		if err == nil {
+			err = s.fileCapture(capture)
+		} else if damage, ok := errors.AsType[*ingest.Damage](err); ok {
+			err = s.fileDamage(damage)
+		} else if err == io.EOF { //nolint:errorlint // an error that wraps it is no clean end
+			return nil
+		} else {
+			return s.named(err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package scan
+
+import (
+	"cmp"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+)
+
+// streams sort one unit's records into runs.
+type streams struct {
+	captures, robots, problems, pending, requests *spill.Sorter
+
+	sample Sample
+	origin weburl.Origin // the last, whose
+	key    []byte        // key this is
+	value  record.Encoder
+}
+
+// newStreams leaves about half of the memory to the reader and the garbage collector.
+func newStreams(w *spill.Writer, memory int64) *streams {
+	return &streams{
+		captures: spill.NewSorter(w, memory/3),
+		robots:   spill.NewSorter(w, memory/8),
+		problems: spill.NewSorter(w, memory/64),
+		pending:  spill.NewSorter(w, memory/32),
+		requests: spill.NewSorter(w, memory/64),
+	}
+}
+
+// setOrigin says which origin the next records are of.
+func (s *streams) setOrigin(origin weburl.Origin) {
+	if origin != s.origin {
+		s.origin, s.key = origin, origin.AppendKey(s.key[:0])
+	}
+}
+
+func (s *streams) addCapture(c *record.Capture, order uint64) error {
+	s.offer(c, captureCost)
+	s.value = c.Append(s.value[:0])
+	return s.captures.Add(s.key, order, s.value)
+}
+
+func (s *streams) addMark(m *record.Mark, order uint64) error {
+	s.value = m.Append(s.value[:0])
+	return s.captures.Add(s.key, order, s.value)
+}
+
+func (s *streams) addRequest(c *record.Capture) error {
+	s.value = c.Append(s.value[:0])
+	return s.requests.Add(s.key, record.OrderOf(c.Time), s.value)
+}
+
+func (s *streams) addExchange(e *record.Exchange) error {
+	if e.IsRobots() {
+		s.offer(&e.Capture, fetchCost)
+	}
+	s.value = e.Append(s.value[:0])
+	if e.IsRobots() && !e.IsFinal() {
+		if err := s.pending.Add(s.key, record.OrderOf(e.Time), s.value); err != nil {
+			return err
+		}
+	}
+	return s.robots.Add(s.key, record.OrderOf(e.Time), s.value)
+}
+
+func (s *streams) addFetch(f *record.Fetch) error {
+	s.offer(&record.Capture{URL: s.origin.Host, Time: f.Row.FetchTime, Offset: f.Row.Offset}, fetchCost)
+	s.value = f.Append(s.value[:0])
+	return s.robots.Add(s.key, record.OrderOf(f.Row.FetchTime), s.value)
+}
+
+func (s *streams) addProblem(p *record.Problem) error {
+	s.value = p.Append(s.value[:0])
+	return s.problems.Add(record.InputKey(p.Input), p.Order(), s.value)
+}
+
+func (s *streams) offer(c *record.Capture, cost int64) {
+	const mix = 0x9E3779B97F4A7C15
+	s.sample.offer(s.key, xxhash.Sum64String(c.URL)^(record.OrderOf(c.Time)+uint64(c.Offset.Value))*mix, cost)
+}
+
+func (s *streams) runs() (runs Runs, err error) {
+	var errs [5]error
+	runs.Captures, errs[0] = s.captures.Runs()
+	runs.Robots, errs[1] = s.robots.Runs()
+	runs.Problems, errs[2] = s.problems.Runs()
+	runs.Pending, errs[3] = s.pending.Runs()
+	runs.Requests, errs[4] = s.requests.Runs()
+	return runs, cmp.Or(errs[:]...)
+}

@@ -1,0 +1,77 @@
+package split
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"slices"
+
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+const (
+	domainsFile = "domains.jsonl"
+	topDomains  = 10
+)
+
+// A Domain is what was removed of one registered domain: a line of domains.jsonl.
+type Domain struct {
+	Domain string `json:"domain"` // empty for the rows whose URL cannot be read
+	Amount
+	Agents map[string]Amount `json:"agents"`
+}
+
+func appendRemoval(e record.Encoder, weight float64, agents []int) record.Encoder {
+	e = e.Uint(math.Float64bits(weight))
+	for _, agent := range agents {
+		e = e.Uint(uint64(agent))
+	}
+	return e
+}
+
+func (d *Domain) addRemoval(value record.Decoder, agents []string) {
+	row := Amount{1, math.Float64frombits(value.Uint())}
+	d.add(row)
+	for len(value) > 0 {
+		agent := agents[value.Uint()]
+		total := d.Agents[agent]
+		total.add(row)
+		d.Agents[agent] = total
+	}
+}
+
+// stageDomains writes the totals of every domain, and returns those that lost most.
+func stageDomains(ctx context.Context, job *work.Job, runs []spill.Run) (file report.File, top []Domain, err error) {
+	removals, err := spill.Merge(job.RunReader(ctx), runs, spill.Range{}, job.Limits(job.Memory/4))
+	if err != nil {
+		return file, nil, err
+	}
+	defer removals.Close()
+	staged, err := job.Stage(ctx, domainsFile)
+	if err != nil {
+		return file, nil, err
+	}
+	defer staged.Abort()
+
+	lines, top := json.NewEncoder(staged), []Domain{}
+	var count int64
+	for more := removals.Next(); more && err == nil; count++ {
+		d := Domain{Domain: string(removals.Record().Group), Agents: map[string]Amount{}}
+		for ; more && string(removals.Record().Group) == d.Domain; more = removals.Next() {
+			d.addRemoval(removals.Record().Value, job.Plan.Agents)
+		}
+		err, top = lines.Encode(d), append(top, d)
+		slices.SortStableFunc(top, func(a, b Domain) int { return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.Rows, a.Rows)) })
+		top = top[:min(len(top), topDomains)]
+	}
+	if err = cmp.Or(err, removals.Err()); err != nil {
+		return file, nil, err
+	}
+	file, err = staged.Commit()
+	file.Rows = count
+	return file, top, err
+}

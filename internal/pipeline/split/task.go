@@ -1,0 +1,174 @@
+package split
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+
+	"github.com/robotsaudit/robotsaudit/internal/corpus"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// LeastMemory is what a task needs, mostly for a table's pages.
+const LeastMemory = 128 << 20
+
+// The folders of a filter's output.
+const (
+	keptFolder    = "kept"
+	removedFolder = "removed"
+)
+
+// A Table is an input whose rows are filtered.
+type Table struct {
+	Input int
+	File  string // its name in the kept and removed folders
+}
+
+// Tables checks that the plan's tables can be filtered, and names their outputs.
+func Tables(ctx context.Context, client *store.Client, p *plan.Plan) (tables []Table, err error) {
+	uses := map[string]int{}
+	for i, in := range p.Inputs {
+		if in.Role != plan.RoleAudit {
+			continue
+		}
+		file := path.Base(filepath.ToSlash(in.Name))
+		// The tables of one corpus are alike, and a remote one costs requests to check.
+		if len(tables) == 0 || !store.IsRemote(in.Entry.Address) {
+			extension, err := check(ctx, client, p, i)
+			if err != nil {
+				return nil, err
+			}
+			if in.Name == "-" {
+				file = "stdin" + extension
+			}
+		}
+		uses[file]++
+		tables = append(tables, Table{i, file})
+	}
+	if len(uses) < len(tables) {
+		for n := range tables {
+			tables[n].File = fmt.Sprintf("%05d-%s", n, tables[n].File)
+		}
+	}
+	return tables, nil
+}
+
+func check(ctx context.Context, client *store.Client, p *plan.Plan, input int) (extension string, err error) {
+	source, err := client.Open(ctx, p.Inputs[input].Entry)
+	if err != nil {
+		return "", err
+	}
+	defer source.Close() //nolint:errcheck // only read
+	return corpus.Check(source, optionsOf(p, input))
+}
+
+func optionsOf(p *plan.Plan, input int) corpus.Options {
+	o := p.Options
+	return corpus.Options{Name: p.Inputs[input].Name, URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder, WeightColumn: o.WeightColumn}
+}
+
+// A Result is what a task leaves to the finish stage.
+type Result struct {
+	Files   []report.File
+	Totals  Totals
+	Domains []spill.Run // what was removed, by domain
+}
+
+// Run carries out the task of one table.
+func Run(ctx context.Context, job *work.Job, task work.Task, table Table, decisions []spill.Run, memory int64) (*Result, error) {
+	keys := spill.Range{From: record.InputKey(table.Input), To: record.InputKey(table.Input + 1)}
+	cursor, err := spill.Merge(job.RunReader(ctx), decisions, keys, job.Limits(memory/8))
+	if err != nil {
+		return nil, err
+	}
+	defer cursor.Close()
+	file := job.NewRunFile(ctx, task)
+	defer file.Abort()
+	s := &splitter{
+		name: job.InputName(table.Input), agents: job.Plan.Agents, decisions: cursor,
+		totals: Totals{Agents: make([]Amount, len(job.Plan.Agents))}, domains: spill.NewSorter(file.Writer, memory/8),
+	}
+	files, err := s.copyRows(ctx, job, table)
+	if err != nil {
+		return nil, err
+	}
+	domains, err := s.domains.Runs()
+	if err != nil {
+		return nil, err
+	}
+	return &Result{files, s.totals, domains}, file.Commit()
+}
+
+type splitter struct {
+	name      string
+	agents    []string
+	decisions *spill.Cursor
+	totals    Totals
+	domains   *spill.Sorter
+
+	rows     uint64
+	decision record.Decision
+	tokens   []string
+	value    record.Encoder
+}
+
+func (s *splitter) copyRows(ctx context.Context, job *work.Job, table Table) ([]report.File, error) {
+	source, err := job.Client.Open(ctx, job.Plan.Inputs[table.Input].Entry)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close() //nolint:errcheck // only read
+	kept, err := job.Stage(ctx, keptFolder+"/"+table.File)
+	if err != nil {
+		return nil, err
+	}
+	defer kept.Abort()
+	removed, err := job.Stage(ctx, removedFolder+"/"+table.File)
+	if err != nil {
+		return nil, err
+	}
+	defer removed.Abort()
+
+	if err := corpus.Split(ctx, source, kept, removed, optionsOf(job.Plan, table.Input), s.decide); err != nil {
+		return nil, err
+	}
+	if s.decisions.Next() || s.decisions.Err() != nil {
+		return nil, s.outOfStep()
+	}
+	keptFile, keptErr := kept.Commit()
+	removedFile, removedErr := removed.Commit()
+	keptFile.Rows, removedFile.Rows = sum(s.totals.Kept).Rows, sum(s.totals.Removed).Rows
+	return []report.File{keptFile, removedFile}, cmp.Or(keptErr, removedErr)
+}
+
+func (s *splitter) outOfStep() error {
+	return cmp.Or(s.decisions.Err(), fmt.Errorf("%s did not give the same rows when read again, at row %d", s.name, s.rows))
+}
+
+func (s *splitter) decide(weight float64) (remove bool, disallowedAgents []string, err error) {
+	if s.rows++; !s.decisions.Next() || s.decisions.Record().Order != s.rows {
+		return false, nil, s.outOfStep()
+	}
+	d := &s.decision
+	d.Decode(s.decisions.Record().Value)
+	row := amountOf(weight)
+	if !d.Remove {
+		s.totals.Kept[d.Ground].add(row)
+		return false, nil, nil
+	}
+	s.totals.Removed[d.Ground].add(row)
+	s.tokens = s.tokens[:0]
+	for _, agent := range d.Agents {
+		s.totals.Agents[agent].add(row)
+		s.tokens = append(s.tokens, s.agents[agent])
+	}
+	s.value = appendRemoval(s.value[:0], row.Weight, d.Agents)
+	return true, s.tokens, s.domains.Add([]byte(d.Domain), 0, s.value)
+}

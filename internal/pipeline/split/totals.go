@@ -1,0 +1,51 @@
+package split
+
+import (
+	"math"
+
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+)
+
+// An Amount is a number of rows, and the sum of their weight column.
+type Amount struct {
+	Rows   int64   `json:"rows"`
+	Weight float64 `json:"weight"`
+}
+
+// amountOf counts a weight that is no number as none, like a null.
+func amountOf(weight float64) Amount {
+	if math.IsNaN(weight) || math.IsInf(weight, 0) {
+		weight = 0
+	}
+	return Amount{1, weight}
+}
+
+func (a *Amount) add(other Amount) {
+	a.Rows += other.Rows
+	a.Weight += other.Weight
+}
+
+// Totals count a filter's rows.
+type Totals struct {
+	Kept, Removed byGround
+	Agents        []Amount // the removed rows that are disallowed for each
+}
+
+type byGround = [record.GroundCount]Amount
+
+func sum(amounts byGround) (total Amount) {
+	for _, amount := range amounts {
+		total.add(amount)
+	}
+	return total
+}
+
+func (t *Totals) add(other *Totals) {
+	for ground := range record.GroundCount {
+		t.Kept[ground].add(other.Kept[ground])
+		t.Removed[ground].add(other.Removed[ground])
+	}
+	for agent, amount := range other.Agents {
+		t.Agents[agent].add(amount)
+	}
+}

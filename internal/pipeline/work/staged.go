@@ -1,0 +1,61 @@
+package work
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+
+	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// A StagedFile is a file of the output that is being written. Its bytes depend
+// on the plan alone, so attempts that race all write the same.
+type StagedFile struct {
+	buffer *bufio.Writer
+	file   store.Writer
+	digest hash.Hash
+	entry  report.File
+}
+
+// Stage starts a file that will be published under that name.
+func (j *Job) Stage(ctx context.Context, name string) (*StagedFile, error) {
+	file, err := j.Out.Create(ctx, j.Staging+"/"+name)
+	if err != nil {
+		return nil, err
+	}
+	return &StagedFile{bufio.NewWriterSize(file, 64<<10), file, sha256.New(), report.File{Name: name}}, nil
+}
+
+// StageBytes stages a whole file.
+func (j *Job) StageBytes(ctx context.Context, name string, data []byte) (report.File, error) {
+	file, err := j.Stage(ctx, name)
+	if err != nil {
+		return report.File{}, err
+	}
+	defer file.Abort()
+	if _, err := file.Write(data); err != nil {
+		return report.File{}, err
+	}
+	return file.Commit()
+}
+
+func (f *StagedFile) Write(p []byte) (int, error) {
+	f.digest.Write(p)
+	f.entry.Size += int64(len(p))
+	return f.buffer.Write(p)
+}
+
+// Commit completes the file, and returns its entry for the manifest.
+func (f *StagedFile) Commit() (report.File, error) {
+	f.entry.SHA256 = hex.EncodeToString(f.digest.Sum(nil))
+	if err := f.buffer.Flush(); err != nil {
+		return f.entry, err
+	}
+	return f.entry, f.file.Commit()
+}
+
+// Abort discards the file, unless it was committed.
+func (f *StagedFile) Abort() { f.file.Abort() }
