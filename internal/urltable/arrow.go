@@ -16,7 +16,6 @@ import (
 const (
 	arrowContinuation = "\xff\xff\xff\xff"
 	arrowEndOfStream  = arrowContinuation + "\x00\x00\x00\x00"
-	arrowMagicSize    = 8 // with its padding
 	maxArrowBuffer    = 2 << 30
 )
 
@@ -51,8 +50,10 @@ type arrowSource struct {
 func openArrow(in *input) (*arrowSource, error) {
 	s := &arrowSource{in: in}
 	open := s.openStream
-	if in.file != nil && isArrowFile(in.magic) {
-		open = s.openFile
+	if isArrowFile(in.magic) {
+		if open = s.openFile; in.file == nil {
+			return nil, errors.New("an Arrow file cannot be read from a pipe, as its index is at its end; name the file, or send an Arrow stream")
+		}
 	}
 	if err := recovering(open); err != nil {
 		return nil, fmt.Errorf("this Arrow file is corrupt or cut short: %w", err)
@@ -109,12 +110,6 @@ func (s *arrowSource) openFile() error {
 
 func (s *arrowSource) openStream() error {
 	in := &tailReader{in: bufio.NewReaderSize(s.in, 1<<20)}
-	isFile := isArrowFile(s.in.magic)
-	if isFile { // a file is a stream between its magic and its footer
-		if _, err := in.in.Discard(arrowMagicSize); err != nil {
-			return err
-		}
-	}
 	stream, err := ipc.NewReader(in, ipc.WithAllocator(new(boundedAllocator)))
 	if err != nil {
 		return err
@@ -131,7 +126,7 @@ func (s *arrowSource) openStream() error {
 			return nil, stream.Err()
 		}
 		// The library takes a cut between two reads, or zeros, for the end.
-		if _, err := in.in.Peek(1); string(in.tail) != arrowEndOfStream || err == nil && !isFile {
+		if _, err := in.in.Peek(1); string(in.tail) != arrowEndOfStream || err == nil {
 			return nil, errors.New("the stream does not end with its end marker")
 		}
 		return nil, io.EOF

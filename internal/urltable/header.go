@@ -103,7 +103,7 @@ func (g *grid) findHeader(names []string) (header, evidence int) {
 		}
 		return 0, noEvidence
 	}
-	if len(g.rows) > 1 && g.rows[0].looksLikeNames() && g.share(0, func(row gridRow) bool { return len(row.values) == width }) > 0.9 {
+	if g.rows[0].looksLikeNames() && g.share(0, func(row gridRow) bool { return len(row.values) == width }) > 0.9 {
 		return 0, evenRows
 	}
 	return 0, noEvidence

@@ -32,7 +32,7 @@ func newJSONLines(columns map[string]int) *jsonLines {
 
 func (j *jsonLines) parse(s *textfile.Scanner, lineEnd int, row cells) record {
 	line := trim(s.Window()[:lineEnd])
-	if isFiller(line) {
+	if isFiller(line) || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
 		return record{length: lineEnd}
 	}
 	return j.parseObject(line, lineEnd, row)

@@ -72,7 +72,7 @@ func NewReader(r io.Reader, opts Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := &Reader{in: in}
+	reader := &Reader{in: in, row: Row{Offset: -1, Length: -1}}
 	if err := reader.open(opts); err != nil {
 		return nil, in.blame(err)
 	}
@@ -158,7 +158,9 @@ func (r *Reader) Span() (start, end int64) { return r.source.span() }
 // strings stay so. It may be called again after a *Fault. Any other error,
 // io.EOF included, is final.
 func (r *Reader) Next() (*Row, error) {
-	if err := r.advance(); err != nil {
+	if r.index < r.count {
+		r.index++
+	} else if err := r.advance(); err != nil {
 		return nil, err
 	}
 	if err := r.readRow(r.index - 1); err != nil {
@@ -188,31 +190,37 @@ func (r *Reader) advance() (err error) {
 	return nil
 }
 
+// readRow sets only the fields that the table has columns for. The rest never change.
 func (r *Reader) readRow(i int) error {
 	v, row := &r.vectors, &r.row
-	*row = Row{URL: weburl.Unbracket(v[urlRole].text(i)), Offset: -1, Length: -1}
-	if status := v[statusRole].count(i); status > 0 && status < 1000 {
-		row.Status = int(status)
+	row.URL = weburl.Unbracket(v[urlRole].text(i))
+	if v[statusRole] != nil {
+		if row.Status = int(v[statusRole].count(i)); row.Status < 0 || row.Status > 999 {
+			row.Status = 0
+		}
 	}
 	if v[fileRole] != nil {
-		row.File = v[fileRole].text(i)
-	}
-	// Without a file, an offset would seem to be one in the table.
-	if row.File != "" {
-		row.Offset, row.Length = v[offsetRole].count(i), v[lengthRole].count(i)
+		// Without a file, an offset would seem to be one in the table.
+		if row.File, row.Offset, row.Length = v[fileRole].text(i), -1, -1; row.File != "" {
+			row.Offset, row.Length = v[offsetRole].count(i), v[lengthRole].count(i)
+		}
 	}
 	if weights := v[weightRole]; weights != nil {
-		weight, ok := weights.number(i)
-		if !ok {
+		var ok bool
+		if row.Weight, ok = weights.number(i); !ok {
 			return fmt.Errorf("%s: --weight-column: %s is not a number", r.source.place(i), quote(weights.text(i)))
 		}
-		if !math.IsNaN(weight) && !math.IsInf(weight, 0) {
-			row.Weight = weight
+		if math.IsNaN(row.Weight) || math.IsInf(row.Weight, 0) {
+			row.Weight = 0
 		}
 	}
 	if v[timeRole] == nil {
 		return nil
 	}
+	return r.readTime(i)
+}
+
+func (r *Reader) readTime(i int) error {
 	t, err := r.timeAt(i)
 	if err != nil && errors.Is(err, timetext.ErrAmbiguous) {
 		if err := r.settleDateOrder(i); err != nil {
@@ -221,7 +229,7 @@ func (r *Reader) readRow(i int) error {
 		t, err = r.timeAt(i)
 	}
 	r.dates.seen |= t.Order
-	row.Time, row.Precision, row.BadTime = t.At, t.Precision, err != nil
+	r.row.Time, r.row.Precision, r.row.BadTime = t.Instant(), t.Precision, err != nil
 	return nil
 }
 

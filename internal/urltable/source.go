@@ -88,11 +88,11 @@ func (v *vector) text(i int) string {
 	case err != nil:
 		return "out of range"
 	case v.form == clock:
-		return t.At.Format("15:04:05.999999999")
+		return t.Instant().Format("15:04:05.999999999")
 	case v.unit == timetext.Day:
-		return t.At.Format(time.DateOnly)
+		return t.Instant().Format(time.DateOnly)
 	}
-	return t.At.Format(time.RFC3339Nano)
+	return t.Instant().Format(time.RFC3339Nano)
 }
 
 func (v *vector) time(i int, order timetext.Order) (timetext.Time, error) {

@@ -1,7 +1,6 @@
 package parquetfile
 
 import (
-	"bufio"
 	"hash/crc32"
 	"io"
 	"slices"
@@ -26,10 +25,11 @@ const (
 
 // A body yields the decompressed bytes of one page after another.
 type body struct {
-	stored  storedPage
-	window  []byte    // decompressed and not yet taken
-	pending int       // bytes that stream has yet to give
-	stream  io.Reader // nil when the page was decompressed whole
+	maxWhole int
+	stored   storedPage
+	window   []byte    // decompressed and not yet taken
+	pending  int       // bytes that stream has yet to give
+	stream   io.Reader // nil when the page was decompressed whole
 
 	compressed, buffer []byte
 }
@@ -80,7 +80,7 @@ func (b *body) readStored(dst []byte, n int) []byte {
 
 // open starts on the rest of the page, which decompresses to size bytes.
 func (b *body) open(codec format.CompressionCodec, size int) {
-	if size > maxWholePage {
+	if size > b.maxWhole {
 		if b.stream = b.newStream(codec, size); b.stream != nil {
 			b.pending = size
 			return
@@ -144,10 +144,10 @@ func (b *body) newStream(codec format.CompressionCodec, size int) io.Reader {
 		check(err)
 		return stream
 	case format.Lz4Raw:
-		return newLZ4Reader(bufio.NewReaderSize(&b.stored, windowSize), size)
+		return newLZ4Reader(&b.stored, size)
 	case format.Snappy:
 		page, length := b.stored.again, b.stored.left
-		return newSnappyReader(bufio.NewReaderSize(&b.stored, windowSize), size, func() []byte {
+		return newSnappyReader(&b.stored, size, func() []byte {
 			compressed := make([]byte, length)
 			if n, err := page.ReadAt(compressed, page.Size()-int64(length)); n < length {
 				check(err)
@@ -161,12 +161,11 @@ func (b *body) newStream(codec format.CompressionCodec, size int) io.Reader {
 func (b *body) left() int { return len(b.window) + b.pending }
 
 // take returns the next n bytes, which are valid until the next call.
-func (b *body) take(n int) []byte {
+func (b *body) take(n int) (taken []byte) {
 	if n > len(b.window) {
 		b.fill(n)
 	}
-	taken := b.window[:n]
-	b.window = b.window[n:]
+	taken, b.window = b.window[:n], b.window[n:]
 	return taken
 }
 

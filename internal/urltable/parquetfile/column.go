@@ -44,7 +44,7 @@ type Column struct {
 }
 
 // NewColumn returns a reader for the file's chunks. Call Start before reading.
-func (f *File) NewColumn() *Column { return &Column{file: f} }
+func (f *File) NewColumn() *Column { return &Column{file: f, body: body{maxWhole: maxWholePage}} }
 
 // Start moves to the beginning of a row group's chunk of the given leaf.
 func (c *Column) Start(group, leaf int) (err error) {
@@ -211,66 +211,6 @@ func (c *Column) Each(visit func(repetition, definition uint8, value []byte) err
 	}
 	if c.rowsLeft != 0 {
 		fail("the pages hold %d fewer rows than the footer counts", c.rowsLeft)
-	}
-	return nil
-}
-
-// ReadStrings fills dst with the next rows of a leaf that is not repeated. A
-// null is "", and a value may be cut to limit bytes. The rows share their memory.
-func (c *Column) ReadStrings(dst []string, limit int) (err error) {
-	defer catch(&err)
-	for len(dst) > 0 {
-		n := c.nextLevels(len(dst))
-		if indexed, ok := c.values.(*dictionaryDecoder); ok {
-			for i, definition := range c.definition[:n] {
-				dst[i] = ""
-				if definition == uint32(c.leaf.MaxDefinition) {
-					dst[i] = indexed.nextString()
-				}
-			}
-		} else {
-			c.copyStrings(dst[:n], limit)
-		}
-		c.endLevels()
-		dst = dst[n:]
-	}
-	return nil
-}
-
-func (c *Column) copyStrings(dst []string, limit int) {
-	text, ends := c.text[:0], c.ends[:0]
-	for _, definition := range c.definition[:len(dst)] {
-		if definition == uint32(c.leaf.MaxDefinition) {
-			value := c.values.next()
-			text = append(text, value[:min(len(value), limit)]...)
-		}
-		ends = append(ends, len(text))
-	}
-	all, start := string(text), 0
-	for i, end := range ends {
-		dst[i], start = all[start:end], end
-	}
-	c.text, c.ends = text, ends
-}
-
-// ReadWords fills dst and null with the next rows of a leaf that is not
-// repeated and whose values are 4 or 8 bytes wide. The former are sign-extended.
-func (c *Column) ReadWords(dst []int64, null []bool) (err error) {
-	defer catch(&err)
-	for len(dst) > 0 {
-		n := c.nextLevels(len(dst))
-		for i, definition := range c.definition[:n] {
-			if null[i] = definition != uint32(c.leaf.MaxDefinition); null[i] {
-				continue
-			}
-			if value := c.values.next(); len(value) == 8 {
-				dst[i] = int64(binary.LittleEndian.Uint64(value))
-			} else {
-				dst[i] = int64(int32(binary.LittleEndian.Uint32(value)))
-			}
-		}
-		c.endLevels()
-		dst, null = dst[n:], null[n:]
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package parquetfile
 
 import (
-	"bufio"
 	"encoding/binary"
 	"io"
 )
@@ -13,7 +12,7 @@ const history = 64 << 10
 // An lzReader streams one Snappy or LZ4 block, which the libraries decode only
 // whole. Both are a series of literals and of copies from earlier output.
 type lzReader struct {
-	in   *bufio.Reader
+	in   body   // the block as it is stored
 	next func() // sets length and distance to the next element's
 	left int    // bytes yet to decode
 
@@ -56,14 +55,13 @@ func (r *lzReader) decode() {
 		}
 		r.out = r.out[:at+n]
 		r.length, r.left = r.length-n, r.left-n
+		if r.distance == 0 {
+			copy(r.out[at:], r.in.take(n))
+			continue
+		}
+		// A copy that overlaps itself repeats, and each round doubles it.
 		for from := at - r.distance; at < len(r.out); {
-			if r.distance > 0 {
-				at += copy(r.out[at:], r.out[from:at])
-				continue
-			}
-			n, err := r.in.Read(r.out[at:])
-			check(err)
-			at += n
+			at += copy(r.out[at:], r.out[from:at])
 		}
 	}
 }
@@ -79,11 +77,7 @@ func (r *lzReader) decodeWhole() {
 
 // number reads a little-endian number of n bytes.
 func (r *lzReader) number(n int) (value int) {
-	for i := range n {
-		b, err := r.in.ReadByte()
-		if err != nil {
-			check(err)
-		}
+	for i, b := range r.in.take(n) {
 		value |= int(b) << (8 * i)
 	}
 	return value
@@ -97,13 +91,13 @@ func (r *lzReader) setCopy(length, distance int) {
 }
 
 // newSnappyReader follows format_description.txt of google/snappy.
-func newSnappyReader(in *bufio.Reader, size int, whole func() []byte) *lzReader {
-	stated, err := binary.ReadUvarint(in)
+func newSnappyReader(in *storedPage, size int, whole func() []byte) *lzReader {
+	r := &lzReader{in: body{stream: in, pending: in.left}, left: size, whole: whole}
+	stated, err := binary.ReadUvarint(&r.in)
 	check(err)
 	if stated != uint64(size) {
 		fail("a page holds %d bytes where its header says %d", stated, size)
 	}
-	r := &lzReader{in: in, left: size, whole: whole}
 	r.next = func() {
 		tag := r.number(1)
 		switch length := tag >> 2; tag & 3 {
@@ -124,8 +118,8 @@ func newSnappyReader(in *bufio.Reader, size int, whole func() []byte) *lzReader 
 }
 
 // newLZ4Reader follows lz4_Block_format.md of lz4/lz4.
-func newLZ4Reader(in *bufio.Reader, size int) *lzReader {
-	r := &lzReader{in: in, left: size}
+func newLZ4Reader(in *storedPage, size int) *lzReader {
+	r := &lzReader{in: body{stream: in, pending: in.left}, left: size}
 	extend := func(length int) int {
 		for more := length == 15; more; {
 			b := r.number(1)

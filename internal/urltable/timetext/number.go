@@ -39,7 +39,7 @@ func FromUnits(n int64, unit time.Duration) (Time, error) {
 	if n < 0 || seconds >= endOfTime {
 		return Time{}, ErrInvalid
 	}
-	t := Time{At: time.Unix(seconds, nanos).UTC(), Precision: time.Nanosecond}
+	t := Time{nanos: seconds*1e9 + nanos, Precision: time.Nanosecond}
 	switch {
 	case nanos == 0:
 		t.Precision = max(unit, time.Second)

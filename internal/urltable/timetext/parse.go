@@ -17,9 +17,17 @@ const (
 
 // A Time is an instant and the unit of its last digit. The zero Time is null.
 type Time struct {
-	At        time.Time
+	nanos     int64 // since 1970; a time.Time here would make reading a row much slower
 	Precision time.Duration
 	Order     Order // in which the date was read, if it had to be in one
+}
+
+// Instant returns the time in UTC, or the zero time.Time for null.
+func (t Time) Instant() time.Time {
+	if t.Precision == 0 {
+		return time.Time{}
+	}
+	return time.Unix(t.nanos/1e9, t.nanos%1e9).UTC()
 }
 
 // The errors of Parse.
@@ -43,15 +51,16 @@ func Parse(text string, order Order) (Time, error) {
 	if IsNull(text) {
 		return Time{}, nil
 	}
-	if isNumber(text) {
-		return parseNumber(text)
-	}
 	p := parser{rest: text, precision: Day}
-	p.date()
-	if p.rest != "" && p.precision == Day {
-		p.skip("Tt ,:_")
-		p.word("at")
-		p.clock()
+	if !p.isoDateAndClock() {
+		if isNumber(text) {
+			return parseNumber(text)
+		}
+		if p.date(); p.rest != "" && p.precision == Day {
+			p.skip("Tt ,:_")
+			p.word("at")
+			p.clock()
+		}
 	}
 	p.zone()
 	if p.eitherOrder {
@@ -102,11 +111,11 @@ func (p *parser) result() (Time, error) {
 		p.hour > 23 || p.minute > 59 || p.second > 60 {
 		return Time{}, ErrInvalid
 	}
-	at = at.Add(-time.Duration(p.zoneSeconds) * time.Second)
-	if at.Unix() < 0 || at.Unix() >= endOfTime {
+	seconds := at.Unix() - int64(p.zoneSeconds)
+	if seconds < 0 || seconds >= endOfTime {
 		return Time{}, ErrInvalid
 	}
-	return Time{At: at, Precision: p.precision}, nil
+	return Time{nanos: seconds*1e9 + int64(p.nanos), Precision: p.precision}, nil
 }
 
 func (p *parser) resultInOrder(order Order) (Time, error) {
@@ -126,6 +135,26 @@ func (p *parser) resultInOrder(order Order) (Time, error) {
 		return monthFirst, nil
 	}
 	return Time{}, ErrInvalid
+}
+
+// isoDateAndClock is a short cut for "2025-03-04T10:00:00", which nearly all
+// tables use. It reads nothing, and is false, for any other spelling.
+func (p *parser) isoDateAndClock() bool {
+	const length = len("2025-03-04T10:00:00")
+	s := p.rest
+	if len(s) < length || s[4] != '-' || s[7] != '-' || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
+		return false
+	}
+	pair := func(at int) int {
+		p.bad = p.bad || !isDigit(s[at]) || !isDigit(s[at+1])
+		return int(s[at]-'0')*10 + int(s[at+1]-'0')
+	}
+	p.year, p.month, p.day = pair(0)*100+pair(2), pair(5), pair(8)
+	p.hour, p.minute, p.second = pair(11), pair(14), pair(17)
+	if p.rest, p.precision = s[length:], time.Second; p.rest != "" && p.rest != "Z" {
+		p.endOfClock()
+	}
+	return true
 }
 
 const dateSeparators = "-/., "
@@ -179,82 +208,5 @@ func (p *parser) lastYear() {
 		p.year = p.fixed(4)
 	} else if p.year = 1900 + p.fixed(2); p.year < 1970 {
 		p.year += 100
-	}
-}
-
-func (p *parser) clock() {
-	if p.skip(" "); p.countDigits() > 2 {
-		p.compactClock()
-	} else {
-		p.hour = p.small()
-		p.bad = !p.skip(":.") || p.bad
-		p.minute, p.precision = p.fixed(2), time.Minute
-		if p.skip(":.") {
-			p.second, p.precision = p.fixed(2), time.Second
-		}
-	}
-	if p.precision == time.Second && p.skip(".,") {
-		p.fraction()
-	}
-	if pm := p.word("pm"); pm || p.word("am") {
-		p.bad = p.bad || p.hour > 12
-		if p.hour %= 12; pm {
-			p.hour += 12
-		}
-	}
-}
-
-func (p *parser) compactClock() {
-	p.hour, p.minute, p.precision = p.fixed(2), p.fixed(2), time.Minute
-	if p.countDigits() > 0 {
-		p.second, p.precision = p.fixed(2), time.Second
-	}
-}
-
-func (p *parser) fraction() {
-	unit := time.Second
-	for ; p.rest != "" && isDigit(p.rest[0]); p.rest = p.rest[1:] {
-		unit /= 10
-		p.nanos += int(p.rest[0]-'0') * int(unit)
-	}
-	// ".000" is more often a format's padding than a measurement.
-	if p.nanos != 0 {
-		p.precision = max(unit, time.Nanosecond)
-	}
-}
-
-// zoneHours has the abbreviations that mean one thing the world over; CST, IST
-// and BST do not.
-var zoneHours = map[string]int{
-	"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9,
-	"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
-}
-
-// zone reads a name, an offset, or both, as in "GMT+0100" and "+0100 CET".
-func (p *parser) zone() {
-	if p.rest == "" || p.rest == "Z" {
-		p.rest = ""
-		return
-	}
-	if name := p.letters(); name != "" {
-		hours, known := zoneHours[strings.ToUpper(name)]
-		p.zoneSeconds, p.bad = hours*3600, p.bad || !known
-	}
-	if p.skip(" "); p.rest == "" || p.rest[0] != '+' && p.rest[0] != '-' {
-		return
-	}
-	sign := p.rest[0]
-	p.rest = p.rest[1:]
-	hours, minutes := p.fixed(min(2, max(1, p.countDigits()))), 0
-	if p.skip(":") || p.countDigits() > 0 {
-		minutes = p.fixed(2)
-	}
-	p.bad = p.bad || hours > 14 || minutes > 59 || p.zoneSeconds != 0
-	if p.zoneSeconds = hours*3600 + minutes*60; sign == '-' {
-		p.zoneSeconds = -p.zoneSeconds
-	}
-	p.letters()
-	if p.skip(" "); strings.HasPrefix(p.rest, "(") || strings.HasPrefix(p.rest, "[") {
-		p.rest = "" // the zone's name, as JavaScript and Java add it
 	}
 }

@@ -1,0 +1,94 @@
+package parquetfile
+
+import "encoding/binary"
+
+// These read a leaf that is not repeated, many rows at a time.
+
+// ReadStrings fills dst with the next rows of a leaf that is not repeated. A
+// null is "", and a value may be cut to limit bytes. The rows share their memory.
+func (c *Column) ReadStrings(dst []string, limit int) (err error) {
+	defer catch(&err)
+	for len(dst) > 0 {
+		n := c.nextLevels(len(dst))
+		if indexed, ok := c.values.(*dictionaryDecoder); ok {
+			for i, definition := range c.definition[:n] {
+				dst[i] = ""
+				if definition == uint32(c.leaf.MaxDefinition) {
+					dst[i] = indexed.nextString()
+				}
+			}
+		} else {
+			done := c.slicePlainStrings(dst[:n], limit)
+			c.copyStrings(dst[done:n], c.definition[done:n], limit)
+		}
+		c.endLevels()
+		dst = dst[n:]
+	}
+	return nil
+}
+
+// slicePlainStrings is the usual case: it makes one string of the PLAIN values
+// at hand, lengths and all, and returns how many rows that filled.
+func (c *Column) slicePlainStrings(dst []string, limit int) int {
+	if plain, ok := c.values.(*plainDecoder); !ok || plain.width > 0 {
+		return 0
+	}
+	window, ends, end := c.body.window, c.ends[:0], 0
+	for _, definition := range c.definition[:len(dst)] {
+		if definition == uint32(c.leaf.MaxDefinition) {
+			if end+4 > len(window) {
+				break
+			}
+			length := int(binary.LittleEndian.Uint32(window[end:]))
+			if length > min(limit, len(window)-end-4) {
+				break
+			}
+			end += 4 + length
+		}
+		ends = append(ends, end)
+	}
+	all, start := string(c.body.take(end)), 0
+	for i, end := range ends {
+		dst[i], start = all[min(start+4, end):end], end
+	}
+	c.ends = ends
+	return len(ends)
+}
+
+func (c *Column) copyStrings(dst []string, definitions []uint32, limit int) {
+	text, ends := c.text[:0], c.ends[:0]
+	for _, definition := range definitions {
+		if definition == uint32(c.leaf.MaxDefinition) {
+			value := c.values.next()
+			text = append(text, value[:min(len(value), limit)]...)
+		}
+		ends = append(ends, len(text))
+	}
+	all, start := string(text), 0
+	for i, end := range ends {
+		dst[i], start = all[start:end], end
+	}
+	c.text, c.ends = text, ends
+}
+
+// ReadWords fills dst and null with the next rows of a leaf that is not
+// repeated and whose values are 4 or 8 bytes wide. The former are sign-extended.
+func (c *Column) ReadWords(dst []int64, null []bool) (err error) {
+	defer catch(&err)
+	for len(dst) > 0 {
+		n := c.nextLevels(len(dst))
+		for i, definition := range c.definition[:n] {
+			if null[i] = definition != uint32(c.leaf.MaxDefinition); null[i] {
+				continue
+			}
+			if value := c.values.next(); len(value) == 8 {
+				dst[i] = int64(binary.LittleEndian.Uint64(value))
+			} else {
+				dst[i] = int64(int32(binary.LittleEndian.Uint32(value)))
+			}
+		}
+		c.endLevels()
+		dst, null = dst[n:], null[n:]
+	}
+	return nil
+}
