@@ -45,10 +45,10 @@ func verdictChart(s *Summary) []bar {
 	}
 }
 
-func outcomeChart(t *Tally) (chart []bar) {
-	for _, entry := range largestFirst(t.SiteOutcomes.asMap()) {
+func outcomeChart(figure string, byOutcome counts) (chart []bar) {
+	for _, entry := range largestFirst(byOutcome.asMap()) {
 		label := cmp.Or(outcomes[analyze.Outcome(entry.Code)], entry.Code)
-		chart = append(chart, newBar("neutral", "outcome."+entry.Code, label, entry.N, t.SiteOutcomes.total()))
+		chart = append(chart, newBar("neutral", figure+entry.Code, label, entry.N, byOutcome.total()))
 	}
 	return chart
 }
@@ -74,11 +74,12 @@ func (a agentBar) compare(b agentBar) int {
 
 func agentChart(agents []Blocking) (chart ranking[agentBar]) {
 	for _, b := range agents {
+		// From right to left, so that a sliver lies over its neighbour.
 		chart.add(agentBar{b, []segment{
-			newSegment("all-named", 0, b.AllByName, b.Sites),
-			newSegment("all-star", b.AllByName, b.All-b.AllByName, b.Sites),
-			newSegment("some-named", b.All, b.SomeByName, b.Sites),
 			newSegment("some-star", b.All+b.SomeByName, b.Some-b.SomeByName, b.Sites),
+			newSegment("some-named", b.All, b.SomeByName, b.Sites),
+			newSegment("all-star", b.AllByName, b.All-b.AllByName, b.Sites),
+			newSegment("all-named", 0, b.AllByName, b.Sites),
 		}})
 	}
 	return chart

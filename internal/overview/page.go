@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
@@ -61,17 +62,22 @@ type page struct {
 	Tally  *Tally
 	Method method
 
-	// RobotsOnly puts who blocks whom in the place of verdicts.
-	RobotsOnly bool
+	// Pages counts the captures other than those of robots.txt.
+	Pages int64
+	// AboutSites puts who blocks whom before verdicts.
+	AboutSites bool
 	// NoRobots is set when nothing could be judged for want of any robots.txt.
 	NoRobots bool
+	// AskedAgain is set when some site has several fetches.
+	AskedAgain bool
 	// Audited is the first agent, and MostBlocked the one that most sites shut out.
 	Audited, MostBlocked Blocking
 
 	Reasons      counts
 	ProblemCodes counts
 	VerdictChart []bar
-	OutcomeChart []bar
+	SiteChart    []bar
+	FetchChart   []bar
 	SignalChart  []bar
 	AgentChart   ranking[agentBar]
 	TimeChart    *timeChart
@@ -84,14 +90,17 @@ func newPage(m *report.Manifest, t *Tally) *page {
 		Summary:      s,
 		Tally:        t,
 		Method:       newMethod(m),
-		RobotsOnly:   s.robotsOnly(),
+		Pages:        s.pages(),
+		AboutSites:   s.aboutSites(),
 		NoRobots:     s.noRobots(),
+		AskedAgain:   s.RobotsFetches > s.Origins-t.SiteOutcomes.asMap()[notFetched],
 		Audited:      t.Agents[0],
 		MostBlocked:  agents.Top[0].Blocking,
 		Reasons:      largestFirst(s.UnknownReasons),
 		ProblemCodes: largestFirst(t.ProblemCodes.asMap()),
 		VerdictChart: verdictChart(s),
-		OutcomeChart: outcomeChart(t),
+		SiteChart:    outcomeChart("site_outcome.", t.SiteOutcomes),
+		FetchChart:   outcomeChart("fetch_outcome.", t.FetchOutcomes),
 		SignalChart:  signalChart(t),
 		AgentChart:   agents,
 		TimeChart:    newTimeChart(&t.OverTime),
@@ -101,7 +110,8 @@ func newPage(m *report.Manifest, t *Tally) *page {
 // securityPolicy lets the page use its own style and script, and nothing else.
 func securityPolicy() string {
 	hash := func(text string) string {
-		sum := sha256.Sum256([]byte(text))
+		// A checkout may have CRLF line ends, which a browser changes before it hashes.
+		sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
 		return base64.StdEncoding.EncodeToString(sum[:])
 	}
 	return fmt.Sprintf("default-src 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'; base-uri 'none'; form-action 'none'",

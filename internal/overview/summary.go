@@ -102,14 +102,19 @@ func exampleURL(t *Tally) string {
 	return ""
 }
 
-// robotsOnly reports whether the crawl is of robots.txt files and not of pages.
-func (s *Summary) robotsOnly() bool {
-	return s.RobotsFetches > 0 && s.Captures == s.Exempt
+// pages counts the captures other than those of robots.txt.
+func (s *Summary) pages() int64 { return s.Captures - s.Exempt }
+
+// aboutSites reports whether the finding is who blocks whom, as in a crawl of
+// robots.txt files. Such a crawl holds a few other captures: hops of redirects
+// that began in another file.
+func (s *Summary) aboutSites() bool {
+	return s.RobotsFetches > 0 && s.Disallowed == 0 && 10*s.pages() <= s.Exempt
 }
 
 // noRobots reports whether nothing could be judged for want of any robots.txt.
 func (s *Summary) noRobots() bool {
-	return s.RobotsFetches == 0 && s.UnknownReasons[string(analyze.ReasonNoRobots)] > 0 && s.Unknown == s.Captures-s.Exempt
+	return s.RobotsFetches == 0 && s.UnknownReasons[string(analyze.ReasonNoRobots)] > 0 && s.Unknown == s.pages()
 }
 
 func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }

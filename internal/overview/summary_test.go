@@ -46,8 +46,9 @@ func TestSummaryText(t *testing.T) {
 	const want = `Audited 9 captures of 2 sites in 1 file (dialect rfc9309).
 Agent: CCBot (the crawler's own name).
 
+Captures by verdict:
   allowed     3  33.3%  2 of robots.txt itself
-  disallowed  3  33.3%  1 by a rule, 2 while robots.txt was out of reach
+  disallowed  3  33.3%  1 by a rule, 2 in a robots.txt outage
   unknown     3  33.3%
 
 Why unknown:
@@ -61,9 +62,9 @@ Sites with disallowed captures:
   1  of 2  https://a.example
 
 Sites that block each agent, of 2 whose rules are known:
-  agent   all URLs         by name  some URLs         disallowed captures
-  CCBot          0     0%        0          1  50.0%                    3
-  GPTBot         1  50.0%        1          1  50.0%                    2
+  agent   fully         by name  partly         disallowed captures
+  CCBot       0     0%        0       1  50.0%                    3
+  GPTBot      1  50.0%        1       1  50.0%                    2
 For any agent but the crawler that made the archive, these are hypothetical.
 
 INCOMPLETE: records were or may have been LOST in 1 of 2 problems in the input.
@@ -96,13 +97,15 @@ func TestKindsOfCrawl(t *testing.T) {
 	}{
 		"empty":       {nil, nil, "Found no captures", "hold no captures"},
 		"no robots":   {[]originRows{noRobots}, nil, "no robots.txt at all", "Nothing could be judged"},
-		"clean":       {[]originRows{clean}, nil, "disallowed  0", "No capture was disallowed for CCBot"},
+		"clean":       {[]originRows{clean}, nil, "disallowed  0", "None of the 2 captures was disallowed for CCBot"},
 		"robots only": {[]originRows{robotsOf("https://a.example", twoAgents, "some", "all")}, nil, "and no pages", "most often blocked fully is GPTBot"},
-		"unread":      {[]originRows{unread}, nil, "No site's latest robots.txt could be read", "No site’s rules could be read"},
-		"long URL":    {[]originRows{longURL}, nil, "explain 'my audit/' URL\n", "/a/a/…"},
-		"skim":        {[]originRows{clean}, func(m *report.Manifest) { m.BodiesChecked = false }, "not checked", "checksums not checked"},
-		"signals":     {[]originRows{clean}, func(m *report.Manifest) { m.Options.Signals = true }, "reserved for 0 captures", "Statements on AI training"},
-		"latest":      {[]originRows{clean}, func(m *report.Manifest) { m.Options.At = "latest" }, "--at latest", "that its site served last"},
+		"stray hop": {append(slices.Repeat([]originRows{robotsOf("https://b.example", twoAgents, "all", "all")}, 20), noRobots), nil,
+			").\n\nSites that block each agent", "<em>20 of 20 sites</em>"},
+		"unread":   {[]originRows{unread}, nil, "No site's latest robots.txt could be read", "No site’s rules could be read"},
+		"long URL": {[]originRows{longURL}, nil, "explain 'my audit/' URL\n", "/a/a/…"},
+		"skim":     {[]originRows{clean}, func(m *report.Manifest) { m.BodiesChecked = false }, "not checked", "checksums not checked"},
+		"signals":  {[]originRows{clean}, func(m *report.Manifest) { m.Options.Signals = true }, "reserved for 0 captures", "Statements on AI training"},
+		"latest":   {[]originRows{clean}, func(m *report.Manifest) { m.Options.At = "latest" }, "--at latest", "that its site served last"},
 	} {
 		tally := tallyOf(twoAgents, c.origins...)
 		manifest := manifestOf(tally)

@@ -12,13 +12,14 @@ import (
 // WriteText writes the summary for a terminal. out is the output folder as the user named it.
 func (s *Summary) WriteText(w io.Writer, out string) error {
 	paragraphs := [][]string{s.heading()}
-	if s.robotsOnly() {
+	if s.aboutSites() {
 		paragraphs = append(paragraphs, s.blockingLines())
-	} else {
+	}
+	if s.pages() > 0 {
 		paragraphs = append(paragraphs, s.verdictLines(), s.unknownLines(), s.siteLines())
-		if len(s.Agents) > 1 {
-			paragraphs = append(paragraphs, s.blockingLines())
-		}
+	}
+	if !s.aboutSites() && len(s.Agents) > 1 {
+		paragraphs = append(paragraphs, s.blockingLines())
 	}
 	paragraphs = append(paragraphs, s.noteLines(), s.problemLines(), s.nextLines(out))
 
@@ -39,7 +40,7 @@ func (s *Summary) heading() []string {
 	sites := plaintext.Count(s.Origins, "site")
 	audited := fmt.Sprintf("Audited %s of %s", plaintext.Count(s.Captures, "capture"), sites)
 	switch {
-	case s.robotsOnly():
+	case s.aboutSites() && s.pages() == 0:
 		audited = fmt.Sprintf("Read robots.txt for %s, and no pages,", sites)
 	case s.Captures == 0:
 		audited = "Found no captures to audit"
@@ -55,9 +56,6 @@ func (s *Summary) heading() []string {
 }
 
 func (s *Summary) verdictLines() []string {
-	if s.Captures == 0 {
-		return nil
-	}
 	row := func(verdict string, n int64, parts ...part) []string {
 		var notes []string
 		for _, p := range parts {
@@ -67,12 +65,12 @@ func (s *Summary) verdictLines() []string {
 		}
 		return []string{verdict, plaintext.Number(n), percent(n, s.Captures), strings.Join(notes, ", ")}
 	}
-	return columns("lrrl", [][]string{
+	return append([]string{"Captures by verdict:"}, columns("lrrl", [][]string{
 		row("allowed", s.Allowed, part{s.Exempt, "of robots.txt itself"}),
 		row("disallowed", s.Disallowed, part{s.DisallowedByRule, "by a rule"},
-			part{s.DisallowedByOutage, "while robots.txt was out of reach"}),
+			part{s.DisallowedByOutage, "in a robots.txt outage"}),
 		row("unknown", s.Unknown, part{s.UnknownNearestDisallowed, "disallowed by the nearest robots.txt"}),
-	})
+	})...)
 }
 
 // A part is some of the captures with one verdict.
@@ -111,18 +109,18 @@ func (s *Summary) siteLines() []string {
 func (s *Summary) blockingLines() []string {
 	sites := s.Agents[0].Sites
 	if sites == 0 {
-		if s.robotsOnly() {
+		if s.aboutSites() {
 			return []string{"No site's latest robots.txt could be read: see outcome in the robots table."}
 		}
 		return nil
 	}
-	rows := [][]string{{"agent", "all URLs", "", "by name", "some URLs", "", "disallowed captures"}}
+	rows := [][]string{{"agent", "fully", "", "by name", "partly", "", "disallowed captures"}}
 	for _, b := range s.Agents {
 		rows = append(rows, []string{b.Agent, plaintext.Number(b.All), percent(b.All, b.Sites), plaintext.Number(b.AllByName),
 			plaintext.Number(b.Some), percent(b.Some, b.Sites), plaintext.Number(b.Disallowed)})
 	}
 	layout := "lrrrrrr"
-	if s.robotsOnly() {
+	if s.aboutSites() {
 		layout = layout[:len(layout)-1]
 	}
 	lines := []string{fmt.Sprintf("Sites that block each agent, of %s whose rules are known:", plaintext.Number(sites))}

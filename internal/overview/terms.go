@@ -35,5 +35,5 @@ var outcomes = map[analyze.Outcome]string{
 	analyze.OutcomeForbidden:        "The server refused access",
 	analyze.OutcomeUnresolved:       "It pointed to a record not in the inputs",
 	analyze.OutcomeDamaged:          "The archived answer is damaged",
-	notFetched:                      "The inputs hold no request for it",
+	notFetched:                      "The inputs hold no usable request for it",
 }
