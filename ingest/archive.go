@@ -51,7 +51,8 @@ func newArchive(source *stream.Source, s *stream.Stream, format *record.Format, 
 	w := workspaces.Get().(*workspace)
 	w.s, w.target, w.pastCut = s, w.target[:0], false
 	w.records.Reset(s, format)
-	if s.Lazy = opts.Skim; opts.Piece.To == 0 {
+	s.Lazy, s.Wrapped = opts.Skim, zipErr != nil
+	if opts.Piece.To == 0 {
 		opts.Piece.To = noEnd
 	}
 	return &archive{workspace: w, opts: opts, counts: counts, source: source, format: format, zipErr: zipErr}
@@ -100,8 +101,7 @@ func (a *archive) step() error {
 	case a.s.Err() == nil:
 		var loss *record.Loss
 		if !errors.As(err, &loss) {
-			a.end, _ = a.s.End()
-			a.endsFile = true
+			a.end, a.endsFile = a.s.Reached(), true
 			return err
 		}
 		a.addLoss(loss)

@@ -1,10 +1,12 @@
 package ingest_test
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/warctest"
 )
 
 func evenCuts(size, pieces int) (cuts []int64) {
@@ -42,4 +44,34 @@ func readInPieces(t testing.TB, file []byte, opts ingest.Options, cuts ...int64)
 		from, whole.end = to, got.end
 	}
 	return whole
+}
+
+func TestPiecesAddUpAtEveryCut(t *testing.T) {
+	for _, l := range []layout{plainLayout, {"stored gzip", stored}, layouts[3], layouts[4]} {
+		inner := l.join(request("/inner1"), response("/inner1"), response("/inner2"), response("/inner3"))
+		info := warctest.Record("warcinfo", "", noon, "")
+		file := l.join(info, info, request("/orphan1"), request("/a"), response("/a"), page("/nested", string(inner)),
+			request("/orphan2"), response("/b"), info, request("/b"), misstate(page("/robots.txt", rules), -3), request("/orphan3"), info)
+		want := read(t, file, ingest.Options{})
+		want.expect(t, "request:/orphan1 /a /nested request:/orphan2 /b /robots.txt request:/orphan3", "wrong_length")
+		for cut := int64(1); cut < int64(len(file)); cut++ {
+			if got := readInPieces(t, file, ingest.Options{}, cut, min(cut+400, int64(len(file)))); !reflect.DeepEqual(got, want) {
+				t.Fatalf("%s cut at %d: %+v\nwant %+v", l.name, cut, got.captures, want.captures)
+			}
+		}
+	}
+}
+
+func TestPiecesOfAnOrdinaryFileGuessRightAndShareTheWork(t *testing.T) {
+	for _, l := range []layout{plainLayout, gzipLayout} {
+		file := l.join(pages(seeded(1), "/", 100, 2000)...)
+		var from, end int64
+		for _, to := range append(evenCuts(len(file), 4), int64(len(file))) {
+			got := read(t, file, ingest.Options{Piece: ingest.Piece{From: from, To: to}})
+			if got.start != end || len(got.captures) < 15 {
+				t.Errorf("%s: the piece from %d starts at %d, not %d, with %d captures", l.name, from, got.start, end, len(got.captures))
+			}
+			from, end = to, got.end
+		}
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/field"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
@@ -42,7 +41,7 @@ func (d *decoders) decode(name []byte, r *bufio.Reader) (io.Reader, error) {
 	case codec == stream.Gzip: // Servers mislabel it, and no other coding starts so.
 		return d.gunzip(r)
 	case codec == stream.Zstd:
-		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(stream.MaxWindow))
+		return stream.NewZstdReader(r)
 	case field.Is(name, "br"):
 		return brotli.NewReader(r), nil
 	case field.Is(name, "deflate") && isZlib(sample):

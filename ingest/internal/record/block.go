@@ -83,10 +83,10 @@ func (r *Reader) Peek(n int) []byte {
 			data = r.s.Peek(n)
 		}
 		switch {
+		case leaves && int64(len(data)) <= free:
+			r.leaveFirstMember(len(data))
 		case len(data) >= n:
 			return data[:min(int64(len(data)), free)]
-		case leaves:
-			r.leaveFirstMember(len(data))
 		default:
 			r.settle()
 		}

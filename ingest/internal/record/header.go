@@ -17,6 +17,7 @@ const (
 	Resource
 	Conversion
 	Request
+	unknown // while a header is parsed
 )
 
 // A Header holds the fields that an audit needs, as views that are valid until the block is read.
@@ -73,6 +74,12 @@ var Formats = [...]*Format{WARC, ARC}
 
 // Starts reports whether data begins as a record does.
 func (f *Format) Starts(data []byte) bool { return f.starts(data) }
+
+// startsAt reports whether a record starts at data[i]. The rest of an ARC's URL
+// record would pass for one ("tp://..."), so it must start a line or have a usual scheme.
+func (f *Format) startsAt(data []byte, i int) bool {
+	return f.starts(data[i:]) && (f != ARC || i == 0 || data[i-1] == '\n' || hasPrefix(data[i:], "http") || hasPrefix(data[i:], "dns:"))
+}
 
 // cutTerminator returns the size of the terminator that data starts with, or 0. Its lines may end in LF alone.
 func (f *Format) cutTerminator(data []byte) int {

@@ -90,7 +90,10 @@ func (r *Reader) resume(lost *Header) error {
 func (r *Reader) passOver(offset int64, result parseResult) error {
 	loss := &Loss{Fault: problem.Fault{Offset: offset, Lost: true}, Tainted: math.MaxInt64}
 	if h := &r.header; h.Target != nil {
-		loss.Header = &Header{Type: h.Type, Target: bytes.Clone(h.Target), Date: bytes.Clone(h.Date), ID: bytes.Clone(h.ID)}
+		loss.Header = &Header{Target: bytes.Clone(h.Target), Date: bytes.Clone(h.Date), ID: bytes.Clone(h.ID)}
+		if h.Type != unknown {
+			loss.Header.Type = h.Type
+		}
 	}
 	isCut := result == incomplete && len(r.s.Peek(0)) < MaxHeaderSize
 	skipped := r.skipToRecord(search{}, math.MaxInt64)

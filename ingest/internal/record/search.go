@@ -41,10 +41,13 @@ func (s *search) in(f *Format, data []byte, base int64, stops bool) (next int, f
 	}
 }
 
+// maxBeyond is how many sound records past the claimed end are proof enough.
+const maxBeyond = 16
+
 // follow walks the records from data[at]. If they lie inside a payload, it returns where to search on.
 func (s *search) follow(f *Format, data []byte, at int, claimed int64, stops bool) (end int, isNested bool) {
 	var h Header
-	for first := at; ; {
+	for first, beyond := at, 0; beyond < maxBeyond; {
 		inside := int64(at) < claimed // An undecided run is judged by the payload's start.
 		size, result := f.parse(data[at:], &h)
 		switch {
@@ -65,10 +68,14 @@ func (s *search) follow(f *Format, data []byte, at int, claimed int64, stops boo
 		if next += countLineEnds(data[next:]); next < len(data) && !f.starts(data[next:]) && int64(end) > claimed {
 			return end, s.inArchive && inside
 		}
-		if at = next; terminator == 0 && at < len(data) && !f.starts(data[at:]) {
-			return first + 1, s.inArchive || int64(end) < claimed-little
+		if terminator == 0 && next < len(data) && !f.starts(data[next:]) {
+			return at + size, s.inArchive || int64(end) < claimed-little
+		}
+		if at = next; s.claimed > 0 && !inside {
+			beyond++
 		}
 	}
+	return at, false
 }
 
 // holdsArchive reports whether the payload of a block starts with a record.
@@ -115,7 +122,7 @@ func (r *Reader) skipToRecord(look search, limit int64) skip {
 			n, found = int(room), false
 		}
 		skipped.size += int64(n)
-		skipped.hasRemains = skipped.hasRemains || hasRemains(data[:n])
+		skipped.hasRemains = skipped.hasRemains || stream.HasRemains(data[:n])
 		skipped.isBlank = skipped.isBlank && countLineEnds(data[:n]) == n
 		r.s.Discard(n)
 		if skipped.found = found; found || stops {
@@ -124,16 +131,6 @@ func (r *Reader) skipToRecord(look search, limit int64) skip {
 	}
 	skipped.nested = look.nested
 	return skipped
-}
-
-// hasRemains reports whether data, which is no record, shows traces of one.
-func hasRemains(data []byte) bool {
-	for _, trace := range [...]string{"WARC-Type:", "WARC-Target-URI:", "WARC-Record-ID:", "Content-Length:", "HTTP/1.", "\x1f\x8b\x08"} {
-		if bytes.Contains(data, []byte(trace)) {
-			return true
-		}
-	}
-	return stream.HasZeroedStretch(data)
 }
 
 // Follows reports whether head, the start of a file that begins with no record,

@@ -3,8 +3,10 @@ package record
 import (
 	"bytes"
 	"fmt"
+	"math"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/problem"
+	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
 )
 
 const (
@@ -18,27 +20,38 @@ const (
 func (r *Reader) settle() {
 	b := &r.block
 	b.settled = true
-	if left := b.end - r.s.Pos(); left > 2*window || !r.endsAsStated(int(left)) {
-		r.repair()
+	left := int(min(b.end-r.s.Pos(), math.MaxInt32))
+	if left <= 2*window && b.inFirstMember && r.fillsMember(left) {
+		return
+	}
+	if overran := r.overrunsMember(left); overran || left > 2*window || !r.endsAsStated(left) {
+		r.repair(left, overran)
 	}
 }
 
-// endsAsStated reports whether a terminator lies left bytes ahead, and then the
-// member's end, another record or the end of the file.
+// fillsMember is the usual case: a terminator lies left bytes ahead, and ends the record's member.
+func (r *Reader) fillsMember(left int) bool {
+	b, terminator := &r.block, r.format.terminator
+	data, whole := r.s.PeekMember(b.start, left+len(terminator)+1)
+	b.after = len(terminator)
+	return whole && len(data) == left+len(terminator) && hasPrefix(data[left:], terminator) && b.stated >= 0
+}
+
+// overrunsMember reports whether the record's member ends as a record does, and
+// another record follows, before the stated end that lies left bytes ahead.
+func (r *Reader) overrunsMember(left int) bool {
+	data, whole := r.s.PeekMember(r.block.start, 0)
+	n := len(data)
+	return r.block.exact && whole && n < left && r.format.trimTerminator(data) > 0 && r.format.starts(r.s.Peek(n + r.format.startSize)[n:])
+}
+
+// endsAsStated reports whether a terminator lies left bytes ahead, and then another record or the end of the file.
 func (r *Reader) endsAsStated(left int) bool {
 	b, f := &r.block, r.format
 	if b.stated < 0 {
 		return false
 	}
-	size := len(f.terminator)
-	if b.inFirstMember {
-		data, whole := r.s.PeekMember(b.start, left+size+1)
-		if whole && len(data) == left+size && hasPrefix(data[left:], f.terminator) {
-			b.after = size
-			return true
-		}
-	}
-	data := r.s.Peek(left + size + WARC.startSize)
+	data := r.s.Peek(left + len(f.terminator) + WARC.startSize)
 	if len(data) < left {
 		return false
 	}
@@ -49,41 +62,42 @@ func (r *Reader) endsAsStated(left int) bool {
 		return false
 	}
 	next := left + b.after
-	if len(data) == next || f.starts(data[next:]) {
+	if len(data) == next || f.startsAt(data, next) {
 		return true
 	}
 	data = r.s.Peek(next + f.startSize)
-	var h Header
-	_, result := f.parse(data[next:min(len(data), next+f.startSize)], &h)
-	return result == parsed || result == incomplete && b.after > 0
+	data = data[:min(len(data), next+f.startSize)]
+	if f.startsAt(data, next) {
+		return true
+	}
+	_, result := f.parse(data[next:], new(Header))
+	return result == incomplete && b.after > 0
 }
 
 // leaveFirstMember is called when the record's first member ends n bytes ahead, well inside the block.
 // Either members ignore record boundaries, or the length is far too large.
 func (r *Reader) leaveFirstMember(n int) {
-	b := &r.block
-	b.inFirstMember = false
-	if b.end-r.s.Pos() <= window {
-		return // settle will see both ends.
-	}
-	data := r.s.Peek(n + r.format.startSize)
-	if r.format.starts(data[n:]) && (r.s.Pos() > b.from || !r.format.holdsArchive(data)) {
-		b.settled = true
-		r.cutShort(data[:n], search{})
+	r.block.inFirstMember = false
+	if after := r.s.Peek(n + r.format.startSize)[n:]; len(after) == 0 || r.format.starts(after) {
+		r.settle()
 	}
 }
 
-// repair finds the end of a block that does not end as stated.
-func (r *Reader) repair() {
+// repair finds the end of a block that does not end as stated. If that end is
+// out of sight and nothing speaks against it, the block stays unsettled.
+func (r *Reader) repair(left int, overran bool) {
 	b, f := &r.block, r.format
 	b.after = 0
-	left := int(min(b.end-r.s.Pos(), 2*window))
-	data := r.peekWindow(left + window)
-	if left <= len(data) && b.stated >= 0 {
-		if n := countLineEnds(data[left:]); left+n == len(data) || f.starts(data[left+n:]) {
-			r.endAmongLineEnds(data[left : left+n])
-			return
-		}
+	want := min(left, 2*window) + window
+	data := r.peekWindow(want)
+	if next := left + countLineEnds(data[min(left, len(data)):]); next <= len(data) && b.stated >= 0 && !overran &&
+		(next == len(data) && next < want || f.startsAt(data, next)) && !r.hasSwallowed(data, left, len(data) < want) {
+		r.endAmongLineEnds(data[:next], left)
+		return
+	}
+	if _, whole := r.s.PeekMember(b.start, 0); b.inFirstMember && !whole && r.s.Broken() && len(data) < left {
+		r.endWithStream(len(data), search{}) // The member's damage explains it.
+		return
 	}
 	look := search{claimed: b.end}
 	if r.s.Pos() == b.from {
@@ -91,23 +105,32 @@ func (r *Reader) repair() {
 	} else if r.repairEarlier(&look) {
 		return
 	}
-	data = r.peekWindow(left + window)
-	stops := len(data) < left+window
+	data = r.peekWindow(want)
+	stops := len(data) < want
 	next, found := look.in(f, data, r.s.Pos(), stops)
 	switch {
 	case found:
 		r.endBefore(data[:next], left, look)
-	case !stops:
+	case len(data) < left && !stops:
+		b.settled = false
+	case len(data) >= left && (!stops || r.s.Broken()):
 		r.endAsStated(data[left:], false)
-	case len(data) >= left && !r.s.Broken():
-		r.endBefore(data, left, look)
-	case len(data) >= left:
-		r.endAsStated(data[left:], false)
-	case r.endsMember(len(data)) && f.trimTerminator(data) > 0:
+	case len(data) >= left, r.endsMember(len(data)) && f.trimTerminator(data) > 0:
 		r.endBefore(data, left, look)
 	default:
 		r.endWithStream(len(data), look)
 	}
+}
+
+// hasSwallowed reports whether a true record starts in the left bytes of the block,
+// so that it is by chance that the stated end lies near another's.
+func (r *Reader) hasSwallowed(data []byte, left int, stops bool) bool {
+	f, look := r.format, search{claimed: r.block.end}
+	if f.index(data[:left]) < 0 || r.s.Pos() > r.block.from || f.holdsArchive(data) {
+		return false
+	}
+	next, found := look.in(f, data, r.s.Pos(), stops)
+	return found && next < left && !look.nested && f.trimTerminator(data[:next]) > 0
 }
 
 // peekWindow returns no more than n bytes, so that no decision depends on how much was buffered.
@@ -138,17 +161,23 @@ func (r *Reader) repairEarlier(look *search) bool {
 }
 
 // endAmongLineEnds settles a block that is followed by too few line ends, or too many, which is no fault.
-func (r *Reader) endAmongLineEnds(gap []byte) {
-	b, f := &r.block, r.format
+// data runs to the next record, and the stated end lies left bytes ahead.
+func (r *Reader) endAmongLineEnds(data []byte, left int) {
+	b, f, gap := &r.block, r.format, data[left:]
+	stops := len(r.s.Peek(0)) == len(data)
 	b.after = len(gap)
 	switch {
 	case hasPrefix(gap, f.terminator):
 	case bytes.HasSuffix(gap, []byte(f.terminator)): // The length leaves out the block's last line end.
 		b.after = len(f.terminator)
 		b.end += int64(len(gap) - b.after)
+	case len(gap)%2 == 1 && bytes.HasSuffix(data, []byte(f.terminator)): // The length splits a CRLF.
+		b.after = len(f.terminator)
+		r.moveEnd(b.end+int64(len(gap)-b.after), Likely)
 	case bytes.Count(gap, []byte("\n")) >= 2:
-	case r.s.Broken() && int64(len(r.s.Peek(0))) == b.end-r.s.Pos()+int64(len(gap)):
-		// The stream's own fault says it all.
+	case stops && r.s.Broken(): // The stream's own fault says it all.
+	case stops && bytes.HasSuffix(gap, []byte("\r")):
+		r.report(problem.Truncated, true, "the file ends just after this record's block; whatever followed is lost")
 	default:
 		b.trust = Likely
 		r.report(problem.NoBlankLines, false, "the record is not followed by two line ends; nothing was lost")
@@ -169,7 +198,7 @@ func (r *Reader) endBefore(data []byte, left int, look search) {
 	case terminator == 0 || excess < -little:
 		r.cutShort(data, look)
 		return
-	case !vouched && excess > 0 && hasRemains(data[left:]) && b.stated >= 0:
+	case !vouched && excess > 0 && stream.HasRemains(data[left:]) && b.stated >= 0:
 		r.endAsStated(data[left:], true)
 		return
 	}
@@ -189,7 +218,7 @@ func (r *Reader) endAsStated(gap []byte, isWholeGap bool) {
 	b, f := &r.block, r.format
 	if b.after = f.cutTerminator(gap); b.after > 0 && b.stated >= 0 {
 		// Junk that ends as a record does may be the rest of this one.
-		if !isWholeGap || f.trimTerminator(gap) > 0 {
+		if !isWholeGap || len(gap) > b.after && f.trimTerminator(gap) > 0 {
 			b.trust = Doubtful
 		}
 		return

@@ -73,6 +73,12 @@ func parseWARC(data []byte, h *Header) (int, parseResult) {
 			return 0, malformed
 		}
 	}
+	// Readers must ignore types that they do not know, but this one is rather a damaged "response".
+	if h.Type == unknown && (h.Date == nil || hasPrefix(h.ContentType, "application/http")) {
+		h.Type = NoType
+	} else if h.Type == unknown {
+		h.Type = Other
+	}
 	if h.Type == NoType || stream.HasZeroedStretch(data[:at]) {
 		return 0, malformed
 	}
@@ -100,7 +106,7 @@ var fieldNames = [...]string{
 	"WARC-Refers-To", "WARC-Refers-To-Target-URI", "WARC-Refers-To-Date",
 }
 
-// set stores a field. It reports false for a second WARC-Type, the sign of two headers run together.
+// set stores a field. It reports false for a second type or target, the sign of two headers run together.
 func (h *Header) set(name, value []byte) bool {
 	switch string(name) {
 	case "WARC-Type":
@@ -109,6 +115,9 @@ func (h *Header) set(name, value []byte) bool {
 		}
 		h.Type = parseType(value)
 	case "WARC-Target-URI":
+		if h.Target != nil && !bytes.Equal(h.Target, unbracket(value)) {
+			return false
+		}
 		h.Target = unbracket(value)
 	case "WARC-Date":
 		h.Date = value
@@ -155,6 +164,8 @@ func parseType(value []byte) Type {
 		return Response
 	case field.Is(value, "request"):
 		return Request
+	case field.Is(value, "metadata"), field.Is(value, "warcinfo"), field.Is(value, "continuation"):
+		return Other
 	case field.Is(value, "revisit"):
 		return Revisit
 	case field.Is(value, "resource"):
@@ -162,5 +173,5 @@ func parseType(value []byte) Type {
 	case field.Is(value, "conversion"):
 		return Conversion
 	}
-	return Other
+	return unknown
 }

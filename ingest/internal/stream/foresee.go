@@ -82,5 +82,6 @@ func (s *Stream) isPlainCut(err error, in *inflate.Input, size int64) bool {
 	field, _ := in.Peek(sizeFieldSize)
 	in.Discard(sizeFieldSize)
 	miss := int64(int32(binary.LittleEndian.Uint32(field) - uint32(size)))
-	return max(miss, -miss) > min(size/2, 64<<10)
+	const tolerance = 64 << 10
+	return miss > tolerance || -miss > min(size/2, tolerance)
 }

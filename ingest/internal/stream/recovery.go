@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+	"unicode/utf8"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/inflate"
 )
@@ -14,8 +15,8 @@ const (
 	// headSpan how many compressed ones yield them.
 	headSize = 1 << 10
 	headSpan = 4 << 10
-	// minMemberSize is less than any member with a record in it.
-	minMemberSize = 32
+	// minRecordSize is less than any record's.
+	minRecordSize = 32
 	// maxJunk is the longest gap that is examined before it is called harmless.
 	maxJunk = 1 << 20
 )
@@ -137,7 +138,7 @@ func (r *recovery) isNested(c run) bool {
 	case r.skippedNested, r.startsPayload(c.start), c.err == inflate.ErrCut && ranToEnd:
 		return true
 	case c.err == inflate.ErrHeader:
-		return r.endsPayload(c.end)
+		return !r.Wrapped && r.endsPayload(c.end)
 	}
 	return r.codec == Gzip && r.hasStoredBlock(c.end, c.reached)
 }
@@ -185,23 +186,18 @@ func (r *recovery) gapIsJunk(offset int64) bool {
 		return false
 	}
 	gap := r.bytesAt(r.from, offset)
-	if size < minMemberSize {
-		return true
-	}
-	if int64(len(gap)) < size || r.resemblesMagic(gap) || HasZeroedStretch(gap) || bytes.Contains(gap, []byte(r.codec.magic)) {
+	if int64(len(gap)) < size || size > 0 && gap[0] == r.codec.magic[0] || r.resemblesMagic(gap) || HasRemains(gap) {
 		return false
 	}
 	if r.codec != Gzip {
-		return bytes.IndexByte(gap, 0) < 0
+		return utf8.Valid(gap) // With no trailer to go by, only text is sure to be no frame.
+	}
+	if size < sizeFieldSize {
+		return true
 	}
 	const maxRatio = 1032 // of DEFLATE
-	return int64(binary.LittleEndian.Uint32(gap[size-sizeFieldSize:])) > size*maxRatio
-}
-
-// HasZeroedStretch reports whether data has a run of zeros such as a lost sector leaves.
-func HasZeroedStretch(data []byte) bool {
-	var zeros [16]byte
-	return bytes.IndexByte(data, 0) >= 0 && bytes.Contains(data, zeros[:])
+	trailer := int64(binary.LittleEndian.Uint32(gap[size-sizeFieldSize:]))
+	return trailer < minRecordSize || trailer > max(size*maxRatio, 1<<20)
 }
 
 // FindMember restarts the Stream at the first member in [from, to) that begins with

@@ -17,11 +17,13 @@ type Stream struct {
 	StartsRecord func(head []byte) bool
 	// Lazy makes the Stream decode little more than is asked for.
 	Lazy bool
+	// Wrapped says that the file is a container, in which true runs of members end early too.
+	Wrapped bool
 
 	decoder, scout decoder // the scout looks ahead without disturbing the decoder
 	gzip           [2]inflate.Member
 	scoutInput     inflate.Input
-	dictionary     []byte
+	dictionary     *dictionary
 
 	buf      []byte // decoded and unread: a view of the decoder's window, or of joined
 	joined   []byte
@@ -60,7 +62,8 @@ func Open(source *Source) *Stream {
 func (s *Stream) Close() {
 	s.file.reset(nil)
 	s.scoutInput.Reset(nil, 0)
-	s.codec, s.decoder, s.scout, s.dictionary, s.StartsRecord, s.Lazy = nil, nil, nil, nil, nil, false
+	s.codec, s.decoder, s.scout, s.dictionary, s.StartsRecord = nil, nil, nil, nil, nil
+	s.Lazy, s.Wrapped = false, false
 	pool.Put(s)
 }
 
@@ -71,7 +74,7 @@ func (s *Stream) Restart(codec *Codec, offset int64) {
 		case Gzip:
 			s.decoder, s.scout = &s.gzip[0], &s.gzip[1]
 		case Zstd:
-			s.decoder, s.scout = &zstdDecoder{dictionary: &s.dictionary}, &zstdDecoder{dictionary: &s.dictionary}
+			s.decoder, s.scout = &zstdDecoder{file: s}, &zstdDecoder{file: s}
 		case Bzip2:
 			s.decoder, s.scout = new(bzip2Decoder), new(bzip2Decoder)
 		}
@@ -169,6 +172,9 @@ func (s *Stream) End() (offset int64, ok bool) {
 	e := s.edges[s.first]
 	return e.end, e.pos == s.pos
 }
+
+// Reached returns the offset up to which the file has been read.
+func (s *Stream) Reached() int64 { return s.in.Offset() }
 
 // PeekMember is Peek within the member that ends first after position from. It also
 // reports whether the bytes reach its end, which may lie at Pos.

@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/inflate"
@@ -13,7 +15,7 @@ import (
 
 // Limits on zstd. "Zstandard Compression for WARC Files" asks for 8 MiB of each.
 const (
-	MaxWindow     = 128 << 20
+	maxWindow     = 128 << 20
 	maxDictionary = 16 << 20
 )
 
@@ -32,14 +34,17 @@ func isSkippableFrame(head []byte) bool {
 	return len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == dictionaryMagic[1:]
 }
 
+type dictionary struct{ content []byte }
+
 // zstdDecoder takes each frame for a member, and a skippable frame for an empty one.
 type zstdDecoder struct {
-	dictionary *[]byte // the file's, shared with the Stream's other decoder
-	loaded     []byte  // the one that r was made with
-	r          *zstd.Decoder
-	frame      frameReader
-	skippable  bool
-	chunk      []byte
+	file      *Stream     // holds the dictionary, which its two decoders share
+	loaded    *dictionary // the one that r was made with
+	r         *zstd.Decoder
+	frame     frameReader
+	skippable bool
+	hash      xxhash.Digest
+	chunk     []byte
 }
 
 func (d *zstdDecoder) Start(in *inflate.Input) error {
@@ -47,8 +52,9 @@ func (d *zstdDecoder) Start(in *inflate.Input) error {
 	head, _ := d.frame.input.peek(zstd.HeaderMaxSize + 1)
 	var header zstd.Header
 	if err := header.Decode(head); err != nil {
-		if errors.Is(err, io.ErrUnexpectedEOF) && d.frame.input.err != nil {
-			return d.frame.input.err
+		startsFrame := CodecOf(head) == Zstd || strings.HasPrefix(Zstd.magic, string(head))
+		if cause := d.frame.input.err; cause != nil && (!isDamage(cause) || startsFrame && errors.Is(err, io.ErrUnexpectedEOF)) {
+			return cause
 		}
 		return inflate.ErrHeader
 	}
@@ -58,27 +64,29 @@ func (d *zstdDecoder) Start(in *inflate.Input) error {
 		in.Discard(skippableHeaderSize)
 		return d.readSkippable(int64(header.SkippableSize), isDictionary)
 	}
-	if header.WindowSize > MaxWindow || header.SingleSegment && header.FrameContentSize > MaxWindow {
+	if header.WindowSize > maxWindow || header.SingleSegment && header.FrameContentSize > maxWindow {
 		return errWindow
 	}
 	d.frame.left, d.frame.hasChecksum = header.HeaderSize, header.HasCheckSum
-	if d.r == nil || len(d.loaded) > 0 != (len(*d.dictionary) > 0) || len(d.loaded) > 0 && &d.loaded[0] != &(*d.dictionary)[0] {
-		r, err := newZstdReader(*d.dictionary)
+	if d.r == nil || d.loaded != d.file.dictionary {
+		// The library withholds a frame's last block if the checksum fails, and with it the lost record's URL.
+		options := []zstd.DOption{zstd.IgnoreChecksum(true)}
+		if d.file.dictionary != nil {
+			options = append(options, zstd.WithDecoderDicts(d.file.dictionary.content))
+		}
+		r, err := NewZstdReader(nil, options...)
 		if err != nil {
 			return inflate.ErrCorrupt
 		}
-		d.r, d.loaded, d.chunk = r, *d.dictionary, make([]byte, chunkSize)
+		d.r, d.loaded, d.chunk = r, d.file.dictionary, make([]byte, chunkSize)
 	}
+	d.hash.Reset()
 	return d.r.Reset(&d.frame)
 }
 
-// newZstdReader returns a decoder that starts no goroutine, and so needs no Close.
-func newZstdReader(dictionary []byte) (*zstd.Decoder, error) {
-	options := []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(MaxWindow)}
-	if len(dictionary) > 0 {
-		options = append(options, zstd.WithDecoderDicts(dictionary))
-	}
-	return zstd.NewReader(nil, options...)
+// NewZstdReader returns a decoder with a bounded window. It starts no goroutine, and so needs no Close.
+func NewZstdReader(r io.Reader, options ...zstd.DOption) (*zstd.Decoder, error) {
+	return zstd.NewReader(r, append(options, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow))...)
 }
 
 func (d *zstdDecoder) readSkippable(size int64, isDictionary bool) error {
@@ -95,9 +103,9 @@ func (d *zstdDecoder) readSkippable(size int64, isDictionary bool) error {
 	if !isDictionary {
 		return nil
 	}
-	dictionary, err := unpackDictionary(content.Bytes())
+	unpacked, err := unpackDictionary(content.Bytes())
 	if err == nil {
-		*d.dictionary = dictionary
+		d.file.dictionary = &dictionary{unpacked}
 	}
 	return err
 }
@@ -105,10 +113,7 @@ func (d *zstdDecoder) readSkippable(size int64, isDictionary bool) error {
 // unpackDictionary returns the dictionary in a dictionary frame, which may be compressed.
 func unpackDictionary(content []byte) ([]byte, error) {
 	if CodecOf(content) == Zstd {
-		r, err := newZstdReader(nil)
-		if err == nil {
-			err = r.Reset(bytes.NewReader(content))
-		}
+		r, err := NewZstdReader(bytes.NewReader(content))
 		if err == nil {
 			content, err = io.ReadAll(io.LimitReader(r, maxDictionary+1))
 		}
@@ -130,17 +135,18 @@ func (d *zstdDecoder) Next(limit int) ([]byte, error) {
 		return nil, io.EOF
 	}
 	data, err := readChunk(d.r, d.chunk, limit)
+	_, _ = d.hash.Write(data) // It cannot fail.
 	switch {
 	case err == nil:
 		return data, nil
 	case d.frame.input.err != nil:
 		return data, d.frame.input.err
-	case errors.Is(err, io.EOF):
-		return data, io.EOF
-	case errors.Is(err, zstd.ErrCRCMismatch):
+	case !errors.Is(err, io.EOF):
+		return data, inflate.ErrCorrupt
+	case d.frame.hasChecksum && d.frame.checksum() != uint32(d.hash.Sum64()):
 		return data, inflate.ErrChecksum
 	}
-	return data, inflate.ErrCorrupt
+	return data, io.EOF
 }
 
 // A frameReader yields the bytes of one frame, which it measures block by block.
@@ -172,4 +178,13 @@ func (r *frameReader) Read(p []byte) (int, error) {
 	n, err := r.input.Read(p[:min(len(p), r.left)])
 	r.left -= n
 	return n, err
+}
+
+// checksum returns the last field of a frame that has been read to its end.
+func (r *frameReader) checksum() uint32 {
+	in := r.input.in
+	in.Rewind(in.Offset() - checksumSize)
+	field, _ := in.Peek(checksumSize)
+	in.Discard(checksumSize)
+	return binary.LittleEndian.Uint32(field)
 }

@@ -1,0 +1,112 @@
+package record
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/hex"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestParseDate(t *testing.T) {
+	for text, want := range map[string]string{
+		"2024-02-29T01:02:03Z":             "2024-02-29T01:02:03Z 1s",
+		"2024-02-29T01:02:03.250Z":         "2024-02-29T01:02:03.25Z 1ms",
+		"2024-02-29T01:02:03.1234567891Z":  "2024-02-29T01:02:03.123456789Z 1ns",
+		"2024-02-29T01:02":                 "2024-02-29T01:02:00Z 1m0s",
+		"2024-02-29 01:02:03+01:30":        "2024-02-28T23:32:03Z 1s",
+		"2024-02-29t01:02:03-0100":         "2024-02-29T02:02:03Z 1s",
+		"2024-02-29T01:02:03+01":           "2024-02-29T00:02:03Z 1s",
+		"2016-12-31T23:59:60Z":             "2017-01-01T00:00:00Z 1s",
+		"2024-02-29":                       "2024-02-29T00:00:00Z 24h0m0s",
+		"20240229010203":                   "2024-02-29T01:02:03Z 1s",
+		"202402290102":                     "2024-02-29T01:02:00Z 1m0s",
+		"20240229010203250":                "2024-02-29T01:02:03.25Z 1ms",
+		"5088968-11-06T12:31:23Z":          "",
+		"0001-01-01T00:00:00Z":             "",
+		"9999-01-01T00:00:00Z":             "",
+		"2023-02-29T01:02:03Z":             "",
+		"2024-02-29T24:00:00Z":             "",
+		"2024-02-29T01:02:03Z and so on":   "",
+		"2024-02":                          "",
+		"Thu, 29 Feb 2024 01:02:03 +00:00": "",
+		"":                                 "",
+	} {
+		var got string
+		if at, precision, ok := ParseDate([]byte(text)); ok {
+			got = at.Format(time.RFC3339Nano) + " " + precision.String()
+		}
+		if got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzParseDate(f *testing.F) {
+	f.Add("2024-02-29T01:02:03.25+01:00")
+	f.Fuzz(func(t *testing.T, text string) {
+		got, _, ok := ParseDate([]byte(text))
+		want, err := time.Parse(time.RFC3339Nano, text)
+		if ok && err == nil && !got.Equal(want) {
+			t.Errorf("%v, want %v", got, want)
+		}
+	})
+}
+
+func TestDigestsHaveOneSpelling(t *testing.T) {
+	sum := sha256.Sum256([]byte("?>?>"))
+	for label, size := range map[string]int{"md5": 16, "sha1": 20, "sha256": 32} {
+		value := sum[:size]
+		want := label + ":" + unpaddedBase32.EncodeToString(value)
+		for _, spelling := range []string{
+			hex.EncodeToString(value), strings.ToUpper(hex.EncodeToString(value)),
+			base32.StdEncoding.EncodeToString(value), strings.ToLower(unpaddedBase32.EncodeToString(value)),
+			base64.StdEncoding.EncodeToString(value), base64.RawURLEncoding.EncodeToString(value),
+		} {
+			for _, label := range []string{label, strings.Replace(strings.ToUpper(label), "SHA", "SHA-", 1)} {
+				if got := AppendDigest(nil, []byte(label+":"+spelling)); string(got) != want {
+					t.Errorf("%s:%s gives %s, want %s", label, spelling, got, want)
+				}
+			}
+		}
+	}
+}
+
+func FuzzDigest(f *testing.F) {
+	f.Add([]byte("SHA-1:da39a3ee5e6b4b0d3255bfef95601890afd80709"))
+	f.Fuzz(func(t *testing.T, digest []byte) {
+		if once := AppendDigest(nil, digest); string(AppendDigest(nil, once)) != string(once) {
+			t.Errorf("%q is not spelt for good", once)
+		}
+	})
+}
+
+func TestFieldNamesMatchInAnyCase(t *testing.T) {
+	for _, name := range fieldNames {
+		var usual, shouted, empty Header
+		usual.set([]byte(name), []byte("1"))
+		shouted.set([]byte(strings.ToUpper(name)), []byte("1"))
+		if reflect.DeepEqual(usual, empty) || !reflect.DeepEqual(usual, shouted) {
+			t.Errorf("%s gives %+v and %+v", name, usual, shouted)
+		}
+	}
+}
+
+// FuzzHeader checks that a header does not depend on where a buffer ends.
+func FuzzHeader(f *testing.F) {
+	f.Add([]byte("WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI:\r\n <http://a/>\r\nContent-Length: 1\r\n\r\nx"), uint8(40))
+	f.Add([]byte("http://a/b c 192.0.2.1 20240102120000 text/html 1\nx\n"), uint8(40))
+	f.Fuzz(func(t *testing.T, data []byte, cut uint8) {
+		for _, format := range Formats {
+			var part, whole Header
+			wantSize, want := format.parse(data, &whole)
+			size, result := format.parse(data[:min(int(cut), len(data))], &part)
+			if wantSize > len(data) || result != incomplete && result != want || result == parsed && (size != wantSize || !reflect.DeepEqual(part, whole)) {
+				t.Errorf("the start gives %d, %+v; the whole %d, %+v", result, part, want, whole)
+			}
+		}
+	})
+}
