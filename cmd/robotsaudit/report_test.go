@@ -34,6 +34,7 @@ const reportFigures = `
 		count(*) filter (ai_training is null) as ai_training_unstated,
 		count(distinct warc_filename) as inputs,
 		(select count(*) from audited) as origins,
+		(select count(*) from audited where captures > 0) as page_origins,
 		(select count(*) from audited where disallowed > 0) as disallowed_origins,
 		(select count(*) from audited where robots_versions > 1) as changed_origins,
 		(select count(*) from audited where ai_training_reserved > 0) as reserved_origins,

@@ -74,8 +74,8 @@ func (a *blocker) add(site *report.Site, agent int) {
 // Blocked is the number of agents shut out.
 func (a blocker) Blocked() int { return len(a.ByName) + len(a.ByStar) }
 
-// compare puts the sites that single agents out before those that shut out everyone.
-func (a blocker) compare(b blocker) int {
+// Compare puts the sites that single agents out before those that shut out everyone.
+func (a blocker) Compare(b blocker) int {
 	return cmp.Or(cmp.Compare(len(b.ByName), len(a.ByName)), cmp.Compare(len(b.ByStar), len(a.ByStar)), cmp.Compare(a.Origin, b.Origin))
 }
 

@@ -68,7 +68,7 @@ type agentBar struct {
 	Segments []segment
 }
 
-func (a agentBar) compare(b agentBar) int {
+func (a agentBar) Compare(b agentBar) int {
 	return cmp.Or(cmp.Compare(b.All, a.All), cmp.Compare(b.Some, a.Some))
 }
 

@@ -25,7 +25,7 @@ type method struct {
 // An input with problems ranks first. Others keep the manifest's order.
 type input report.Input
 
-func (a input) compare(b input) int { return cmp.Compare(b.Problems, a.Problems) }
+func (a input) Compare(b input) int { return cmp.Compare(b.Problems, a.Problems) }
 
 // File is the name as shown.
 func (a input) File() string { return fileExcerpt(a.Name) }

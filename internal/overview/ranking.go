@@ -14,7 +14,7 @@ const maxRanked = 100
 
 // A ranking keeps the maxRanked entries that come first, and counts them all.
 // Of equal entries, the one added earlier comes first.
-type ranking[T interface{ compare(T) int }] struct {
+type ranking[T interface{ Compare(T) int }] struct {
 	Top   []T   `json:"top"`
 	Total int64 `json:"total"`
 }
@@ -35,7 +35,7 @@ func (r *ranking[T]) merge(other ranking[T]) {
 }
 
 func (r *ranking[T]) place(entry T) {
-	at := sort.Search(len(r.Top), func(i int) bool { return entry.compare(r.Top[i]) < 0 })
+	at := sort.Search(len(r.Top), func(i int) bool { return entry.Compare(r.Top[i]) < 0 })
 	if at < maxRanked {
 		r.Top = slices.Insert(r.Top[:min(len(r.Top), maxRanked-1)], at, entry)
 	}
@@ -50,7 +50,7 @@ type violatedSite struct {
 	Example    violation `json:"example"`
 }
 
-func (a violatedSite) compare(b violatedSite) int {
+func (a violatedSite) Compare(b violatedSite) int {
 	return cmp.Or(cmp.Compare(b.Disallowed, a.Disallowed), cmp.Compare(a.Origin, b.Origin))
 }
 
@@ -61,7 +61,7 @@ type violatedRule struct {
 	Example  violation `json:"example"`
 }
 
-func (a violatedRule) compare(b violatedRule) int {
+func (a violatedRule) Compare(b violatedRule) int {
 	return cmp.Or(cmp.Compare(b.Captures, a.Captures), cmp.Compare(a.Origin, b.Origin),
 		cmp.Compare(a.Example.Line, b.Example.Line), cmp.Compare(a.Example.Rule, b.Example.Rule))
 }
@@ -74,7 +74,7 @@ type changedSite struct {
 	FirstChange string `json:"first_change"`
 }
 
-func (a changedSite) compare(b changedSite) int {
+func (a changedSite) Compare(b changedSite) int {
 	return cmp.Or(cmp.Compare(b.Versions, a.Versions), cmp.Compare(a.Origin, b.Origin))
 }
 
@@ -86,7 +86,7 @@ type hurriedSite struct {
 	Delay    string `json:"delay"` // text, since JSON cannot hold every float
 }
 
-func (a hurriedSite) compare(b hurriedSite) int {
+func (a hurriedSite) Compare(b hurriedSite) int {
 	return cmp.Or(cmp.Compare(b.Breaches, a.Breaches), cmp.Compare(a.Origin, b.Origin))
 }
 
@@ -99,7 +99,7 @@ type problem struct {
 	Lost   bool                   `json:"lost"`
 }
 
-func (a problem) compare(b problem) int {
+func (a problem) Compare(b problem) int {
 	if a.Lost != b.Lost {
 		if a.Lost {
 			return -1

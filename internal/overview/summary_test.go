@@ -43,7 +43,7 @@ func textOf(t *testing.T, m *report.Manifest, tally *Tally) string {
 
 func TestSummaryText(t *testing.T) {
 	tally := smallCrawl()
-	const want = `Audited 9 captures of 2 sites in 1 file (dialect rfc9309).
+	const want = `Audited 9 captures and 2 sites in 1 file (dialect rfc9309).
 Agent: CCBot (the crawler's own name).
 
 Captures by verdict:

@@ -28,6 +28,7 @@ type Tally struct {
 
 	FetchOutcomes counts `json:"fetch_outcomes"`
 	SiteOutcomes  counts `json:"site_outcomes"` // of the latest fetch
+	PageSites     int64  `json:"page_sites"`    // those with more than robots.txt
 	ReservedSites int64  `json:"reserved_sites"`
 	DelaySites    int64  `json:"delay_sites"`
 	Breaches      int64  `json:"breaches"`
@@ -112,6 +113,9 @@ func (t *Tally) AddSite(site *report.Site) {
 
 func (t *Tally) addAuditedSite(site *report.Site) {
 	t.SiteOutcomes.add(cmp.Or(site.RobotsOutcome, notFetched), 1)
+	if site.Captures > 0 {
+		t.PageSites++
+	}
 	if site.AITrainingReserved.Value > 0 {
 		t.ReservedSites++
 	}
@@ -168,6 +172,7 @@ func (t *Tally) Merge(other *Tally) {
 
 	t.FetchOutcomes.merge(other.FetchOutcomes)
 	t.SiteOutcomes.merge(other.SiteOutcomes)
+	t.PageSites += other.PageSites
 	t.ReservedSites += other.ReservedSites
 	t.DelaySites += other.DelaySites
 	t.Breaches += other.Breaches

@@ -51,7 +51,7 @@ func TestRankingKeepsTheFirst(t *testing.T) {
 		all = append(all, changedSite{Versions: int64(n / 7), Origin: strings.Repeat("a", n%7)})
 		ranked.add(all[len(all)-1])
 	}
-	slices.SortFunc(all, changedSite.compare)
+	slices.SortFunc(all, changedSite.Compare)
 	if !slices.Equal(ranked.Top, all[:maxRanked]) || ranked.Total != 3*maxRanked {
 		t.Errorf("got %v", ranked)
 	}

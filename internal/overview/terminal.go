@@ -38,7 +38,7 @@ func (s *Summary) WriteText(w io.Writer, out string) error {
 
 func (s *Summary) heading() []string {
 	sites := plaintext.Count(s.Origins, "site")
-	audited := fmt.Sprintf("Audited %s of %s", plaintext.Count(s.Captures, "capture"), sites)
+	audited := fmt.Sprintf("Audited %s and %s", plaintext.Count(s.Captures, "capture"), sites)
 	switch {
 	case s.aboutSites() && s.pages() == 0:
 		audited = fmt.Sprintf("Read robots.txt for %s, and no pages,", sites)
