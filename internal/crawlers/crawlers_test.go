@@ -81,6 +81,7 @@ func TestExpand(t *testing.T) {
 		{[]string{"*"}, "*"},
 		{[]string{" CCBot , GPTBot", "ccbot", "archive.org_bot"}, "CCBot GPTBot archive.org_bot"},
 		{[]string{"CCBot/2.0"}, "CCBot"},
+		{[]string{"Sogou web spider"}, "Sogou web spider"},
 		{[]string{"Mozilla/5.0 (KHTML, like Gecko; compatible; GPTBot/1.2),*"}, "GPTBot *"},
 		{[]string{"slurp,@Search"}, "slurp Googlebot bingbot YandexBot Baiduspider Applebot PetalBot"},
 	} {

@@ -57,7 +57,7 @@ func tokensOf(name string) ([]string, error) {
 	case containsFold(Sets(), "@"+name):
 		// As a token it would match no group, and quietly be judged as "*".
 		return nil, fmt.Errorf("%q is a set of crawlers; write @%s", name, strings.ToLower(name))
-	case name == "*" || isToken(name):
+	case name == "*" || isToken(name) || isPhrase(name):
 		return []string{name}, nil
 	case !strings.ContainsAny(name, "/("):
 		return nil, fmt.Errorf("%q is not a product token; give one word such as GPTBot, and put commas between several", name)
@@ -66,6 +66,14 @@ func tokensOf(name string) ([]string, error) {
 		return []string{token}, nil
 	}
 	return nil, fmt.Errorf("%q names no crawler; give a product token such as GPTBot, or * for the rules that bind any crawler", name)
+}
+
+// isPhrase reports whether name is one like "Sogou web spider". Words that name
+// a built-in crawler are rather a list that lacks its commas.
+func isPhrase(name string) bool {
+	return !slices.ContainsFunc(strings.Split(name, " "), func(word string) bool {
+		return !isToken(word) || slices.ContainsFunc(All(), func(c Crawler) bool { return strings.EqualFold(c.Token, word) })
+	})
 }
 
 // splitNames cuts at commas, but not at the one in "(KHTML, like Gecko)".

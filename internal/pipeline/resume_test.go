@@ -1,0 +1,200 @@
+package pipeline
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// contents returns the digest of each file of a folder, other than work files.
+func contents(dir string) map[string]string {
+	files := map[string]string{}
+	must(0, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, outdir.Work) && !strings.HasSuffix(name, ".tmp") {
+			files[name] = fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(filepath.Join(dir, name)))))
+		}
+		return nil
+	}))
+	return files
+}
+
+func hasSuccess(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, outdir.Success))
+	return err == nil
+}
+
+func timelinesRequest(options report.Options) plan.Request {
+	return auditRequest(options, testdata("timelines/a.warc.gz"), testdata("timelines/b.warc.gz"))
+}
+
+var errDiskFull = errors.New("no space left on device")
+
+// Each operation on the output fails in turn: once, as on a disk that fills up,
+// or from then on, which leaves what a kill at that point would.
+func TestEveryFailedOperationCanBeResumed(t *testing.T) {
+	request := timelinesRequest(anyAgent)
+	want := contents(runWith(t, newSettings(t), request).Folder.Address(""))
+	old := runWith(t, newSettings(t), timelinesRequest(report.Options{Format: "arrow"})).Folder.Address("")
+	oldContents := contents(old)
+
+	for _, mode := range []struct{ forGood, overwrite bool }{{false, false}, {true, true}} {
+		t.Run(fmt.Sprintf("%+v", mode), func(t *testing.T) {
+			t.Parallel()
+			for failAt, reached := int64(1), true; reached; failAt++ {
+				settings := newSettings(t)
+				if settings.Overwrite = mode.overwrite; mode.overwrite {
+					must(0, os.CopyFS(settings.Out, os.DirFS(old)))
+				}
+				var operations atomic.Int64
+				failing := settings
+				failing.Store.Intercept = func(string, string) error {
+					if n := operations.Add(1); n == failAt || (mode.forGood && n > failAt) {
+						return errDiskFull
+					}
+					return nil
+				}
+				_, err := Run(t.Context(), request, failing)
+				reached = operations.Load() >= failAt
+				if err != nil && !errors.Is(err, errDiskFull) {
+					t.Fatalf("operation %d: the error hides its cause: %v", failAt, err)
+				}
+				got := contents(settings.Out)
+				switch _, published := got["urls/part-00000.parquet"]; {
+				case hasSuccess(settings.Out) && !published && mode.overwrite:
+					checkEqual(t, fmt.Sprint("the old result, after operation ", failAt), got, oldContents)
+				case hasSuccess(settings.Out) || err == nil:
+					checkEqual(t, fmt.Sprint("the new result, after operation ", failAt), got, want)
+				}
+				runWith(t, settings, request)
+				checkEqual(t, fmt.Sprint("resumed after operation ", failAt), contents(settings.Out), want)
+				if _, err := os.Stat(filepath.Join(settings.Out, outdir.Work)); err == nil || t.Failed() {
+					t.Fatalf("operation %d: failed above, or work files remain", failAt)
+				}
+			}
+		})
+	}
+}
+
+// stopAt runs the request until it is about to make a file of that stage.
+func stopAt(t *testing.T, stage string, request plan.Request, settings Settings) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	settings.Store = store.Config{Intercept: func(_, name string) error {
+		if strings.Contains(filepath.ToSlash(name), stage+"/") {
+			cancel()
+		}
+		return ctx.Err()
+	}}
+	_, err := Run(ctx, request, settings)
+	checkError(t, err, "the same command resumes")
+}
+
+func TestResumeKeepsFinishedTasks(t *testing.T) {
+	request, settings := timelinesRequest(anyAgent), newSettings(t)
+	settings.TempDir = filepath.Join(t.TempDir(), "spill")
+	stopAt(t, work.Evaluate, request, settings)
+	if len(contents(settings.TempDir)) == 0 {
+		t.Error("--temp-dir holds no work")
+	}
+	settings.Store.Intercept = func(op, name string) error {
+		if op == "create" && strings.Contains(filepath.ToSlash(name), "scan/") {
+			t.Errorf("%s was made again", name)
+		}
+		return nil
+	}
+	runWith(t, settings, request)
+	checkEqual(t, "notices", fmt.Sprint(settings.Progress), "resuming "+settings.Out+": kept 2 of 3 tasks")
+	checkEqual(t, "left in --temp-dir", len(must(os.ReadDir(settings.TempDir))), 0)
+}
+
+func TestAChangeIsRefusedAndNamed(t *testing.T) {
+	for _, finished := range []bool{false, true} {
+		archive, settings := writeWARC(t, response(pageA, at(0), "")), newSettings(t)
+		refusal := func(options report.Options, inputs ...string) error {
+			_, err := Run(t.Context(), auditRequest(options, inputs...), settings)
+			return err
+		}
+		if finished {
+			runWith(t, settings, auditRequest(report.Options{MaxAge: "1d"}, archive))
+			checkEqual(t, "the same command, spelt otherwise", refusal(report.Options{MaxAge: "24h"}, archive, archive), nil)
+		} else {
+			stopAt(t, work.Resolve, auditRequest(report.Options{}, archive), settings)
+		}
+		checkError(t, refusal(report.Options{Dialect: "google"}, archive), "--dialect was rfc9309, and is now google")
+		checkError(t, refusal(report.Options{}, archive, testdata("timelines/a.warc.gz")), "a.warc.gz was not an input")
+		must(0, os.Chtimes(archive, time.Time{}, noon))
+		checkError(t, refusal(report.Options{}, archive), "crawl.warc.gz has been modified")
+	}
+}
+
+func TestOverwriteSparesOtherFiles(t *testing.T) {
+	settings := newSettings(t)
+	runWith(t, settings, timelinesRequest(report.Options{Format: "arrow"}))
+	must(0, os.WriteFile(filepath.Join(settings.Out, "urls", "notes.txt"), nil, 0o666))
+	settings.Overwrite = true
+	runWith(t, settings, timelinesRequest(anyAgent))
+	checkLines(t, must(fs.Glob(os.DirFS(settings.Out), "urls/*")), "urls/notes.txt", "urls/part-00000.parquet")
+
+	settings.Out = filepath.Dir(writeFile(t, "manifest.json", []byte("{}")))
+	_, err := Run(t.Context(), timelinesRequest(anyAgent), settings)
+	checkError(t, err, "robotsaudit did not write")
+}
+
+func TestTwoRunsCannotShareAFolder(t *testing.T) {
+	settings := newSettings(t)
+	second := settings
+	second.Overwrite = true
+	var once sync.Once
+	settings.Store.Intercept = func(_, name string) error {
+		if strings.HasSuffix(name, ".runs") {
+			once.Do(func() {
+				_, err := Run(t.Context(), timelinesRequest(report.Options{Dialect: "google"}), second)
+				checkError(t, err, "another run is using this folder")
+			})
+		}
+		return nil
+	}
+	checkEqual(t, "dialect", runWith(t, settings, timelinesRequest(anyAgent)).Manifest.Options.Dialect, "rfc9309")
+}
+
+func TestTasksRunTwiceAtOnceGiveTheLocalResult(t *testing.T) {
+	c := writeCrawl(t, 1500, 300)
+	request, settings := auditRequest(twoAgents, c.pages, c.robots), newSettings(t)
+	counts := must(Plan(t.Context(), request, settings, false))
+	checkError(t, Task(t.Context(), work.Task{Stage: work.Resolve}, settings), "the scan stage is not complete")
+	checkError(t, Task(t.Context(), work.Task{Stage: work.Evaluate}, settings), "the resolve stage is not complete")
+	checkError(t, Task(t.Context(), work.Task{Stage: work.Scan, Number: counts.Scan}, settings), "there is no task")
+
+	for _, stage := range []work.Task{{Stage: work.Scan, Number: counts.Scan}, {Stage: work.Resolve, Number: 1}, {Stage: work.Evaluate, Number: counts.Evaluate}, {Stage: Finish, Number: 1}} {
+		if stage.Stage == work.Evaluate {
+			checkError(t, Task(t.Context(), work.Task{Stage: Finish}, settings), "the evaluate stage is not complete")
+		}
+		var attempts sync.WaitGroup
+		for n := range 2 * stage.Number {
+			attempt := settings
+			attempt.Workers = 1 + n%2*3
+			attempts.Go(func() {
+				checkEqual(t, stage.Stage, Task(t.Context(), work.Task{Stage: stage.Stage, Number: n / 2}, attempt), nil)
+			})
+		}
+		attempts.Wait()
+	}
+	checkEqual(t, "a late attempt", Task(t.Context(), work.Task{Stage: work.Scan}, settings), nil)
+	checkEqual(t, "files", contents(settings.Out), contents(runWith(t, newSettings(t), request).Folder.Address("")))
+}
