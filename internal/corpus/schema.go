@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/robotsaudit/robotsaudit/internal/urltable/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/urltable/parquetfile"
 )
 
@@ -82,16 +83,16 @@ func withAgentsMetadata(metadata []format.KeyValue) []format.KeyValue {
 }
 
 func withArrowField(encoded string) (_ string, ok bool) {
-	defer func() { ok = recover() == nil && ok }() // Arrow panics on types that it does not know
+	defer func() { ok = recover() == nil && ok }() // Arrow's writer panics on types that it does not know
 	message, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
 		return "", false
 	}
-	reader, err := ipc.NewReader(bytes.NewReader(message))
+	reader, err := arrowipc.OpenStream(bytes.NewReader(message))
 	if err != nil {
 		return "", false
 	}
-	old := reader.Schema()
+	old := reader.Schema
 	fields := slices.DeleteFunc(old.Fields(), func(f arrow.Field) bool { return f.Name == agentsColumn })
 	element := arrow.Field{Name: "element", Type: arrow.BinaryTypes.String, Nullable: true}
 	fields = append(fields, arrow.Field{Name: agentsColumn, Type: arrow.ListOfField(element), Nullable: true})

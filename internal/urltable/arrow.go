@@ -2,42 +2,23 @@ package urltable
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/ipc"
-	"github.com/apache/arrow/go/v15/arrow/memory"
+
+	"github.com/robotsaudit/robotsaudit/internal/urltable/arrowipc"
 )
-
-const (
-	arrowContinuation = "\xff\xff\xff\xff"
-	arrowEndOfStream  = arrowContinuation + "\x00\x00\x00\x00"
-	maxArrowBuffer    = 2 << 30
-)
-
-func isArrowFile(magic []byte) bool { return bytes.HasPrefix(magic, []byte("ARROW1\x00\x00")) }
-
-// isArrowStream looks for a message's marker and length, and its root within that length.
-func isArrowStream(magic []byte) bool {
-	if len(magic) < magicSize || string(magic[:4]) != arrowContinuation {
-		return false
-	}
-	length, root := binary.LittleEndian.Uint32(magic[4:]), binary.LittleEndian.Uint32(magic[8:])
-	return length%8 == 0 && length < 1<<26 && root > 0 && root < length
-}
 
 // An arrowSource reads an IPC file or stream, one record batch at a time.
 type arrowSource struct {
-	in     *input
-	list   []column
-	paths  [][]int // to each column through the structs around it
-	read   func() (arrow.Record, error)
-	record arrow.Record // nil before the first and after the last
-	err    error        // what ended the records
+	in      *input
+	list    []column
+	paths   [][]int // to each column through the structs around it
+	batches *arrowipc.Reader
+	record  arrow.Record // nil before the first and after the last
+	err     error        // what ended the records
 
 	chosen  []int
 	vectors []*vector
@@ -47,105 +28,21 @@ type arrowSource struct {
 	skipped bool // the table belongs to another piece
 }
 
-func openArrow(in *input) (*arrowSource, error) {
+func openArrow(in *input) (_ *arrowSource, err error) {
 	s := &arrowSource{in: in}
-	open := s.openStream
-	if isArrowFile(in.magic) {
-		if open = s.openFile; in.file == nil {
-			return nil, errors.New("an Arrow file cannot be read from a pipe, as its index is at its end; name the file, or send an Arrow stream")
-		}
+	switch {
+	case arrowipc.IsStream(in.magic):
+		s.batches, err = arrowipc.OpenStream(bufio.NewReaderSize(in, 64<<10))
+	case in.file == nil:
+		return nil, errors.New("an Arrow file cannot be read from a pipe, as its index is at its end; name the file, or send an Arrow stream")
+	default:
+		s.batches, err = arrowipc.OpenFile(io.NewSectionReader(in, 0, in.size))
 	}
-	if err := recovering(open); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("this Arrow file is corrupt or cut short: %w", err)
 	}
+	s.describe(s.batches.Schema.Fields(), "", nil)
 	return s, nil
-}
-
-// recovering runs code of Arrow's, which panics on corrupt data.
-func recovering(run func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
-	return run()
-}
-
-// A boundedAllocator keeps a corrupt length from ending the process. Like the
-// allocator within it, it never reuses memory, so strings outlive their batch.
-type boundedAllocator struct{ memory.GoAllocator }
-
-func (a *boundedAllocator) Allocate(size int) []byte {
-	if size > maxArrowBuffer {
-		panic("a record batch is over 2 GiB")
-	}
-	return a.GoAllocator.Allocate(size)
-}
-
-func (a *boundedAllocator) Reallocate(size int, old []byte) []byte {
-	grown := a.Allocate(size)
-	copy(grown, old)
-	return grown
-}
-
-func (s *arrowSource) openFile() error {
-	file, err := ipc.NewFileReader(io.NewSectionReader(s.in, 0, s.in.size), ipc.WithAllocator(new(boundedAllocator)))
-	if err != nil {
-		return err
-	}
-	s.describe(file.Schema().Fields(), "", nil)
-	batch := 0
-	s.read = func() (arrow.Record, error) {
-		if batch == file.NumRecords() {
-			return nil, io.EOF
-		}
-		record, err := file.RecordAt(batch)
-		if batch++; err != nil {
-			return nil, fmt.Errorf("record batch %d: %w", batch, err)
-		}
-		return record, nil
-	}
-	return nil
-}
-
-func (s *arrowSource) openStream() error {
-	in := &tailReader{in: bufio.NewReaderSize(s.in, 1<<20)}
-	stream, err := ipc.NewReader(in, ipc.WithAllocator(new(boundedAllocator)))
-	if err != nil {
-		return err
-	}
-	if stream == nil || stream.Schema() == nil {
-		return errors.New("it has no schema")
-	}
-	s.describe(stream.Schema().Fields(), "", nil)
-	s.read = func() (arrow.Record, error) {
-		if stream.Next() {
-			return stream.Record(), nil
-		}
-		if stream.Err() != nil {
-			return nil, stream.Err()
-		}
-		// The library takes a cut between two reads, or zeros, for the end.
-		if _, err := in.in.Peek(1); string(in.tail) != arrowEndOfStream || err == nil {
-			return nil, errors.New("the stream does not end with its end marker")
-		}
-		return nil, io.EOF
-	}
-	return nil
-}
-
-// A tailReader remembers the last bytes read.
-type tailReader struct {
-	in   *bufio.Reader
-	tail []byte
-}
-
-func (r *tailReader) Read(p []byte) (int, error) {
-	const size = len(arrowEndOfStream)
-	n, err := r.in.Read(p)
-	r.tail = append(r.tail, p[max(0, n-size):n]...)
-	r.tail = r.tail[max(0, len(r.tail)-size):]
-	return n, err
 }
 
 func (s *arrowSource) describe(fields []arrow.Field, prefix string, parent []int) {
@@ -167,10 +64,7 @@ func (s *arrowSource) columns() []column { return s.list }
 func (s *arrowSource) available() int {
 	for s.err == nil && (s.record == nil || s.at >= int(s.record.NumRows())) {
 		s.at = 0
-		s.err = recovering(func() (err error) {
-			s.record, err = s.read()
-			return err
-		})
+		s.record, s.err = s.batches.Next()
 	}
 	if s.err != nil {
 		return 0
@@ -180,10 +74,8 @@ func (s *arrowSource) available() int {
 
 func (s *arrowSource) fill(v *vector, column, rows int) {
 	if s.err == nil {
-		s.err = recovering(func() error {
-			fillFromArrow(v, s.record, s.paths[column], s.at, rows)
-			return nil
-		})
+		defer arrowipc.Catch(&s.err)
+		fillFromArrow(v, s.record, s.paths[column], s.at, rows)
 	}
 }
 

@@ -49,7 +49,7 @@ func arrowStream(t testing.TB) []byte {
 	return stream.Bytes()
 }
 
-func TestArrowFile(t *testing.T) {
+func arrowFile(t *testing.T) []byte {
 	file, err := os.Create(filepath.Join(t.TempDir(), "table.arrow"))
 	if err != nil {
 		t.Fatal(err)
@@ -60,11 +60,16 @@ func TestArrowFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	writeArrow(t, w)
-	wantRows(t, file, Options{}, arrowRows...)
 	data, err := os.ReadFile(file.Name())
 	if err != nil {
 		t.Fatal(err)
 	}
+	return data
+}
+
+func TestArrowFile(t *testing.T) {
+	data := arrowFile(t)
+	wantRows(t, bytes.NewReader(data), Options{}, arrowRows...)
 	wantError(t, pipe(string(data)), Options{}, "pipe")
 	wantError(t, bytes.NewReader(data[:len(data)-3]), Options{}, "cut short")
 	if got, _ := readInPieces(t, data, 500); !slices.Equal(got, arrowRows) {
@@ -79,6 +84,25 @@ func TestACutArrowStreamIsNeverWhole(t *testing.T) {
 		got, err := read(bytes.NewReader(data[:size]), Options{})
 		if err == nil && (len(got) == 0 || !strings.HasPrefix(got[len(got)-1], "bad_table_data lost=true")) {
 			t.Fatalf("the first %d of %d bytes: got %q", size, len(data), got)
+		}
+	}
+}
+
+// A corrupt count in Arrow's metadata can ask for more memory than there is,
+// which no recover survives.
+func TestNoChangedByteCrashesTheReader(t *testing.T) {
+	for _, data := range [][]byte{arrowStream(t), arrowFile(t), parquetOf(t, pages(3))} {
+		failures := 0
+		for at := range data {
+			damaged := bytes.Clone(data)
+			damaged[at] ^= 0x7f
+			got, err := read(bytes.NewReader(damaged), Options{})
+			if err != nil || slices.ContainsFunc(got, func(line string) bool { return strings.HasPrefix(line, BadTableData) }) {
+				failures++
+			}
+		}
+		if failures < len(data)/10 {
+			t.Errorf("only %d of %d changes were noticed", failures, len(data))
 		}
 	}
 }

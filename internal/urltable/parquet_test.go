@@ -2,6 +2,7 @@ package urltable
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -118,6 +119,9 @@ func TestDuckDBEncodings(t *testing.T) {
 			t.Errorf("%s: a zeroed page gave %d rows and no fault", codec, len(got))
 		}
 	}
+	data := duckDBParquet(t, query, "COMPRESSION uncompressed")
+	clear(data[bytes.Index(data, binary.LittleEndian.AppendUint64(nil, (1.7e9+100)*1e6)):][:80])
+	wantRows(t, bytes.NewReader(data), Options{}, `bad_table_data lost=true column "fetch_time"`)
 }
 
 func TestAZeroedPageLosesOneRowGroup(t *testing.T) {

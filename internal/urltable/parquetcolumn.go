@@ -2,6 +2,7 @@ package urltable
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -40,9 +41,22 @@ func (c *parquetColumn) read(rows int) error {
 		if err := c.ReadWords(c.integers[:rows], c.null[:rows]); err != nil {
 			return err
 		}
+		if c.form == instant && c.IsAllPositive() && c.hasZero(rows) {
+			return errors.New("a page holds a time of zero, which the footer rules out")
+		}
 		c.convertWords(rows)
 	}
 	return nil
+}
+
+// hasZero finds a zeroed page of numbers, which without a checksum is well formed.
+func (c *parquetColumn) hasZero(rows int) bool {
+	for i, word := range c.integers[:rows] {
+		if word == 0 && !c.null[i] {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *parquetColumn) convertBytes(rows int) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/urltable/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/urltable/parquetfile"
 	"github.com/robotsaudit/robotsaudit/internal/urltable/timetext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -52,7 +53,7 @@ func binaryFormat(magic []byte) (Format, bool) {
 	if encrypted || strings.HasPrefix(start, parquetfile.Magic) {
 		return Parquet, true
 	}
-	return Arrow, isArrowFile(magic) || isArrowStream(magic)
+	return Arrow, arrowipc.IsFile(magic) || arrowipc.IsStream(magic)
 }
 
 // choose is chooseColumns, with text that has no URLs counted as no table at

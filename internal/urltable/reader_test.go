@@ -174,6 +174,10 @@ func TestRows(t *testing.T) {
 			"url,date,text\n$A,1,2,$1,x\n$A,$1,\"open\n$B,$2,\"two\nlines\"\n$A\n\"$B", Options{},
 			[]string{"bad_row lost=true line 2", "", "bad_row lost=false line 3", "$A $1", "$B $2", "bad_row lost=false line 6", "$A", "bad_row lost=true line 7", ""},
 		},
+		"zeroed text": {
+			strings.Repeat("# padding\n", 60) + "$A\n$A" + strings.Repeat("\x00", 512) + "end\n$B\n", Options{},
+			[]string{"$A", "bad_row lost=true line 62", "", "$B"},
+		},
 		"malformed JSON": {
 			`{"url":"$A"}` + "\n" + `{"url":"$B"} x` + "\n" + `{"url":null}` + "\n" + `{"url":"$B`, Options{},
 			[]string{"$A", "bad_row lost=true line 2", "", "", "bad_row lost=true line 4", ""},

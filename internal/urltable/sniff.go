@@ -7,15 +7,17 @@ import (
 	"io"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/urltable/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/urltable/parquetfile"
 	"github.com/robotsaudit/robotsaudit/internal/urltable/textfile"
 )
 
 const (
-	headSize    = 64 << 10
-	maxHeadSize = 2 << 20 // read in search of enough lines, when they are long
-	enoughLines = 16
-	maxTitle    = 50 // lines
+	headSize       = 64 << 10
+	maxHeadSize    = 2 << 20 // read in search of enough lines, when they are long
+	enoughLines    = 16
+	maxSampleCells = 1 << 20
+	maxTitle       = 50 // lines
 )
 
 // A shape is what the start of a text table says about all of it.
@@ -118,7 +120,7 @@ func isFiller(line []byte) bool {
 }
 
 func (h *head) sniff(opts Options) (shape, error) {
-	if bytes.HasPrefix(h.text, []byte(parquetfile.Magic+"\x15")) || isArrowFile(h.text) {
+	if bytes.HasPrefix(h.text, []byte(parquetfile.Magic+"\x15")) || arrowipc.IsFile(h.text) {
 		return shape{}, notTableError{errors.New("it is a compressed Parquet or Arrow file; decompress it first")}
 	}
 	if len(h.lines) == 0 || isBinary(h.text) {
@@ -155,7 +157,7 @@ func (t *Text) takeSamples(h *head) {
 	}
 	t.samples = make([][]string, len(t.list))
 	s := textfile.Over(h.text[t.title+t.header:], h.lineEnd)
-	for rows := 0; rows < sampleRows && len(s.Window()) > 0; {
+	for rows := 0; rows < sampleRows && rows*len(t.list) < maxSampleCells && len(s.Window()) > 0; {
 		clear(row.values)
 		end, _ := s.EndOfLine(0)
 		r := t.syntax.parse(s, end, row)

@@ -31,6 +31,9 @@ type record struct {
 	lost    bool   // its values could not be read
 }
 
+// zeroedBlock is more zero bytes than padding explains: a failed disk or download leaves them.
+var zeroedBlock = make([]byte, 128)
+
 // A LineKind says what a stretch of text is, if it is not the start of a row.
 type LineKind uint8
 
@@ -155,6 +158,9 @@ func (t *Text) readRecord() (rows int, err error) {
 		return 1, t.fault(RowTooLong, true, "the row is over 64 MiB, and was not read")
 	}
 	r := t.syntax.parse(t.scanner, end, t.row)
+	if bytes.Contains(t.scanner.Window()[:r.length], zeroedBlock) {
+		r.isRow, r.lost, r.problem = true, true, "the row has a run of zero bytes, which may have overwritten other rows"
+	}
 	if !r.isRow {
 		return 0, t.skip(Filler, r.length)
 	}

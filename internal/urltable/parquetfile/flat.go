@@ -71,6 +71,12 @@ func (c *Column) copyStrings(dst []string, definitions []uint32, limit int) {
 	c.text, c.ends = text, ends
 }
 
+// IsAllPositive reports whether the footer says so of a chunk of signed 8-byte integers.
+func (c *Column) IsAllPositive() bool {
+	least := c.chunk.Statistics.MinValue
+	return len(least) == 8 && int64(binary.LittleEndian.Uint64(least)) > 0
+}
+
 // ReadWords fills dst and null with the next rows of a leaf that is not
 // repeated and whose values are 4 or 8 bytes wide. The former are sign-extended.
 func (c *Column) ReadWords(dst []int64, null []bool) (err error) {

@@ -1,0 +1,134 @@
+package arrowipc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/apache/arrow/go/v15/arrow/memory"
+)
+
+const (
+	fileMagic    = "ARROW1"
+	continuation = "\xff\xff\xff\xff"
+	prefixSize   = 8 // of a message: the continuation, then the metadata's length
+	maxMetadata  = 64 << 20
+	maxBuffer    = 2 << 30
+)
+
+// IsFile reports whether a file starts as the IPC file format does.
+func IsFile(start []byte) bool { return bytes.HasPrefix(start, []byte(fileMagic+"\x00\x00")) }
+
+// IsStream reports whether the first 12 bytes of a file are those of a message.
+func IsStream(start []byte) bool {
+	if len(start) < prefixSize+4 || !bytes.HasPrefix(start, []byte(continuation)) {
+		return false
+	}
+	length, root := binary.LittleEndian.Uint32(start[4:]), binary.LittleEndian.Uint32(start[prefixSize:])
+	return length%8 == 0 && length <= maxMetadata && root > 0 && root < length
+}
+
+// A Reader yields record batches. Their memory is never reused.
+type Reader struct {
+	Schema *arrow.Schema
+	next   func() (arrow.Record, error)
+}
+
+// Next returns a batch that is valid until the next call, or exactly io.EOF at the true end.
+func (r *Reader) Next() (record arrow.Record, err error) {
+	defer Catch(&err)
+	return r.next()
+}
+
+// Catch, when deferred, turns a panic into an error. The library panics on
+// corrupt data, also when the values of a batch are read.
+func Catch(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+}
+
+// OpenStream reads the IPC stream format.
+func OpenStream(in io.Reader) (_ *Reader, err error) {
+	defer Catch(&err)
+	allocator := new(boundedAllocator)
+	stream, err := ipc.NewReaderFromMessageReader(messages{in, allocator}, ipc.WithAllocator(allocator))
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{stream.Schema(), func() (arrow.Record, error) {
+		if stream.Next() {
+			return stream.Record(), nil
+		}
+		if stream.Err() != nil {
+			return nil, stream.Err()
+		}
+		return nil, io.EOF
+	}}, nil
+}
+
+// messages is an ipc.MessageReader that ends only at the end marker.
+type messages struct {
+	in        io.Reader
+	allocator *boundedAllocator
+}
+
+func (messages) Retain()  {}
+func (messages) Release() {}
+
+func (m messages) Message() (_ *ipc.Message, err error) {
+	defer Catch(&err)
+	prefix := readExactly(m.in, prefixSize)
+	length := int64(binary.LittleEndian.Uint32(prefix[4:]))
+	if !bytes.HasPrefix(prefix, []byte(continuation)) || length > maxMetadata {
+		return nil, errors.New(corrupt)
+	}
+	if length == 0 {
+		if n, _ := io.ReadFull(m.in, prefix); n > 0 {
+			return nil, errors.New("data follows the end of the stream")
+		}
+		return nil, io.EOF
+	}
+	metadata := readExactly(m.in, length)
+	body := readExactly(m.in, checkMessage(metadata))
+	m.allocator.allow(int64(len(body)))
+	return ipc.NewMessage(memory.NewBufferBytes(metadata), memory.NewBufferBytes(body)), nil
+}
+
+// readExactly trusts a large length only as far as data keeps coming.
+func readExactly(in io.Reader, length int64) []byte {
+	data := bytes.NewBuffer(make([]byte, 0, min(length, maxMetadata)+bytes.MinRead))
+	if _, err := io.CopyN(data, in, length); err != nil {
+		panic("it ends too soon")
+	}
+	return data.Bytes()
+}
+
+// A boundedAllocator refuses what a corrupt length in a batch's body asks for.
+type boundedAllocator struct {
+	memory.GoAllocator
+	limit int64
+}
+
+// allow raises the limit to what a body of some length can decompress to.
+func (a *boundedAllocator) allow(bodyLength int64) {
+	const bestRatio = 1 << 15 // zstd's
+	a.limit = max(a.limit, min((bodyLength+1)*bestRatio, maxBuffer))
+}
+
+func (a *boundedAllocator) Allocate(size int) []byte {
+	if int64(size) > a.limit {
+		panic("a column's length is corrupt, or over 2 GiB")
+	}
+	return a.GoAllocator.Allocate(size)
+}
+
+func (a *boundedAllocator) Reallocate(size int, old []byte) []byte {
+	grown := a.Allocate(size)
+	copy(grown, old)
+	return grown
+}
