@@ -82,7 +82,7 @@ func (s *arrowSource) fill(v *vector, column, rows int) {
 func (s *arrowSource) sample(column int) ([]string, error) {
 	v, rows := newVector(s.list[column]), s.available()
 	if s.fill(v, column, rows); s.err != nil {
-		return nil, nil // next reports it
+		rows = 0 // next reports it
 	}
 	return v.sample(rows), nil
 }

@@ -49,12 +49,12 @@ func (w *jsonWalker) take(c byte) bool {
 }
 
 func (w *jsonWalker) value(depth int, visiting bool) bool {
-	switch c := w.peek(); {
-	case c == '"':
+	switch w.peek() {
+	case '"':
 		return w.text()
-	case c == '{':
+	case '{':
 		return depth < maxJSONDepth && w.sequence('}', func() bool { return w.member(depth, visiting) })
-	case c == '[':
+	case '[':
 		return depth < maxJSONDepth && w.sequence(']', func() bool { return w.value(depth+1, false) })
 	}
 	start := w.at

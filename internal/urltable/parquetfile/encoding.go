@@ -26,7 +26,7 @@ func (c *Column) newDecoder(encoding format.Encoding, count int) decoder {
 		return &booleanDecoder{bits: hybrid{data: in.take(length), width: 1}}
 	case encoding == format.Plain:
 		return &plainDecoder{in, width}
-	case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+	case encoding == format.PlainDictionary || encoding == format.RLEDictionary: //nolint:staticcheck // old files have it
 		data := in.take(in.left())
 		return &dictionaryDecoder{values: c.dictionary, indexes: hybrid{data: data[1:], width: int(data[0])}}
 	case encoding == format.DeltaBinaryPacked && (kind == format.Int32 || kind == format.Int64):
