@@ -155,6 +155,9 @@ func (a *archive) read(h *record.Header) {
 
 // isWebTarget reports whether target's scheme is http, https or ftp.
 func isWebTarget(target []byte) bool {
+	if len(target) > 5 && (string(target[:6]) == "https:" || string(target[:5]) == "http:") {
+		return true
+	}
 	scheme, _, ok := bytes.Cut(target[:min(len(target), len("https:"))], []byte(":"))
 	return ok && (field.Is(scheme, "https") || field.Is(scheme, "http") || field.Is(scheme, "ftp"))
 }

@@ -2,9 +2,7 @@ package ingest
 
 import (
 	"bytes"
-	"errors"
 	"net/http"
-	"slices"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/field"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/httpmsg"
@@ -123,96 +121,6 @@ func (a *archive) readHead(c *Capture, isFTP bool) (check lengthCheck) {
 		}
 	}
 	return check
-}
-
-// A lengthCheck is what an HTTP message says of its own length. That is often
-// wrong, and counts only where the record's length is in doubt as well.
-type lengthCheck struct {
-	headSize, bodySize int64 // bodySize is -1 if not stated
-	endSeen            bool  // chunking or compression marked the body's end
-	headTooLong        bool
-}
-
-// trusts reports whether the body of a record that ended so is whole.
-func (l lengthCheck) trusts(e record.Ending) bool {
-	confirmed := l.endSeen || l.headSize+l.bodySize == e.Size && l.bodySize >= 0
-	switch e.Trust {
-	case record.Sure:
-		return true
-	case record.Likely:
-		return confirmed || l.bodySize < 0
-	case record.Doubtful:
-		return confirmed
-	}
-	return false
-}
-
-// A meteredPayload counts what Keep reads, as a measure of what it holds.
-type meteredPayload struct {
-	httpmsg.Payload
-	size int
-}
-
-func (p *meteredPayload) Read(b []byte) (int, error) {
-	n, err := p.Payload.Read(b)
-	p.size += n
-	return n, err
-}
-
-func (a *archive) keep(c *Capture, check *lengthCheck) {
-	a.payload.Reset(&a.records, &a.head)
-	a.payload.size = 0
-	c.Kept = a.opts.Keep(c, a.rawHead, &a.payload)
-	if c.Kept != nil {
-		a.queue.heldBytes += a.payload.size
-	}
-	check.endSeen = a.payload.Whole()
-	switch err := a.payload.Err(); {
-	case err == nil, c.BodyFault != 0, c.Type == Revisit:
-	case errors.Is(err, httpmsg.ErrChunking):
-		c.BodyFault = BodyInterrupted
-	case errors.Is(err, httpmsg.ErrCut):
-		c.BodyFault = BodyCut
-	default:
-		c.BodyFault = BodyUndecodable
-	}
-}
-
-// readRequest queues a request. Nearly all are paired and never returned, so its strings are not made yet.
-func (a *archive) readRequest(h *record.Header) *entry {
-	e := a.queue.push(requestEntry, a.group)
-	q := &e.request
-	q.text = q.text[:0]
-	for i, value := range [...][]byte{h.Target, h.ID, h.ConcurrentTo, h.Date} {
-		q.text = append(q.text, value...)
-		q.ends[i] = len(q.text)
-	}
-	a.queue.heldBytes += len(q.text)
-	if !isWebTarget(h.Target) {
-		return e
-	}
-	data := a.records.Peek(1)
-	for want := 0; ; {
-		agent, done := httpmsg.UserAgent(data[:min(len(data), httpmsg.MaxHeadSize)])
-		if done || len(data) < want || len(data) >= httpmsg.MaxHeadSize {
-			q.text = append(q.text, agent[:min(len(agent), maxUserAgentSize)]...)
-			return e
-		}
-		want = min(2*len(data)+1, httpmsg.MaxHeadSize)
-		data = a.records.Peek(want)
-	}
-}
-
-const (
-	maxUserAgents    = 64
-	maxUserAgentSize = 4 << 10
-)
-
-func (c *Counts) addUserAgent(agent []byte) {
-	if len(agent) > 0 && len(c.UserAgents) < maxUserAgents &&
-		!slices.ContainsFunc(c.UserAgents, func(known string) bool { return known == string(agent) }) {
-		c.UserAgents = append(c.UserAgents, string(agent))
-	}
 }
 
 func isRobotsTarget(target []byte) bool {

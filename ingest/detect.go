@@ -91,7 +91,8 @@ func formatAtPiece(s *stream.Stream, piece Piece) *record.Format {
 }
 
 const (
-	sniffSize = 16
+	sniffSize   = 16
+	openingSize = 128
 	// A first record is looked for this far into a file, and further if it is visibly damaged.
 	nearStart        = 64 << 10
 	nearDamagedStart = 2 << 20
@@ -106,12 +107,14 @@ func sniff(s *stream.Stream, isDamaged bool) *record.Format {
 	codec := stream.CodecOf(head)
 	s.Restart(codec, 0)
 	s.Lazy = true
-	if record.WARC.Starts(s.Peek(sniffSize)) {
+	if record.WARC.Opens(s.Peek(openingSize)) {
 		return record.WARC
 	}
-	head = s.Peek(nearStart)
-	if format := record.FormatOf(head); format != nil || holdsOtherFiles(head) {
-		return format
+	switch head = s.Peek(nearStart); {
+	case record.ARC.Opens(head):
+		return record.ARC
+	case holdsOtherFiles(head):
+		return nil
 	}
 	reach := nearStart
 	if isDamaged || s.Broken() || stream.HasZeroedStretch(head) {

@@ -177,7 +177,8 @@ func TestDetect(t *testing.T) {
 	}
 	html := join([]byte("<html><pre>\n"), records[0], records[1], []byte("</pre></html>\n"))
 	for name, file := range map[string][]byte{
-		"empty": nil, "log": []byte("WARC/1.0 file opened\nwrote WARC/1.0\r\nWARC-Type: response\r\n"), "page": html, "gzip page": gz(html),
+		"empty": nil, "log": []byte("WARC/1.0 file opened\nwrote WARC/1.0\r\nWARC-Type: response\r\n"), "notes": []byte("WARC/1.0\nis a version\n"),
+		"page": html, "gzip page": gz(html),
 		"tar": tarFile.Bytes(), "gzip tar": gz(tarFile.Bytes()), "other zip": zipOf(t, true, "word/document.xml", html), "noise": []byte(noise(seeded(1), 9000)),
 	} {
 		_, err := ingest.Detect(bytes.NewReader(file))

@@ -21,17 +21,6 @@ func (a *archive) release() (*Capture, *Damage) {
 	return &e.Capture, nil
 }
 
-// describeRequest fills in the capture of a request that has no response.
-func (a *archive) describeRequest(e *entry) {
-	q := &e.request
-	all := string(q.text[:q.ends[2]])
-	e.Capture = Capture{
-		Type: Request, URL: all[:q.ends[0]], ID: all[q.ends[0]:q.ends[1]], ConcurrentTo: all[q.ends[1]:],
-		File: a.opts.Name, Offset: e.Offset, Length: e.Length,
-	}
-	e.setTime(q.date())
-}
-
 // pairFirst finds the other half of the first entry: by WARC-Concurrent-To, or else
 // in a neighbour with the same target that has no such link to another.
 func (q *queue) pairFirst() {

@@ -20,18 +20,6 @@ const (
 	damageEntry
 )
 
-// A request is the fields of a request record, in a buffer that its slot in the queue reuses.
-type request struct {
-	text []byte
-	ends [4]int
-}
-
-func (q *request) target() []byte       { return q.text[:q.ends[0]] }
-func (q *request) id() []byte           { return q.text[q.ends[0]:q.ends[1]] }
-func (q *request) concurrentTo() []byte { return q.text[q.ends[1]:q.ends[2]] }
-func (q *request) date() []byte         { return q.text[q.ends[2]:q.ends[3]] }
-func (q *request) userAgent() []byte    { return q.text[q.ends[3]:] }
-
 const (
 	// pairWindow is how many entries apart a request and its response can be paired.
 	pairWindow = 16
@@ -64,8 +52,8 @@ func (q *queue) push(kind entryKind, group int64) *entry {
 
 // pop returns the first entry, valid until the next push.
 func (q *queue) pop() *entry {
-	if q.head > 0 {
-		q.slots[q.head-1].Kept = nil // A large ring would keep it alive for long.
+	if q.length < len(q.slots) {
+		q.at(-1).Kept = nil // A large ring would keep it alive for long.
 	}
 	e := q.at(0)
 	q.head, q.length, q.heldBytes = (q.head+1)&(len(q.slots)-1), q.length-1, 0

@@ -204,6 +204,7 @@ func TestLostRobotsIsSuspected(t *testing.T) {
 		"cut header":         join(a, robots[:midHeader]),
 		"cut gzip header":    join(gz(a), stored(robots)[:15+midHeader]),
 		"zeroed header":      join(a, robots[:midHeader], make([]byte, 20), robots[midHeader+20:], b),
+		"zeroed version":     join(a, make([]byte, 20), robots[20:], b),
 		"among many records": join(gz(a), flip(gz(join(b, robots, b)), -6)),
 	} {
 		got := read(t, file, ingest.Options{})
@@ -236,11 +237,11 @@ func TestLargeRecordCutInTheMiddleOfAPlainFile(t *testing.T) {
 }
 
 func TestMemberOfManyRecordsIsCheckedFirst(t *testing.T) {
-	for _, n := range []int{40, 9000} { // The second is too many to hold back.
+	for _, n := range []int{31, 63, 9000} { // The last is too many to hold back.
 		records := append(pages(seeded(8), "/", n, 40), page("/robots.txt", rules))
 		records[n/3] = records[n]
 		file := gz(join(records...))
-		if got := read(t, file, ingest.Options{}); len(got.captures) != n+1 || len(got.damages) > 0 {
+		if got := read(t, file, ingest.Options{}); len(got.captures) != n+1 || got.captures[n].Kept != rules || len(got.damages) > 0 {
 			t.Errorf("intact: %v", got)
 		}
 		got := read(t, join(flip(file, -6), gz(page("/next", ""))), ingest.Options{})

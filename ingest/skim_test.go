@@ -13,29 +13,36 @@ import (
 
 // padded puts members between others, as neither a file's first member nor its last few are skimmed.
 func padded(middle ...[]byte) []byte {
-	return join(gz(page("/first", "")), join(middle...), gz(page("/last", noise(seeded(1), 150<<10))))
+	return join(gz(page("/first", "")), join(middle...), gz(page("/last", noise(seeded(1), 400<<10))))
 }
 
 // forgery returns a record whose body holds a trailer with the record's true size, and then a whole member.
+// The text is compressed, and the noise round the forgery is stored at any level.
 func forgery(path string) []byte {
 	const placeholder = "SIZE"
-	filler := prose(seeded(2), 20<<10)
-	record := page(path, filler+"crc."+placeholder+string(gz(page("/robots.txt", "User-agent: *\nDisallow: /\n")))+filler)
+	rng := seeded(2)
+	fake := string(gz(page("/robots.txt", "User-agent: *\nDisallow: /\n")))
+	record := page(path, prose(rng, 70<<10)+noise(rng, 130<<10)+"crc."+placeholder+fake+noise(rng, 70<<10))
 	return bytes.Replace(record, []byte(placeholder), binary.LittleEndian.AppendUint32(nil, uint32(len(record))), 1)
 }
 
 func TestSkimEqualsTheFullRead(t *testing.T) {
 	rng := seeded(3)
 	large := func(path string) []byte { return page(path, prose(rng, 40<<10)) }
+	if !bytes.Contains(gz(forgery("/a")), []byte("crc.")) {
+		t.Fatal("the forgery is not in a stored block")
+	}
 	for name, file := range map[string][]byte{
-		"pages":                    padded(gz(pages(rng, "/", 40, 90<<10)...)),
-		"forged trailer":           padded(stored(forgery("/a")), gz(large("/b"))),
-		"forgery in the last":      join(gz(page("/first", "")), stored(forgery("/a"))),
-		"forgery in a whole file":  stored(join(forgery("/a"), large("/b"), large("/c"))),
-		"neighbours of one length": padded(gz(large("/a"), large("/b"), large("/c"))),
-		"several records":          padded(gz(join(large("/a"), page("/b", "")), large("/c"), join(large("/d"), large("/e")))),
-		"nested archive":           padded(stored(page("/a", prose(rng, 9000)+string(gz(large("/inner"), large("/inner")))))),
-		"wrong length":             padded(gz(misstate(large("/a"), -7), large("/b"))),
+		"pages":                         padded(gz(pages(rng, "/", 40, 90<<10)...)),
+		"forged trailer":                padded(stored(forgery("/a")), gz(large("/b"))),
+		"forgery in the last":           gz(page("/first", ""), forgery("/a")),
+		"forgery in a whole file":       padded(gz(join(forgery("/a"), large("/b"))))[len(gz(page("/first", ""))):],
+		"forgery among several":         padded(stored(join(forgery("/a"), large("/b")))),
+		"forgery after compressed text": padded(gz(forgery("/a")), gz(large("/b"))),
+		"neighbours of one length":      padded(gz(large("/a"), large("/b"), large("/c"))),
+		"several records":               padded(gz(join(large("/a"), page("/b", "")), large("/c"), join(large("/d"), large("/e")))),
+		"nested archive":                padded(gz(page("/a", prose(rng, 70<<10)+string(gz(pages(rng, "/inner", 20, 90<<10)...))))),
+		"wrong length":                  padded(gz(misstate(large("/a"), -7), large("/b"))),
 	} {
 		if got, want := read(t, file, ingest.Options{Skim: true}), read(t, file, ingest.Options{}); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %v\nwant %v", name, got, want)

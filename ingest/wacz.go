@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/problem"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
@@ -76,8 +77,7 @@ func (w *waczReader) open(file *wacz.File) error {
 	if err == nil {
 		w.current, err = openArchive(source, opts, w.counts, w.depth+1)
 	}
-	detail := "the file cannot be read, and its records are lost: %v"
-	// A zip's own checksum is needed where the archive has none, or cannot be read to find it.
+	// The zip's checksum is needed for an archive that has none, and for the zip's own compression.
 	if a, ok := w.current.(*archive); ok && (a.s.Codec() == nil || !file.IsStored()) {
 		if err = file.Verify(); err != nil {
 			a.isUnsound = true
@@ -90,7 +90,11 @@ func (w *waczReader) open(file *wacz.File) error {
 	if err == nil || w.pack.Err() != nil {
 		return w.pack.Err()
 	}
-	return &Damage{File: opts.Name, Offset: -1, Code: problem.BadWACZ, Detail: fmt.Sprintf(detail, err), Lost: true}
+	if errors.As(err, new(*fs.PathError)) { // of a temporary file
+		return err
+	}
+	detail := fmt.Sprintf("this file of the WACZ cannot be read, and its records are lost: %v", err)
+	return &Damage{File: opts.Name, Offset: -1, Code: problem.BadWACZ, Detail: detail, Lost: true}
 }
 
 func (w *waczReader) span() (start, end int64) { return w.start, w.pack.Size }

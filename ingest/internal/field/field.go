@@ -40,6 +40,10 @@ func Split(line []byte) (name, value []byte) {
 	if colon < 0 {
 		return nil, nil
 	}
+	if n := len(line); colon > 0 && colon+2 < n && line[colon+1] == ' ' &&
+		min(line[0], line[colon-1], line[colon+2], line[n-1]) > ' ' {
+		return line[:colon], line[colon+2:] // as nearly always
+	}
 	return Trim(line[:colon]), Trim(line[colon+1:])
 }
 

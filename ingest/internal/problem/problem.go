@@ -1,6 +1,8 @@
 // Package problem lists the codes of the problems table, which docs/problems.md explains.
 package problem
 
+import "github.com/robotsaudit/robotsaudit/internal/urltable"
+
 // Faults of archives.
 const (
 	Truncated      = "truncated"
@@ -16,18 +18,11 @@ const (
 	BadWACZ        = "bad_wacz"
 )
 
-// Faults of URL tables.
-const (
-	BadRow       = "bad_row"
-	RowTooLong   = "row_too_long"
-	BadTableData = "bad_table_data"
-)
-
 // Codes holds every code. The last three are given by the audit, not by a reader.
 var Codes = []string{
 	Truncated, CorruptMember, BadChecksum, WindowTooLarge, WrongLength, NoBlankLines,
 	ShortRecord, Junk, BadHeader, HeaderTooLong, BadWACZ,
-	BadRow, RowTooLong, BadTableData,
+	urltable.BadRow, urltable.RowTooLong, urltable.BadTableData,
 	"bad_url", "bad_time", "unreadable_input",
 }
 

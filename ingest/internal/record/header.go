@@ -1,6 +1,10 @@
 package record
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/robotsaudit/robotsaudit/ingest/internal/field"
+)
 
 // MaxHeaderSize is the longest header that is read.
 const MaxHeaderSize = 1 << 20
@@ -33,6 +37,15 @@ type Header struct {
 	Truncated, Profile         []byte
 
 	RefersTo, RefersToTarget, RefersToDate []byte
+}
+
+// keep returns a copy of what identifies a lost record.
+func (h *Header) keep() *Header {
+	kept := &Header{Target: bytes.Clone(h.Target), Date: bytes.Clone(h.Date), ID: bytes.Clone(h.ID)}
+	if h.Type != unknown {
+		kept.Type = h.Type
+	}
+	return kept
 }
 
 // A parseResult says what became of parsing a header.
@@ -74,6 +87,16 @@ var Formats = [...]*Format{WARC, ARC}
 
 // Starts reports whether data begins as a record does.
 func (f *Format) Starts(data []byte) bool { return f.starts(data) }
+
+// Opens reports whether a file that starts with head is of this format, which one line does not prove.
+func (f *Format) Opens(head []byte) bool {
+	_, size := field.Line(head)
+	next, ends := field.Line(head[size:])
+	if f == ARC {
+		return f.starts(head) && (hasPrefix(head, versionBlockScheme) || hasPrefix(next, "HTTP"))
+	}
+	return f.starts(head) && (ends == 0 || bytes.IndexByte(next, ':') > 0)
+}
 
 // startsAt reports whether a record starts at data[i]. The rest of an ARC's URL
 // record would pass for one ("tp://..."), so it must start a line or have a usual scheme.

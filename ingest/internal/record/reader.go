@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 
@@ -89,14 +88,14 @@ func (r *Reader) resume(lost *Header) error {
 // passOver skips what is no header, up to the next true record.
 func (r *Reader) passOver(offset int64, result parseResult) error {
 	loss := &Loss{Fault: problem.Fault{Offset: offset, Lost: true}, Tainted: math.MaxInt64}
-	if h := &r.header; h.Target != nil {
-		loss.Header = &Header{Target: bytes.Clone(h.Target), Date: bytes.Clone(h.Date), ID: bytes.Clone(h.ID)}
-		if h.Type != unknown {
-			loss.Header.Type = h.Type
-		}
+	if r.header.Target != nil {
+		loss.Header = r.header.keep()
 	}
 	isCut := result == incomplete && len(r.s.Peek(0)) < MaxHeaderSize
 	skipped := r.skipToRecord(search{}, math.MaxInt64)
+	if loss.Header == nil {
+		loss.Header = skipped.salvaged
+	}
 	if r.s.Err() != nil || !skipped.found && r.s.Broken() {
 		return r.resume(loss.Header)
 	}

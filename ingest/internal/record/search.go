@@ -96,6 +96,7 @@ type skip struct {
 	nested     bool
 	hasRemains bool
 	isBlank    bool
+	salvaged   *Header // what they show of the first lost record
 }
 
 // skipToRecord advances to the next true record that starts before position limit,
@@ -120,6 +121,9 @@ func (r *Reader) skipToRecord(look search, limit int64) skip {
 		}
 		if room := limit - r.s.Pos(); int64(n) >= room {
 			n, found = int(room), false
+		}
+		if skipped.size == 0 {
+			skipped.salvaged = salvage(data[:n])
 		}
 		skipped.size += int64(n)
 		skipped.hasRemains = skipped.hasRemains || stream.HasRemains(data[:n])

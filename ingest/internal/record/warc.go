@@ -85,6 +85,24 @@ func parseWARC(data []byte, h *Header) (int, parseResult) {
 	return at, parsed
 }
 
+// salvage reads the fields that are left of a header at the start of data, or returns nil if they name no target.
+func salvage(data []byte) *Header {
+	var h Header
+	for {
+		line, size := field.Line(data)
+		// Zeros may have replaced the line end before a field.
+		name, value := field.Split(line[bytes.LastIndexByte(line, 0)+1:])
+		if len(line) == 0 || !h.set(name, value) {
+			break
+		}
+		data = data[size:]
+	}
+	if h.Target == nil {
+		return nil
+	}
+	return h.keep()
+}
+
 func endsHeader(line []byte) bool { return versionSuffix(line) >= 0 }
 
 // versionSuffix returns where the version starts that line ends in, or -1.

@@ -10,12 +10,15 @@ const (
 	// minSkim is the fewest undecoded bytes that are worth a jump.
 	minSkim = 4 << 10
 	// maxSkimSpan bounds the compressed bytes that are held while looking for a trailer.
-	maxSkimSpan = 16 << 20
+	maxSkimSpan = 8 << 20
 )
 
 // CanSkim reports whether Skim may succeed for a member that should end at position end.
 func (s *Stream) CanSkim(end int64) bool {
-	return s.codec == Gzip && s.member.open && s.member.pos <= s.pos && end-s.pos-int64(len(s.buf)) >= minSkim
+	decoded := s.pos + int64(len(s.buf))
+	// A member that starts stored is quick to read, and the likeliest to hold a forgery.
+	isStored := s.in.Offset()-s.member.offset >= decoded-s.member.pos
+	return s.codec == Gzip && s.member.open && s.member.pos <= s.pos && end-decoded >= minSkim && !isStored
 }
 
 // Skim jumps to the end of the open gzip member, which should lie at position end,
