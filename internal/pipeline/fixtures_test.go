@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/robotsaudit/robotsaudit/internal/sharedtest"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -94,7 +95,7 @@ func TestRealArchives(t *testing.T) {
 			for _, row := range rowsOf(a, report.URLs) {
 				if row.RecordType == "response" || row.RecordType == "revisit" {
 					captures++
-					if strings.HasSuffix(row.URL, row.Host+"/robots.txt") || row.URL == row.Origin+"/robots.txt" {
+					if u, _ := weburl.Parse(row.URL); u.IsRobots() {
 						robots++
 					}
 				}

@@ -61,8 +61,8 @@ func (s *scanner) isSiteFile(path string) bool {
 func (s *scanner) fileCapture(read *ingest.Capture) error {
 	c, origin := record.CaptureOf(read, s.next, s.input.Name)
 	s.setOrigin(origin)
-	if c.Path == "" || c.BadTime {
-		if err := s.reportUnusable(read, &c); err != nil {
+	if c.Type == ingest.Listed && (c.Path == "" || c.BadTime) {
+		if err := s.reportBadRow(&c); err != nil {
 			return err
 		}
 	}
@@ -91,16 +91,14 @@ func (s *scanner) fileCapture(read *ingest.Capture) error {
 	return nil
 }
 
-func (s *scanner) reportUnusable(read *ingest.Capture, c *record.Capture) error {
-	p := record.Problem{Row: report.Problem{File: read.File, Offset: c.Offset, Code: codeBadTime}}
-	p.Row.Detail = fmt.Sprintf("the time of %.200q cannot be used, so its verdict is unknown", c.URL)
+// reportBadRow gives the number of a table's row. The row of urls says no more
+// than why, whereas that of an archive's record also says where.
+func (s *scanner) reportBadRow(c *record.Capture) error {
+	row := report.Problem{File: s.input.Name, Code: codeBadTime, Detail: fmt.Sprintf("the time of %.200q cannot be read", c.URL)}
 	if c.Path == "" {
-		p.Row.Code, p.Row.Detail = codeBadURL, fmt.Sprintf("%.200q is not an absolute http, https or ftp URL of at most 64 KiB, so its verdict is unknown", c.URL)
+		row.Code, row.Detail = codeBadURL, fmt.Sprintf("%.200q is not an absolute http, https or ftp URL of at most 64 KiB", c.URL)
 	}
-	if c.Type == ingest.Listed {
-		p.InRow, p.Row.File, p.Row.Offset = true, s.input.Name, report.Optional[int64]{}
-	}
-	return s.report(p)
+	return s.report(record.Problem{Row: row, InRow: true})
 }
 
 // fileDamage also keeps a lost robots.txt as a damaged fetch, so that an older
