@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/urltable/arrowipc"
@@ -40,7 +41,9 @@ func Detect(r io.Reader) (Format, error) {
 	if err != nil {
 		return 0, in.blame(err)
 	}
-	if _, err := choose(table, Options{}); errors.Is(err, ErrNotTable) {
+	// With even one URL, the user may have named its column.
+	hasURL := slices.ContainsFunc(table.samples, func(values []string) bool { return slices.ContainsFunc(values, isURL) })
+	if _, err := choose(table, Options{}); errors.Is(err, ErrNotTable) && !hasURL {
 		return 0, err
 	}
 	return table.format, nil

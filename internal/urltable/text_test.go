@@ -197,3 +197,12 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestAColumnWithFewURLsCanBeNamed(t *testing.T) {
+	table := fill("id,source\n1,book\n2,$A\n3,book\n")
+	if format, err := Detect(pipe(table)); err != nil || format != Delimited {
+		t.Errorf("Detect: got %v, %v", format, err)
+	}
+	wantError(t, pipe(table), Options{}, `"id", "source"`, "--url-column")
+	wantRows(t, pipe(table), Options{URLColumn: "source"}, "book", fill("$A"), "book")
+}
