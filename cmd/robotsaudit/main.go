@@ -33,6 +33,7 @@ func newRootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		newRunCommand(),
+		newExplainCommand(),
 		newFilterCommand(),
 		newCheckCommand(),
 		newLintCommand(),

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/internal/explain"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/store"
+)
+
+type explainOptions struct {
+	request explain.Request
+	store   store.Config
+	json    bool
+}
+
+func newExplainCommand() *cobra.Command {
+	var options explainOptions
+	cmd := &cobra.Command{
+		Use:   "explain OUT URL",
+		Short: "Show why one URL got its verdict",
+		Long: `Show the evidence for one URL of a finished audit: each capture's verdict in plain
+words, the site's fetches of robots.txt, the deciding line, and where the records are.
+
+If the archives are at hand, an independent parser re-reads those records and says
+whether they confirm the audit. A URL that is not in the audit is judged hypothetically.
+
+Exits 0 whatever the verdict or the confirmation.`,
+		Example: `  robotsaudit explain audit https://example.com/private/a
+  robotsaudit explain audit https://example.com/new --agent GPTBot --at 2025-03-14
+  robotsaudit explain s3://bucket/audit https://example.com/a --archives crawl/ --json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 || args[0] == "" || strings.TrimSpace(args[1]) == "" {
+				return usagef("give the output folder of a run, and one URL")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return options.run(cmd, args[0], args[1]) },
+	}
+	addAgentFlag(cmd, &options.request.Agents, "the audit's")
+	cmd.Flags().StringVar(&options.request.At, "at", "", "`when` the robots.txt that judges is from: fetch, latest or a time (default the audit's)")
+	cmd.Flags().StringVar(&options.request.Archives, "archives", "", "local `folder` that holds the archives now")
+	cmd.Flags().IntVar(&options.request.Limit, "limit", 10, "explain at most this `number` of captures; 0 for all")
+	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON object")
+	addAnonymousFlag(cmd, &options.store.Anonymous)
+	return cmd
+}
+
+func (o *explainOptions) run(cmd *cobra.Command, out, url string) (err error) {
+	request := o.request
+	request.Out, request.URL = out, url
+	if request.Limit < 0 {
+		return usagef("--limit is %d; give a number of captures, or 0 for all", request.Limit)
+	}
+	if info, err := os.Stat(request.Archives); request.Archives != "" && (err != nil || !info.IsDir()) {
+		return usagef("--archives %s is not a local folder", store.Redact(request.Archives))
+	}
+	if len(request.Agents) > 0 {
+		if request.Agents, _, err = expandAgents(request.Agents); err != nil {
+			return err
+		}
+	}
+	o.store.Notice = func(text string) { cmd.PrintErrln("robotsaudit:", plaintext.Terminal(text)) }
+	explanation, err := explain.Explain(cmd.Context(), store.NewClient(o.store), request)
+	switch {
+	case err != nil:
+		return err
+	case o.json:
+		return explanation.WriteJSON(cmd.OutOrStdout())
+	}
+	return explanation.WriteText(cmd.OutOrStdout())
+}
