@@ -97,6 +97,14 @@ func TestARCVersions(t *testing.T) {
 	}
 }
 
+func TestARCRecordWithABadDateIsKept(t *testing.T) {
+	record := bytes.Replace(arcRecord(robotsURL, warctest.HTTP(200, rules)), []byte("20240102120000"), []byte("-"), 1)
+	got := read(t, join(arcVersionBlock, record), ingest.Options{})
+	if got.expect(t, "/robots.txt", ""); !got.captures[0].BadTime {
+		t.Errorf("%+v", got.captures[0])
+	}
+}
+
 // zipOf takes names, each followed by its content.
 func zipOf(t testing.TB, deflate bool, files ...any) []byte {
 	t.Helper()

@@ -13,6 +13,7 @@ import (
 	"testing/iotest"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/sharedtest"
 )
 
 var injuries = flag.Int("injuries", 300, "how many files each kind of injury is tried on")
@@ -102,6 +103,27 @@ func splicesFlawlessly(intact reading, injured, file []byte, at int) bool {
 	})
 }
 
+func TestInjuriesToRealArchives(t *testing.T) {
+	for _, name := range []string{"wget114-iah.warc.gz", "cc-warc-excerpt.warc.gz", "archivewebpage-storm.warc.gz"} {
+		file := load(t, sharedtest.Path(t, "archives/real/"+name))
+		intact, rng := read(t, file, ingest.Options{}), seeded(11)
+		for i := range *injuries / 3 {
+			at, injury := rng.IntN(len(file)), []injury{bitFlip, zeroing}[i%2]
+			if i < 10 {
+				at = i * 3 // The file's start must not be needed to recognise it.
+			}
+			injured, to := injury.apply(file, at, min(1+rng.IntN(4096), len(file)-at))
+			got := read(t, injured, ingest.Options{})
+			got.captures = slices.DeleteFunc(got.captures, func(c ingest.Capture) bool { // those whose response is lost
+				return c.Type == ingest.Request && !slices.Contains(intact.captures, c)
+			})
+			if flaw := judgeRecovery(intact, got, int64(at), int64(to), false); flaw != "" {
+				t.Errorf("%s, %s of bytes %d to %d: %s\n%v", name, injury.name, at, to, flaw, got)
+			}
+		}
+	}
+}
+
 func checkSameInPiecesAndStreamed(t *testing.T, file []byte, want reading) {
 	t.Helper()
 	if got := readInPieces(t, file, ingest.Options{}, evenCuts(len(file), 5)...); !reflect.DeepEqual(got, want) {
@@ -117,7 +139,7 @@ func judgeRecovery(intact, got reading, from, to int64, isPlain bool) string {
 	unchanged := len(got.captures) == len(intact.captures)
 	betweenRecords := false
 	for _, c := range got.captures {
-		i := slices.IndexFunc(intact.captures, func(other ingest.Capture) bool { return other.URL == c.URL })
+		i := slices.IndexFunc(intact.captures, func(other ingest.Capture) bool { return other.URL == c.URL && other.ID == c.ID })
 		switch {
 		case i < 0 && !strings.Contains(got.String(), "in doubt"):
 			return c.URL + " is invented"

@@ -88,7 +88,7 @@ func (p *Payload) explain(err error) error {
 }
 
 func (p *Payload) open() error {
-	p.r, p.decoders.inUse, p.framed = p.body, 0, false
+	p.r, p.inUse, p.framed = p.body, 0, false
 	var room [maxCodings + 1][]byte
 	codings, chunked := room[:0], false
 	for name := range bytes.SplitSeq(p.codings, []byte(",")) {

@@ -74,7 +74,7 @@ func parseARC(data []byte, h *Header) (int, parseResult) {
 	return size, parsed
 }
 
-// cutAtAddress splits a URL record round its first address that a date follows.
+// cutAtAddress splits a URL record round its address: a proper one, or any that a proper date follows.
 func cutAtAddress(line []byte) (target, date, rest []byte) {
 	const minDateSize = 8
 	_, rest, _ = bytes.Cut(line, []byte(" "))
@@ -83,11 +83,15 @@ func cutAtAddress(line []byte) (target, date, rest []byte) {
 		var address []byte
 		address, rest, _ = bytes.Cut(rest, []byte(" "))
 		date, after, _ := bytes.Cut(rest, []byte(" "))
-		if len(date) >= minDateSize && field.Length(date) >= 0 && isAddress(address) {
+		if len(date) >= minDateSize && field.Length(date) >= 0 && isAddress(address) || isDottedQuad(address) && len(after) > 0 {
 			return target, date, after
 		}
 	}
 	return nil, nil, nil
+}
+
+func isDottedQuad(text []byte) bool {
+	return bytes.Count(text, []byte(".")) == 3 && len(bytes.Trim(text, "0123456789.")) == 0
 }
 
 // isAddress takes IP addresses, and what writers put when they have none.

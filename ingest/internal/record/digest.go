@@ -23,8 +23,11 @@ func AppendDigest(dst, digest []byte) []byte {
 	}
 	start := len(dst)
 	for _, c := range label {
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
 		if c != '-' {
-			dst = append(dst, c|0x20)
+			dst = append(dst, c)
 		}
 	}
 	size := digestSizes[string(dst[start:])]

@@ -126,7 +126,8 @@ func (r *Reader) skipToRecord(look search, limit int64) skip {
 			skipped.salvaged = salvage(data[:n])
 		}
 		skipped.size += int64(n)
-		skipped.hasRemains = skipped.hasRemains || stream.HasRemains(data[:n])
+		skipped.hasRemains = skipped.hasRemains || stream.HasRemains(data[:n]) ||
+			r.format == ARC && bytes.Contains(data[:n], []byte("://"))
 		skipped.isBlank = skipped.isBlank && countLineEnds(data[:n]) == n
 		r.s.Discard(n)
 		if skipped.found = found; found || stops {

@@ -25,7 +25,7 @@ const (
 	wasteGrant  = 16 << 20
 )
 
-func (f *file) reset(source *Source) {
+func (f *file) setSource(source *Source) {
 	f.source, f.origin, f.furthest, f.wasted, f.err = source, 0, 0, 0, nil
 	f.in.Reset(source, 0)
 }

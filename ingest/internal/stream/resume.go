@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -41,18 +42,18 @@ func (r *recovery) fault(isCut bool) problem.Fault {
 	to := r.in.Offset()
 	f := problem.Fault{Offset: r.from, Code: problem.CorruptMember, Lost: true}
 	what := r.codec.unit + " holds corrupt data"
-	switch cause := r.cause; { //nolint:errorlint // Decoders return these bare.
+	switch {
 	case r.isJunk:
 		f.Code, f.Lost = problem.Junk, false
 		f.Detail = fmt.Sprintf("%d bytes that are no %s were skipped; nothing was lost", to-r.from, r.codec.unit)
 		return f
 	case isCut:
 		f.Code, what = problem.Truncated, r.codec.unit+" is cut short"
-	case cause == inflate.ErrHeader:
+	case errors.Is(r.cause, inflate.ErrHeader):
 		what = "no " + r.codec.unit + " starts here"
-	case cause == inflate.ErrChecksum:
+	case errors.Is(r.cause, inflate.ErrChecksum):
 		f.Code, what = problem.BadChecksum, r.codec.unit+" does not match its checksum"
-	case cause == errWindow:
+	case errors.Is(r.cause, errWindow):
 		f.Code, what = problem.WindowTooLarge, "zstd frame needs a window or dictionary over the limit"
 	}
 	switch {

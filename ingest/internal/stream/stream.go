@@ -53,14 +53,14 @@ var pool = sync.Pool{New: func() any { return new(Stream) }}
 // Open returns the plain bytes of source, which stands at its start.
 func Open(source *Source) *Stream {
 	s := pool.Get().(*Stream)
-	s.file.reset(source)
+	s.setSource(source)
 	s.Restart(nil, 0)
 	return s
 }
 
 // Close gives the Stream's buffers back for reuse.
 func (s *Stream) Close() {
-	s.file.reset(nil)
+	s.setSource(nil)
 	s.scoutInput.Reset(nil, 0)
 	s.codec, s.decoder, s.scout, s.dictionary, s.StartsRecord = nil, nil, nil, nil, nil
 	s.Lazy, s.Wrapped = false, false
