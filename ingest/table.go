@@ -33,15 +33,11 @@ func tableError(err error) error {
 
 // A tableReader gives a Listed capture for each row of a URL table.
 type tableReader struct {
-	table *urltable.Reader
-	name  string
-	count int64
-	spare []Capture
+	table   *urltable.Reader
+	name    string
+	count   int64
+	capture Capture
 }
-
-// capturesPerAllocation spreads the allocator's cost, which would otherwise
-// exceed that of reading a Parquet row.
-const capturesPerAllocation = 64
 
 func newTableReader(r io.Reader, opts Options) (*tableReader, error) {
 	table, err := urltable.NewReader(r, urltable.Options{
@@ -65,13 +61,8 @@ func (t *tableReader) next() (*Capture, error) {
 		}
 		return nil, err
 	}
-	if len(t.spare) == 0 {
-		t.spare = make([]Capture, capturesPerAllocation)
-	}
-	c := &t.spare[0]
-	t.spare = t.spare[1:]
 	t.count++
-
+	c := &t.capture
 	c.Type, c.URL, c.Status = Listed, row.URL, row.Status
 	c.Time, c.TimePrecision, c.BadTime = row.Time, row.Precision, row.BadTime
 	c.File, c.Offset, c.Length = row.File, row.Offset, row.Length

@@ -99,7 +99,7 @@ func (l *leaf) add(v value, repetition uint8) int {
 		size += 4 + len(v.text)
 		l.last = noValue
 	}
-	l.streaks = append(l.streaks, streak{number, 1, definition, repetition})
+	l.streaks = append(doubled(l.streaks, 1), streak{number, 1, definition, repetition})
 	return size
 }
 
@@ -128,7 +128,16 @@ func (l *leaf) enter(s string) int32 {
 }
 
 func (l *leaf) appendText(s string) {
-	l.text = append(binary.LittleEndian.AppendUint32(l.text, uint32(len(s))), s...)
+	l.text = append(binary.LittleEndian.AppendUint32(doubled(l.text, 4+len(s)), uint32(len(s))), s...)
+}
+
+// doubled makes room for n more elements. append grows a large slice by a
+// quarter, and so would copy each row group five times over.
+func doubled[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(2*len(s), len(s)+n)), s...)
 }
 
 // maxBoundBytes keeps long strings out of the footer, which stays in memory.

@@ -5,17 +5,19 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
 	// A value's place packs its chunk and its offset there into 32 bits, which
 	// bounds a buffer. Larger ones would gain little: they miss the CPU's caches.
-	chunkBits     = 18
-	maxBufferSize = 256 << 20
-	minChunkSize  = 4 << 10
+	chunkBits      = 18
+	maxBufferSize  = 256 << 20
+	minChunkSize   = 4 << 10
+	entriesPerPage = 1 << 10
 
 	// What an entry and a group cost beside their bytes, the sort's copies included.
-	entryCost = 40
+	entryCost = 32
 	groupCost = 96
 )
 
@@ -26,14 +28,25 @@ type buffer struct {
 	groupID map[string]uint32
 	groups  []string
 	last    uint32 // the group of the last record
-	entries []entry
-	chunks  [][]byte // values, each after its length
+	count   int
+	entries [][]entry // in pages, which spares copying them as they grow
+	chunks  [][]byte  // values, each after its length
 }
 
 type entry struct {
 	order uint64
 	group uint32
 	place uint32
+}
+
+// spareChunks saves clearing fresh memory for each buffer, and faulting it in.
+var spareChunks = sync.Pool{New: func() any { return new([1 << chunkBits]byte) }}
+
+func newChunk(size int) []byte {
+	if size == 1<<chunkBits {
+		return spareChunks.Get().(*[1 << chunkBits]byte)[:0]
+	}
+	return make([]byte, 0, size)
 }
 
 func (b *buffer) add(group []byte, order uint64, value []byte) {
@@ -44,11 +57,16 @@ func (b *buffer) add(group []byte, order uint64, value []byte) {
 	n := len(b.chunks) - 1
 	if n < 0 || need > cap(b.chunks[n])-len(b.chunks[n]) || len(b.chunks[n]) >= 1<<chunkBits {
 		size := max(need, min(max(int(b.size), minChunkSize), 1<<chunkBits))
-		b.chunks = append(b.chunks, make([]byte, 0, size))
+		b.chunks = append(b.chunks, newChunk(size))
 		b.size += int64(size)
 		n++
 	}
-	b.entries = append(b.entries, entry{order, b.last, uint32(n<<chunkBits | len(b.chunks[n]))})
+	if b.count%entriesPerPage == 0 {
+		b.entries = append(b.entries, make([]entry, 0, entriesPerPage))
+	}
+	page := &b.entries[len(b.entries)-1]
+	*page = append(*page, entry{order, b.last, uint32(n<<chunkBits | len(b.chunks[n]))})
+	b.count++
 	b.chunks[n] = append(binary.AppendUvarint(b.chunks[n], uint64(len(value))), value...)
 	b.size += entryCost
 }
@@ -77,17 +95,21 @@ func (b *buffer) drain() source {
 
 	// A counting sort by group: next is where each group's next entry goes.
 	next := make([]uint32, len(b.groups))
-	for _, e := range b.entries {
-		next[e.group]++
+	for _, page := range b.entries {
+		for _, e := range page {
+			next[e.group]++
+		}
 	}
 	var total uint32
 	for _, id := range ranked {
 		total, next[id] = total+next[id], total
 	}
-	sorted := make([]entry, len(b.entries))
-	for _, e := range b.entries {
-		sorted[next[e.group]] = e
-		next[e.group]++
+	sorted := make([]entry, b.count)
+	for _, page := range b.entries {
+		for _, e := range page {
+			sorted[next[e.group]] = e
+			next[e.group]++
+		}
 	}
 	var start uint32
 	for _, id := range ranked {
@@ -109,19 +131,47 @@ type sortedBuffer struct {
 	chunks  [][]byte
 	entries []entry
 	current Record
+	touched byte // keeps the loads of touchAhead from being optimised away
 }
 
 func (s *sortedBuffer) record() *Record { return &s.current }
 func (s *sortedBuffer) err() error      { return nil }
 
+func (s *sortedBuffer) at(e entry) []byte {
+	return s.chunks[e.place>>chunkBits][e.place&(1<<chunkBits-1):]
+}
+
 func (s *sortedBuffer) next() bool {
 	if len(s.entries) == 0 {
+		s.release()
 		return false
 	}
+	s.touchAhead()
 	e := s.entries[0]
 	s.entries = s.entries[1:]
 	s.current.Group = append(s.current.Group[:0], s.groups[e.group]...)
 	s.current.Order = e.order
-	s.current.Value, _ = cutSized(s.chunks[e.place>>chunkBits][e.place&(1<<chunkBits-1):], 0)
+	s.current.Value, _ = cutSized(s.at(e), 0)
 	return true
+}
+
+// touchAhead loads the next values together. Each is a miss in the CPU's caches,
+// and misses overlap only when nothing lies between them.
+func (s *sortedBuffer) touchAhead() {
+	const batch, cacheLine = 32, 64
+	if len(s.entries)%batch == 0 {
+		for _, e := range s.entries[:batch] {
+			value := s.at(e)
+			s.touched += value[0] + value[min(cacheLine, len(value)-1)]
+		}
+	}
+}
+
+func (s *sortedBuffer) release() {
+	for _, chunk := range s.chunks {
+		if cap(chunk) == 1<<chunkBits {
+			spareChunks.Put((*[1 << chunkBits]byte)(chunk[:cap(chunk)]))
+		}
+	}
+	*s = sortedBuffer{}
 }

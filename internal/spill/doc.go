@@ -6,7 +6,7 @@
 // added, and across runs that of the runs, so the result never depends on the budget.
 //
 // Runs lie one after another in an object. A run is blocks and a footer, each a
-// zstd frame with a checksum. Numbers are unsigned varints.
+// frame: its data in S2, and a CRC-32C of that. Numbers are unsigned varints.
 //
 //	block:  record...
 //	record: 0, or 1 + the group's length and the group where it changes (always first in a block)

@@ -54,7 +54,7 @@ func openRun(read ReadFunc, run Run, keys Range, readAhead int) (*runReader, err
 	if err := read(run.Object, run.Footer, frame); err != nil {
 		return nil, err
 	}
-	footer, err := decompressor().DecodeAll(frame, nil)
+	footer, err := decodeFrame(nil, frame)
 	for offset := run.Start; err == nil && len(footer) > 0; {
 		var b block
 		size, n := binary.Uvarint(footer)
@@ -170,7 +170,7 @@ func (r *runReader) nextBlock() bool {
 	}
 	size := r.blocks[0].size
 	var err error
-	if r.decoded, err = decompressor().DecodeAll(r.fetched[:size], r.decoded[:0]); err != nil {
+	if r.decoded, err = decodeFrame(r.decoded, r.fetched[:size]); err != nil {
 		r.failure = r.damaged(err)
 		return false
 	}

@@ -4,10 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"runtime"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // blockSize is the size at which a block is ended. Merging holds a block of each run.
@@ -27,19 +23,6 @@ type Record struct {
 	Order uint64
 	Value []byte
 }
-
-// The options are constants that the library accepts, so neither call can fail.
-var (
-	compressors = sync.Pool{New: func() any {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-			zstd.WithWindowSize(2*blockSize), zstd.WithEncoderCRC(true))
-		return encoder
-	}}
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(runtime.GOMAXPROCS(0)), zstd.WithDecoderMaxMemory(1<<30))
-		return decoder
-	})
-)
 
 // writeSize is how much a Writer gathers before it writes.
 const writeSize = 256 << 10
@@ -107,10 +90,8 @@ func (w *Writer) endRun() (Run, error) {
 }
 
 func (w *Writer) appendFrame(data []byte) (size int) {
-	encoder := compressors.Get().(*zstd.Encoder)
-	defer compressors.Put(encoder)
 	before := len(w.pending)
-	w.pending = encoder.EncodeAll(data, w.pending)
+	w.pending = appendFrame(w.pending, data)
 	size = len(w.pending) - before
 	w.offset += int64(size)
 	return size

@@ -55,7 +55,7 @@ func (s *Scratch) Add(group []byte, order uint64, value []byte) error {
 }
 
 // IsEmpty reports whether nothing was added.
-func (s *Scratch) IsEmpty() bool { return len(s.sorter.runs) == 0 && len(s.sorter.buffer.entries) == 0 }
+func (s *Scratch) IsEmpty() bool { return len(s.sorter.runs) == 0 && s.sorter.buffer.count == 0 }
 
 // Sorted hands the records of the scratches over to one Cursor, with ties in
 // the order of the scratches. Nothing can be added to them afterwards.

@@ -81,6 +81,20 @@ func (o Origin) String() string {
 	return o.Scheme + "://" + o.Host + ":" + o.Port
 }
 
+// PrefixOf returns o.String() if url starts with it, and else "". It does not allocate.
+func (o Origin) PrefixOf(url string) string {
+	rest, ok := url, o.Host != ""
+	for i, part := range [...]string{o.Scheme, "://", o.Host, ":", o.Port} {
+		if ok && (i < 3 || o.Port != "") {
+			rest, ok = strings.CutPrefix(rest, part)
+		}
+	}
+	if !ok {
+		return ""
+	}
+	return url[:len(url)-len(rest)]
+}
+
 // isIP reports whether the host is an address rather than a name.
 func (o Origin) isIP() bool {
 	if strings.HasPrefix(o.Host, "[") {

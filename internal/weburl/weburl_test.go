@@ -82,6 +82,9 @@ func FuzzParse(f *testing.F) {
 		if back := OriginOfKey(string(u.AppendKey(nil))); back != u.Origin {
 			t.Errorf("key of %q reads back as %q", u.Origin, back)
 		}
+		if prefix := u.PrefixOf(raw); (prefix == u.Origin.String()) != strings.HasPrefix(raw, u.Origin.String()) {
+			t.Errorf("the prefix of %q is %q", raw, prefix)
+		}
 		if again, ok := Parse(u.Origin.String()); len(u.Origin.String()) <= MaxLength && (!ok || again.Origin != u.Origin) {
 			t.Errorf("%q is not canonical", u.Origin)
 		}

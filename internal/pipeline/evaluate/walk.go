@@ -90,7 +90,7 @@ func walkOrigin(s *site, origin []byte, robots, captures *stream, v visitor) err
 			marks, marksOrder = addMark(marks, record.DecodeMark(r.Value)), r.Order
 			continue
 		}
-		c.Decode(r.Value)
+		c.Decode(r.Value, record.Key{Origin: s.name, Order: r.Order})
 		visited = true
 		if err := v.capture(s, &c, marks); err != nil {
 			return err

@@ -27,6 +27,10 @@ var archiveName = regexp.MustCompile(`(?i)\.(w?arc|wet)(\.(gz|zst|bz2))?(\.open)
 // addNamed adds a file that was named outright, and so must be an input.
 func (l *lister) addNamed(ctx context.Context, in Input) error {
 	kind, err := l.detect(ctx, in.Entry)
+	if errors.Is(err, ingest.ErrNotInput) && in.Role == RoleAudit && l.request.Options.URLColumn != "" {
+		// It may be a table after all, once its column is named. Its first row will tell.
+		kind, err, l.tableChecked = ingest.Table, nil, false
+	}
 	switch {
 	case errors.Is(err, ingest.ErrNotInput) && in.Role == RoleRobots:
 		return fmt.Errorf("%s is not a web archive; for a plain robots.txt, name its site: --robots https://example.com=%[1]s", in.Name)

@@ -94,39 +94,54 @@ func (c *Capture) CanBeHop() bool { return c.Type != ingest.Listed && c.Type != 
 // IsRobots reports whether the capture is of exactly /robots.txt.
 func (c *Capture) IsRobots() bool { return c.Path == weburl.RobotsPath }
 
-// Append appends the capture as a record.
-func (c *Capture) Append(e Encoder) Encoder { return c.appendFields(append(e, byte(KindCapture))) }
+// A Key is what a record's place in its run tells, and its value need not repeat.
+// The zero Key tells nothing.
+type Key struct {
+	Origin string
+	Order  uint64
+}
+
+// Append appends the capture as a record with that key.
+func (c *Capture) Append(e Encoder, key Key) Encoder {
+	return c.appendFields(append(e, byte(KindCapture)), key)
+}
 
 // Decode reads a record into c. It may be given the last capture, whose strings it reuses.
-func (c *Capture) Decode(value []byte) {
+func (c *Capture) Decode(value []byte, key Key) {
 	d := Decoder(value[1:])
-	c.decodeFields(&d)
+	c.decodeFields(&d, key)
 }
 
-func (c *Capture) appendFields(e Encoder) Encoder {
-	pathEndsURL := strings.HasSuffix(c.URL, c.Path)
-	e = e.Flags(pathEndsURL, c.ID != 0, c.Digest != 0, c.ConcurrentTo != 0, c.HasExchange, c.BadTime, c.NotModified, c.AtFileEdge)
+func (c *Capture) appendFields(e Encoder, key Key) Encoder {
+	plainURL := key.Origin != "" && len(c.URL) == len(key.Origin)+len(c.Path) && strings.HasPrefix(c.URL, key.Origin) && strings.HasSuffix(c.URL, c.Path)
+	ownTime := key.Order == 0 || OrderOf(c.Time) != key.Order
+	e = e.Flags(plainURL, ownTime, c.ID != 0, c.Digest != 0, c.ConcurrentTo != 0, c.HasExchange, c.BadTime, c.NotModified, c.AtFileEdge)
 	e = append(e, byte(slices.Index(recordTypes, c.Type))).Uint(uint64(c.TimePrecision)).Int(int64(c.Status)).Text(c.File)
-	e = e.statements(c.Statements).Identity(c.Identity).time(c.Time).optional(c.Offset).optional(c.Length)
+	e = e.statements(c.Statements).Identity(c.Identity).optional(c.Offset).optional(c.Length)
 	e = e.hash(c.ID).hash(c.Digest).hash(c.ConcurrentTo)
-	if pathEndsURL {
-		return e.Uint(uint64(len(c.Path))).Text(c.URL)
+	if ownTime {
+		e = e.time(c.Time)
 	}
-	return e.Text(c.Path).Text(c.URL)
+	if !plainURL {
+		e = e.Text(c.URL)
+	}
+	return e.Text(c.Path)
 }
 
-func (c *Capture) decodeFields(d *Decoder) {
-	var pathEndsURL, hasID, hasDigest, hasConcurrentTo bool
-	d.Flags(&pathEndsURL, &hasID, &hasDigest, &hasConcurrentTo, &c.HasExchange, &c.BadTime, &c.NotModified, &c.AtFileEdge)
+func (c *Capture) decodeFields(d *Decoder, key Key) {
+	var plainURL, ownTime, hasID, hasDigest, hasConcurrentTo bool
+	d.Flags(&plainURL, &ownTime, &hasID, &hasDigest, &hasConcurrentTo, &c.HasExchange, &c.BadTime, &c.NotModified, &c.AtFileEdge)
 	c.Type, c.TimePrecision, c.Status, c.File = recordTypes[d.Uint()], time.Duration(d.Uint()), int(d.Int()), d.textLike(c.File)
-	c.Statements, c.Identity, c.Time, c.Offset, c.Length = d.statements(), d.Identity(), d.time(), d.optional(), d.optional()
+	c.Statements, c.Identity, c.Offset, c.Length = d.statements(), d.Identity(), d.optional(), d.optional()
 	c.ID, c.Digest, c.ConcurrentTo = d.hash(hasID), d.hash(hasDigest), d.hash(hasConcurrentTo)
-	if pathEndsURL {
-		pathLength := int(d.Uint())
-		c.URL = d.Text()
-		c.Path = c.URL[len(c.URL)-pathLength:]
+	if c.Time = timeOf(key.Order); ownTime {
+		c.Time = d.time()
+	}
+	if plainURL {
+		c.URL = key.Origin + string(d.Bytes())
+		c.Path = c.URL[len(key.Origin):]
 	} else {
-		c.Path, c.URL = d.Text(), d.Text()
+		c.URL, c.Path = d.Text(), d.Text()
 	}
 }
 

@@ -82,7 +82,7 @@ func (e *Exchange) IsFinal() bool { return !e.IsRedirect() && !e.NeedsOriginal()
 
 // Append appends the exchange as a record.
 func (e *Exchange) Append(to Encoder) Encoder {
-	to = e.appendFields(append(to, byte(KindExchange))).Flags(e.Unread, e.HasBody)
+	to = e.appendFields(append(to, byte(KindExchange)), Key{}).Flags(e.Unread, e.HasBody)
 	to = to.Text(e.Location).Text(e.ContentType).Text(e.PayloadDigest).Uint(uint64(e.RefersTo)).Text(e.RefersToURL).time(e.RefersToTime)
 	return to.Text(string(e.Fault)).Text(string(e.BodyFault)).Bytes(e.Body)
 }
@@ -90,7 +90,7 @@ func (e *Exchange) Append(to Encoder) Encoder {
 // DecodeExchange reads a record. The Body is part of value.
 func DecodeExchange(value []byte) (e Exchange) {
 	d := Decoder(value[1:])
-	e.decodeFields(&d)
+	e.decodeFields(&d, Key{})
 	d.Flags(&e.Unread, &e.HasBody)
 	e.Location, e.ContentType, e.PayloadDigest = d.Text(), d.Text(), d.Text()
 	e.RefersTo, e.RefersToURL, e.RefersToTime = Hash(d.Uint()), d.Text(), d.time()

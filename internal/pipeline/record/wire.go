@@ -55,7 +55,10 @@ type Decoder []byte
 
 // Uint reads a number.
 func (d *Decoder) Uint() uint64 {
-	n, size := binary.Uvarint(*d)
+	n, size := uint64((*d)[0]), 1
+	if n >= 0x80 {
+		n, size = binary.Uvarint(*d)
+	}
 	*d = (*d)[size:]
 	return n
 }

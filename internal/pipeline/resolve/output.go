@@ -45,6 +45,6 @@ func (r *resolver) addUnanswered(request *record.Exchange) error {
 	if err := r.out.robots.Add(origin, order, r.scratch); err != nil || r.job.Plan.Inputs[request.Input].Role != plan.RoleAudit {
 		return err
 	}
-	r.scratch = request.Capture.Append(r.scratch[:0])
+	r.scratch = request.Capture.Append(r.scratch[:0], record.Key{})
 	return r.out.captures.Add(origin, order, r.scratch)
 }

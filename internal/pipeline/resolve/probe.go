@@ -7,6 +7,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // probeMemory is what a worker needs to probe one run at a time.
@@ -67,8 +68,8 @@ func (p *prober) visit(r *spill.Record) error {
 	if kind != record.KindCapture && kind != record.KindExchange {
 		return nil
 	}
-	// An exchange begins as a capture does.
-	if c.Decode(r.Value); !c.CanBeHop() || (kind == record.KindCapture && c.HasExchange) {
+	// An exchange begins as a capture does. The URL can do without its origin for now.
+	if c.Decode(r.Value, record.Key{Order: r.Order}); !c.CanBeHop() || (kind == record.KindCapture && c.HasExchange) {
 		return nil
 	}
 	for l := range lookupCount {
@@ -84,6 +85,7 @@ func (p *prober) visit(r *spill.Record) error {
 		}
 		value := r.Value
 		if kind == record.KindCapture {
+			c.Decode(r.Value, record.Key{Origin: weburl.OriginOfKey(string(r.Group)).String(), Order: r.Order})
 			p.exchange.Unread = true
 			p.value = p.exchange.Append(p.value[:0])
 			value = p.value

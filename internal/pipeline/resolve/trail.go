@@ -47,7 +47,7 @@ func decodeTrail(value []byte) *trail {
 
 func (r *resolver) startRequest(value []byte) error {
 	t := new(trail)
-	t.at.Decode(value)
+	t.at.Decode(value, record.Key{})
 	return r.ask(t, responseByID)
 }
 

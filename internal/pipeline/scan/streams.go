@@ -15,8 +15,8 @@ type streams struct {
 	captures, robots, problems, pending, requests *spill.Sorter
 
 	sample Sample
-	origin weburl.Origin // the last, whose
-	key    []byte        // key this is
+	origin weburl.Origin // of the next records
+	key    []byte        // of that origin
 	value  record.Encoder
 }
 
@@ -40,7 +40,7 @@ func (s *streams) setOrigin(origin weburl.Origin) {
 
 func (s *streams) addCapture(c *record.Capture, order uint64) error {
 	s.offer(c, captureCost)
-	s.value = c.Append(s.value[:0])
+	s.value = c.Append(s.value[:0], record.Key{Origin: s.origin.PrefixOf(c.URL), Order: order})
 	return s.captures.Add(s.key, order, s.value)
 }
 
@@ -50,7 +50,7 @@ func (s *streams) addMark(m *record.Mark, order uint64) error {
 }
 
 func (s *streams) addRequest(c *record.Capture) error {
-	s.value = c.Append(s.value[:0])
+	s.value = c.Append(s.value[:0], record.Key{})
 	return s.requests.Add(s.key, record.OrderOf(c.Time), s.value)
 }
 

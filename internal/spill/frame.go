@@ -1,0 +1,33 @@
+package spill
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// Frames use S2 rather than zstd: a run is read once and deleted, and zstd's
+// fastest level took a sixth of the time of auditing a table.
+
+var (
+	castagnoli  = crc32.MakeTable(crc32.Castagnoli)
+	errChecksum = errors.New("wrong checksum")
+)
+
+func appendFrame(dst, data []byte) []byte {
+	dst = slices.Grow(dst, s2.MaxEncodedLen(len(data))+crc32.Size)
+	compressed := s2.Encode(dst[len(dst):cap(dst)], data)
+	return binary.LittleEndian.AppendUint32(dst[:len(dst)+len(compressed)], crc32.Checksum(compressed, castagnoli))
+}
+
+// decodeFrame returns a frame's data, in buffer if it fits.
+func decodeFrame(buffer, frame []byte) ([]byte, error) {
+	end := len(frame) - crc32.Size
+	if end < 0 || binary.LittleEndian.Uint32(frame[end:]) != crc32.Checksum(frame[:end], castagnoli) {
+		return nil, errChecksum
+	}
+	return s2.Decode(buffer[:cap(buffer)], frame[:end])
+}
