@@ -165,7 +165,7 @@ func TestHeadStaysValidWhileThePayloadIsRead(t *testing.T) {
 }
 
 func TestOneAllocationForEachCapture(t *testing.T) {
-	const n = 2000
+	const n = 5000
 	file := bytes.Repeat(gz(request("/a"), response("/a"), warctest.Record("metadata", "http://example.com/a", noon, "")), n)
 	allocations := testing.AllocsPerRun(3, func() {
 		r := ingest.NewReader(bytes.NewReader(file), ingest.Options{Keep: keepRobots})
