@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func Explain(ctx context.Context, client *store.Client, request Request) (*Expla
 		return nil, err
 	}
 	x := &explainer{
-		tables:   &tables{ctx, client, audit, map[string]bool{}},
+		tables:   &tables{ctx, client, audit, map[string]io.ReaderAt{}},
 		archives: confirm.NewArchives(client, audit.Manifest.Inputs, request.Out, request.Archives), checked: map[int][]Record{},
 	}
 	if err := x.setOptions(request); err != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/explain/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/sharedtest"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -82,23 +81,27 @@ func faultOf(e *Explanation, c *Capture, row *report.URL) string {
 var twoAgents = report.Options{Agent: []string{"*", "GPTBot"}, Signals: true}
 
 func TestEveryTimelineIsExplainedAndConfirmed(t *testing.T) {
-	for i, dialect := range []robots.Dialect{robots.RFC9309, robots.Google, robots.Draft1996} {
-		options := twoAgents
-		options.Dialect, options.Format = dialect.String(), []string{"parquet", "arrow"}[i%2]
+	t.Parallel()
+	for _, options := range []report.Options{
+		{}, {Dialect: "google", Format: "arrow"}, {Dialect: "draft-1996"}, {Dialect: "yandex-2013", At: "latest"},
+	} {
+		options.Agent = twoAgents.Agent
 		out := run(t, options, testdata("timelines/a.warc.gz"), testdata("timelines/b.warc.gz"))
 		if unconfirmed := sweep(t, out, 1000); len(unconfirmed) > 0 {
-			t.Error(dialect, unconfirmed)
+			t.Error(options.Dialect, unconfirmed)
 		}
 	}
 }
 
 func TestSampleIsWhollyConfirmed(t *testing.T) {
+	t.Parallel()
 	if unconfirmed := sweep(t, run(t, twoAgents, testdata("sample")), 100); len(unconfirmed) > 0 {
 		t.Error(unconfirmed)
 	}
 }
 
 func TestNoQuirkIsContradicted(t *testing.T) {
+	t.Parallel()
 	whyNot := map[string]string{
 		"arc-no-http-header.arc.gz": "ARC", "arc-space-in-url.arc.gz": "ARC", "deflated.wacz": "WACZ", "multi.wacz": "WACZ",
 		"zstd-frames.warc.zst": "zstd", "whole-file-gzip.warc.gz": "no offset", "ce-brotli.warc.gz": `coding "br"`,
@@ -120,6 +123,7 @@ func TestNoQuirkIsContradicted(t *testing.T) {
 var realURLs = flag.Int("real-urls", 150, "how many of the real archives' URLs to explain")
 
 func TestNoRealArchiveIsContradicted(t *testing.T) {
+	t.Parallel()
 	folder := sharedtest.Path(t, "archives/real")
 	archives := slices.Concat(must(filepath.Glob(folder+"/*.wa*")), must(filepath.Glob(folder+"/*.arc*")))
 	for why := range sweep(t, run(t, twoAgents, archives...), *realURLs) {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"iter"
 
@@ -26,7 +27,7 @@ type tables struct {
 	ctx    context.Context
 	client *store.Client
 	*outdir.Audit
-	sound map[string]bool // the parts that have been checked
+	opened map[string]io.ReaderAt // the parts that have been checked
 }
 
 // partOf returns the one part of a table that may hold the origin. The rows whose URL
@@ -63,37 +64,63 @@ func (t *tables) hasUnreadableURLs(table string) bool {
 	return table == report.URLs.Name() && t.Manifest.Totals.UnknownReasons[string(analyze.ReasonBadURL)] > 0
 }
 
+// rowsIn reads by ranges alone. outdir.Rows would begin to fetch a remote part whole.
 func rowsIn[Row any](t *tables, table report.Table[Row], part report.File, where ...report.Equal) iter.Seq2[*Row, error] {
-	if err := t.check(part); err != nil {
-		return func(yield func(*Row, error) bool) { yield(nil, err) }
+	return func(yield func(*Row, error) bool) {
+		file, err := t.open(part)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for row, err := range table.Read(file, part.Size, where...) {
+			if err != nil {
+				err = fmt.Errorf("%s: %w", t.Folder.Address(part.Name), err)
+			}
+			if !yield(row, err) {
+				return
+			}
+		}
 	}
-	return outdir.Rows(t.ctx, t.client, t.Entry(part), table, where...)
 }
 
-// check holds a part to what the manifest says of it.
-func (t *tables) check(part report.File) error {
-	if t.sound[part.Name] {
-		return nil
+// open holds a part to what the manifest says of it.
+func (t *tables) open(part report.File) (io.ReaderAt, error) {
+	if file := t.opened[part.Name]; file != nil {
+		return file, nil
 	}
 	entry, err := t.client.Stat(t.ctx, t.Folder.Address(part.Name))
+	var file io.ReaderAt = rangeReader{t, part.Name}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && entry.IsFolder:
-		return t.damaged("%s is missing", part.Name)
+		return nil, t.damaged("%s is missing", part.Name)
 	case err != nil:
-		return err
+		return nil, err
 	case entry.Size != part.Size:
-		return t.damaged("%s has %s, and the manifest says %s", part.Name, plaintext.Count(entry.Size, "byte"), plaintext.Number(part.Size))
+		return nil, t.damaged("%s has %s, and the manifest says %s", part.Name, plaintext.Count(entry.Size, "byte"), plaintext.Number(part.Size))
 	case part.Size <= smallPart:
 		content, err := store.ReadFile(t.ctx, t.Folder, part.Name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if digestOf(content) != part.SHA256 {
-			return t.damaged("%s does not have the SHA-256 that the manifest gives", part.Name)
+			return nil, t.damaged("%s does not have the SHA-256 that the manifest gives", part.Name)
 		}
+		file = bytes.NewReader(content)
 	}
-	t.sound[part.Name] = true
-	return nil
+	t.opened[part.Name] = file
+	return file, nil
+}
+
+type rangeReader struct {
+	*tables
+	name string
+}
+
+func (r rangeReader) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.Folder.ReadRange(r.ctx, r.name, offset, p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
 }
 
 func (t *tables) damaged(format string, args ...any) error {
