@@ -55,5 +55,8 @@ func (f *jobFlags) filter(cmd *cobra.Command, tables []string) error {
 		return fmt.Errorf("%s: %w", outdir.Summary, err)
 	}
 	summary.Out = f.settings.Out
+	if summary.JudgedNothing() { // even under --quiet: the output looks filtered, and is not
+		cmd.PrintErrln("robotsaudit: no row could be judged; --robots must hold the robots.txt of each row's scheme, host and port")
+	}
 	return f.print(cmd, summary, summary.Complete, func() error { return summary.WriteText(cmd.OutOrStdout()) })
 }

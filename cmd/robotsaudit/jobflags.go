@@ -41,7 +41,7 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt s
 	completeFlag(cmd, "at", []string{plan.AtFetch, plan.AtLatest})
 	flags.StringVar(&o.MaxAge, "max-age", "", "the `duration` for which a copy of robots.txt stays in force, such as 12h or 7d (default 24h; draft-1996: 7d)")
 	flags.StringVar(&o.URLColumn, "url-column", "", "a table's `column` of URLs (default: found by name)")
-	flags.StringVar(&o.TimeColumn, "time-column", "", "a table's `column` of fetch times (default: found by name)")
+	flags.StringVar(&o.TimeColumn, "time-column", "", "a table's `column` of fetch times, or none (default: found by name)")
 	flags.StringVar(&o.DateOrder, "date-order", "", "the `order` of a table's dates like 03/04/2025: dmy or mdy")
 	completeFlag(cmd, "date-order", []string{"dmy", "mdy"})
 	flags.StringVar(&o.Base, "base", "", "the `address` that the paths of a *.paths.gz listing are relative to")

@@ -14,7 +14,7 @@ import (
 type runCommand struct {
 	jobFlags
 	engineFlags
-	failOnDisallowed bool
+	failOnDisallowed, failOnUnknown bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -29,7 +29,7 @@ An INPUT is a file, a folder, a glob, - for stdin, an http(s):// or s3:// addres
 or a Common Crawl *.paths.gz listing. The same command resumes an unfinished OUT.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but records were lost,
-4 done and --fail-on-disallowed found a URL.`,
+4 done and a --fail-on flag found a URL.`,
 		Example: `  # Did this crawl obey robots.txt?
   robotsaudit run crawl/ -o audit
 
@@ -47,6 +47,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but records were lost,
 	c.addProcessFlags(cmd)
 	c.addEngineFlags(cmd)
 	cmd.Flags().BoolVar(&c.failOnDisallowed, "fail-on-disallowed", false, "exit with 4 if a URL is disallowed for the audited agent")
+	cmd.Flags().BoolVar(&c.failOnUnknown, "fail-on-unknown", false, "exit with 4 if a URL could not be judged")
 	return cmd
 }
 
@@ -73,7 +74,7 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	summary, err := c.printSummary(cmd, text)
-	if err == nil && c.failOnDisallowed && summary.Disallowed > 0 {
+	if err == nil && ((c.failOnDisallowed && summary.Disallowed > 0) || (c.failOnUnknown && summary.Unknown > 0)) {
 		return exitFound
 	}
 	return err

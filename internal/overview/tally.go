@@ -27,8 +27,9 @@ type Tally struct {
 	OverTime         histogram `json:"over_time"`
 
 	FetchOutcomes counts `json:"fetch_outcomes"`
-	SiteOutcomes  counts `json:"site_outcomes"` // of the latest fetch
-	PageSites     int64  `json:"page_sites"`    // those with more than robots.txt
+	SiteOutcomes  counts `json:"site_outcomes"`  // of the latest fetch
+	PageSites     int64  `json:"page_sites"`     // those with more than robots.txt
+	SuppliedFiles int64  `json:"supplied_files"` // fetches that are ORIGIN=FILE, not records
 	ReservedSites int64  `json:"reserved_sites"`
 	DelaySites    int64  `json:"delay_sites"`
 	Breaches      int64  `json:"breaches"`
@@ -57,6 +58,9 @@ func NewTally(agents []string) *Tally {
 
 // AddFetch counts a row of the robots table.
 func (t *Tally) AddFetch(fetch *report.Fetch) {
+	if len(fetch.RedirectChain) == 0 && fetch.FetchTime.IsZero() {
+		t.SuppliedFiles++
+	}
 	t.FetchOutcomes.add(fetch.Outcome, 1)
 	t.origin.noteFetch(fetch)
 }
@@ -173,6 +177,7 @@ func (t *Tally) Merge(other *Tally) {
 	t.FetchOutcomes.merge(other.FetchOutcomes)
 	t.SiteOutcomes.merge(other.SiteOutcomes)
 	t.PageSites += other.PageSites
+	t.SuppliedFiles += other.SuppliedFiles
 	t.ReservedSites += other.ReservedSites
 	t.DelaySites += other.DelaySites
 	t.Breaches += other.Breaches

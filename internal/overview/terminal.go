@@ -125,12 +125,15 @@ func (s *Summary) blockingLines() []string {
 	}
 	lines := []string{fmt.Sprintf("Sites that block each agent, of %s whose rules are known:", plaintext.Number(sites))}
 	lines = append(lines, columns(layout, rows)...)
+	if unread := s.Origins - sites; unread > 0 {
+		lines = append(lines, fmt.Sprintf("Left out: %s with no readable rules; see robots_outcome in the sites table.", plaintext.Count(unread, "site")))
+	}
 	return append(lines, "For any agent but the crawler that made the archive, these are hypothetical.")
 }
 
 func (s *Summary) noteLines() (lines []string) {
 	if s.noRobots() {
-		lines = append(lines, "The inputs hold no robots.txt at all, so nothing could be judged.",
+		lines = append(lines, "The inputs hold no robots.txt to judge by, so nothing could be judged.",
 			"Supply it with --robots: an archive, an earlier result, or ORIGIN=FILE.")
 	}
 	if s.CrawlDelayBreaches > 0 {

@@ -95,7 +95,7 @@ func (s *session) claim(ctx context.Context, p *plan.Plan, shared bool) (*claim,
 			return nil, err
 		}
 	}
-	if old := f.claim; old != nil && old.Plan.Hash == p.Hash && old.Plan.Version == p.Version && (old.TempDir == "" || !shared) {
+	if old := f.claim; old != nil && p.CanUseWorkOf(old.Plan) && old.Plan.Version == p.Version && (old.TempDir == "" || !shared) {
 		c.ID, c.TempDir = old.ID, old.TempDir
 	} else if old != nil {
 		if err := s.removeWork(ctx, old); err != nil {
@@ -109,7 +109,7 @@ func (s *session) claim(ctx context.Context, p *plan.Plan, shared bool) (*claim,
 func (s *session) checkReuse(ctx context.Context, p *plan.Plan, f *folderState) (finished bool, err error) {
 	const remedy = "add --overwrite to replace it, or choose another folder"
 	switch done := f.manifest != nil && f.has(outdir.Success); {
-	case done && f.manifest.PlanHash == p.Hash:
+	case done && p.CanUseWorkOf(plan.Of(f.manifest)):
 		for _, file := range f.manifest.Files {
 			if !f.has(file.Name) {
 				return false, fmt.Errorf("%s holds this command's result, but %s is missing from it; %s", s.Out, file.Name, remedy)
@@ -120,9 +120,9 @@ func (s *session) checkReuse(ctx context.Context, p *plan.Plan, f *folderState) 
 			err = s.release(ctx, f.claim)
 		}
 		return true, err
-	case f.claim != nil && f.claim.Plan.Hash != p.Hash:
+	case f.claim != nil && !p.CanUseWorkOf(f.claim.Plan):
 		return false, fmt.Errorf("%s holds the unfinished work of another command: %s; %s", s.Out, p.DifferenceFrom(f.claim.Plan), remedy)
-	case f.claim == nil && f.manifest != nil && f.manifest.PlanHash != p.Hash:
+	case f.claim == nil && f.manifest != nil && !p.CanUseWorkOf(plan.Of(f.manifest)):
 		return false, fmt.Errorf("%s holds the result of another command: %s; %s", s.Out, p.DifferenceFrom(plan.Of(f.manifest)), remedy)
 	}
 	return false, nil

@@ -143,6 +143,15 @@ func TestAChangeIsRefusedAndNamed(t *testing.T) {
 	}
 }
 
+func TestKeepGoingCanBeAddedButNotTakenAway(t *testing.T) {
+	settings, lenient := newSettings(t), report.Options{KeepGoing: true}
+	stopAt(t, work.Resolve, timelinesRequest(report.Options{}), settings)
+	stopAt(t, work.Evaluate, timelinesRequest(lenient), settings)
+	checkEqual(t, "notices", fmt.Sprint(settings.Progress), "resuming "+settings.Out+": kept 1 of 3 tasks")
+	_, err := Run(t.Context(), timelinesRequest(report.Options{}), settings)
+	checkError(t, err, "--keep-going was true, and is now false")
+}
+
 func TestOverwriteSparesOtherFiles(t *testing.T) {
 	settings := newSettings(t)
 	runWith(t, settings, timelinesRequest(report.Options{Format: "arrow"}))

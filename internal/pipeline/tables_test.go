@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
+	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/warctest"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -79,6 +81,8 @@ func TestUnusableRowsAreKeptAndReported(t *testing.T) {
 	table := writeFile(t, "t.csv", []byte("url,fetch_time\n"+padding+"not a url,\n"+pageA+",yesterday\n"+pageA+",\n"))
 	a := runAudit(t, report.Options{Robots: []string{"https://a.example=" + writeFile(t, "r.txt", []byte(closed))}}, table)
 	checkLines(t, a.verdicts()[:3], "not a url unknown bad_url", pageA+" unknown bad_time", pageA+" disallowed rule")
+	page := string(must(store.ReadFile(t.Context(), a.Folder, outdir.Page)))
+	checkEqual(t, "the report says that robots.txt was supplied", strings.Contains(page, "For 1 site, the robots.txt was supplied"), true)
 	var problems []string
 	for _, p := range rowsOf(a, report.Problems) {
 		problems = append(problems, fmt.Sprint(p.Code, " ", p.Detail[:len("row 2,001")], " ", p.Lost))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/outdir"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -144,6 +145,8 @@ func (l *lister) addWord(ctx context.Context, word string, role Role) error {
 	switch in.Role = role; {
 	case err != nil && store.IsGlob(word):
 		return l.addGlob(ctx, word, role)
+	case errors.Is(err, fs.ErrNotExist) && crawlers.IsName(word) && len(l.request.Options.Agent) > 0 && !strings.ContainsAny(word, "./"):
+		return fmt.Errorf("%w; if that is an agent, put commas between agents", err)
 	case err != nil:
 		return err
 	case in.Entry.IsFolder:
@@ -200,9 +203,7 @@ func (l *lister) addEarlierAudit(audit *outdir.Audit, role Role) {
 			tables = append(tables, report.Signals.Name())
 		}
 	}
-	if !audit.Manifest.Complete {
-		l.Notice(fmt.Sprintf("%s lost records when it was made; see its problems table", audit.Folder.Address("")))
-	}
+	l.cautionAbout(audit, role)
 	for _, table := range tables {
 		for _, part := range audit.Parts(table) {
 			in := Input{Role: role, Entry: audit.Entry(part), Digest: part.SHA256}
@@ -216,6 +217,19 @@ func (l *lister) addEarlierAudit(audit *outdir.Audit, role Role) {
 			}
 			l.add(in)
 		}
+	}
+}
+
+func (l *lister) cautionAbout(audit *outdir.Audit, role Role) {
+	name, options := audit.Folder.Address(""), &l.request.Options
+	if !audit.Manifest.Complete {
+		l.Notice(name + " lost records when it was made; see its problems table")
+	}
+	switch {
+	case role == RoleAudit && len(options.Robots) == 0:
+		l.Notice(fmt.Sprintf("reading only the URLs of %s; for its robots.txt files, give --robots %[1]s", name))
+	case role == RoleRobots && options.Signals && !audit.Manifest.Options.Signals:
+		l.Notice(name + " was made without --signals, so it holds only the statements in robots.txt")
 	}
 }
 

@@ -22,7 +22,19 @@ import (
 // detectors is how many files are looked into at once.
 const detectors = 8
 
-var archiveName = regexp.MustCompile(`(?i)\.(w?arc|wet)(\.(gz|zst|bz2))?(\.open)?$|\.wacz$`)
+var (
+	archiveName = regexp.MustCompile(`(?i)\.(w?arc|wet)(\.(gz|zst|bz2))?(\.open)?$|\.wacz$`)
+	tableName   = regexp.MustCompile(`(?i)\.(parquet|arrow|jsonl|ndjson|csv|tsv)(\.(gz|zst))?$|\.json\.(gz|zst)$`)
+)
+
+// isNamedLike tells a file that has lost its content from one that was never an
+// input. A hidden file, such as the "._a.warc" that macOS leaves, is the latter.
+func isNamedLike(name string, kind ingest.Kind) bool {
+	if strings.HasPrefix(filepath.Base(name), ".") {
+		return false
+	}
+	return (kind == ingest.Archive && archiveName.MatchString(name)) || (kind == ingest.Table && tableName.MatchString(name))
+}
 
 // addNamed adds a file that was named outright, and so must be an input.
 func (l *lister) addNamed(ctx context.Context, in Input) error {
@@ -36,10 +48,8 @@ func (l *lister) addNamed(ctx context.Context, in Input) error {
 		return fmt.Errorf("%s is not a web archive; for a plain robots.txt, name its site: --robots https://example.com=%[1]s", in.Name)
 	case errors.Is(err, ingest.ErrNotInput) && in.Entry.Size == 0:
 		return fmt.Errorf("%s is empty: %w", in.Name, err)
-	case errors.Is(err, ingest.ErrNotInput):
-		return fmt.Errorf("%s: %w", in.Name, err)
 	case err != nil:
-		return err
+		return in.Named(err)
 	case kind != ingest.Archive && in.Role == RoleRobots:
 		return fmt.Errorf("%s lists URLs and holds no robots.txt; --robots takes archives, an earlier output folder or ORIGIN=FILE", in.Name)
 	case kind == ingest.Archive && !l.wantsArchives(in.Role):
@@ -73,7 +83,7 @@ func (l *lister) addOfKind(ctx context.Context, in Input, kind ingest.Kind) erro
 		reader := ingest.NewReader(object, ReaderOptions(l.request.Options, in.Name))
 		defer reader.Close() //nolint:errcheck // only read
 		if _, err := reader.Next(); err != nil && !errors.Is(err, io.EOF) && !errors.As(err, new(*ingest.Damage)) {
-			return err
+			return in.Named(err)
 		}
 		l.tableChecked = true
 	}
@@ -99,8 +109,8 @@ func (l *lister) addFound(ctx context.Context, word string, entries []store.Entr
 	for _, f := range files {
 		notInput := errors.Is(f.err, ingest.ErrNotInput)
 		switch {
-		case notInput && wanted == ingest.Archive && archiveName.MatchString(f.Name):
-			f.Unreadable, f.err = "it is named like an archive, but is empty or holds no record", nil
+		case notInput && isNamedLike(f.Name, wanted):
+			f.Unreadable, f.err = "it is named like an input, but is empty or holds something else", nil
 			taken = append(taken, f)
 		case notInput, f.err == nil && f.kind != wanted:
 			skipped = append(skipped, f.Name)
@@ -108,22 +118,41 @@ func (l *lister) addFound(ctx context.Context, word string, entries []store.Entr
 			taken = append(taken, f)
 		}
 	}
-	if len(taken) == 0 {
-		return fmt.Errorf("%s holds no input among its %s", store.Redact(word), plaintext.Count(len(files), "file"))
+	if !slices.ContainsFunc(taken, func(f found) bool { return f.Unreadable == "" }) {
+		return fmt.Errorf("%s holds no %s among its %s", store.Redact(word), l.wantedName(role), plaintext.Count(len(files), "file"))
 	}
 	if len(skipped) > 0 {
 		l.Notice(fmt.Sprintf("skipped %s in %s (name a table or index itself to read it): %s",
 			plaintext.Count(len(skipped), "file"), store.Redact(word), firstFew(skipped)))
 	}
 	for _, f := range limited(taken, l.request.Options.Limit) {
-		if f.err == nil {
+		if f.Below = pathBelow(word, f.Entry.Address); f.err == nil {
 			f.err = l.addOfKind(ctx, f.Input, f.kind)
 		}
-		if err := l.tolerate(ctx, f.Entry.Address, role, f.err); err != nil {
+		if err := l.tolerate(ctx, f.Entry.Address, role, f.Named(f.err)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// pathBelow returns what is left of an address after the folders that it shares with a word.
+func pathBelow(word, address string) string {
+	shared, parts := strings.Split(filepath.ToSlash(absolute(word)), "/"), strings.Split(filepath.ToSlash(absolute(address)), "/")
+	for len(shared) > 0 && len(parts) > 1 && shared[0] == parts[0] {
+		shared, parts = shared[1:], parts[1:]
+	}
+	return strings.Join(parts, "/")
+}
+
+func (l *lister) wantedName(role Role) string {
+	switch {
+	case role == RoleRobots:
+		return "web archive"
+	case !l.wantsArchives(role):
+		return "table of URLs"
+	}
+	return "web archive or table of URLs"
 }
 
 func (l *lister) wantedKind(files []found, role Role) ingest.Kind {

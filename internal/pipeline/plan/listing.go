@@ -3,6 +3,7 @@ package plan
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -27,6 +28,11 @@ func (l *lister) addListing(ctx context.Context, listing Input) error {
 	if base == "" {
 		return Usagef("%s lists relative paths; say where they are with --base, such as --base https://data.commoncrawl.org/", listing.Name)
 	}
+	if !store.IsRemote(base) {
+		if _, err := l.Client.Stat(ctx, base); err != nil {
+			return Usagef("--base %s is neither a folder nor an address that starts with http://, https:// or s3://", base)
+		}
+	}
 	paths, err := l.readListing(ctx, listing.Entry)
 	if err != nil {
 		return fmt.Errorf("%s is not a listing of paths: %w", listing.Name, err)
@@ -43,7 +49,7 @@ func (l *lister) addListing(ctx context.Context, listing Input) error {
 			entry, err = l.Client.Stat(ctx, address)
 		}
 		if err == nil {
-			l.add(Input{Role: listing.Role, Entry: entry})
+			l.add(Input{Role: listing.Role, Entry: entry, Below: strings.TrimPrefix(path, "/")})
 		} else if err := l.tolerate(ctx, address, listing.Role, err); err != nil {
 			return err
 		}
@@ -75,7 +81,7 @@ func (l *lister) readListing(ctx context.Context, entry store.Entry) (paths []st
 		}
 	}
 	if lines.Err() == nil && len(paths) == 0 {
-		return nil, fmt.Errorf("it is empty")
+		return nil, errors.New("it is empty")
 	}
 	return paths, lines.Err()
 }

@@ -33,6 +33,9 @@ const (
 	Drop     = "drop"
 )
 
+// noColumn is the --time-column that turns off the search for one.
+const noColumn = "none"
+
 // setOptions checks the options, and stores each in its one spelling so that
 // "1d" and "24h" make the same plan.
 func (p *Plan) setOptions(o report.Options) error {
@@ -46,6 +49,10 @@ func (p *Plan) setOptions(o report.Options) error {
 		o.At = AtLatest
 	case !judging.At.IsZero():
 		o.At = judging.At.Format(time.RFC3339)
+	}
+	if p.Command == outdir.CommandFilter && o.At != AtFetch {
+		// A corpus's dates are of no use then, and an unreadable one must not shield its row.
+		o.TimeColumn = cmp.Or(o.TimeColumn, noColumn)
 	}
 	o.Format = cmp.Or(o.Format, string(report.Parquet))
 	if err := checkChoices(p.Command, o); err != nil {

@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/version"
@@ -48,6 +50,8 @@ const (
 type Input struct {
 	Name string `json:"name"` // as given, less any credentials
 	Role Role   `json:"role"`
+	// Below is its path within the folder or glob where it was found, with slashes.
+	Below string `json:"below,omitempty"`
 	// Entry's address holds wherever a task runs, and may hold credentials.
 	Entry store.Entry `json:"entry"`
 	// Digest stands for the content where the Entry's version would not: of a
@@ -93,16 +97,32 @@ func Make(ctx context.Context, request Request, s Surroundings) (*Plan, error) {
 	return p, nil
 }
 
-// hash leaves out addresses: a signature expires, and a pipe's copy has a new name each time.
+// hash leaves out addresses: a signature expires, and a pipe's copy has a new name
+// each time. It also leaves out --keep-going, which changes no task that has succeeded.
 func (p *Plan) hash() string {
+	options := p.Options
+	options.KeepGoing = false
 	h := sha256.New()
 	encoder := json.NewEncoder(h)
 	// Neither the values nor the hash can fail.
-	_ = encoder.Encode([]any{p.Command, p.Options, p.Agents})
+	_ = encoder.Encode([]any{p.Command, options, p.Agents})
 	for _, in := range p.Inputs {
 		_ = encoder.Encode([]any{in.Name, in.Role, in.Entry.Size, in.ContentVersion(), in.Origin, in.Unreadable != ""})
 	}
 	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+// CanUseWorkOf reports whether what was done for the old plan is right for this one.
+func (p *Plan) CanUseWorkOf(old *Plan) bool {
+	return p.Hash == old.Hash && (p.Options.KeepGoing || !old.Options.KeepGoing)
+}
+
+// Named makes sure that an error names the input.
+func (in *Input) Named(err error) error {
+	if err == nil || strings.Contains(err.Error(), in.Name) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", in.Name, err)
 }
 
 // ContentVersion changes when the input does.

@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -85,7 +84,7 @@ func (s *scanner) scanInput(ctx context.Context, index int) error {
 }
 
 func (s *scanner) addUnreadable(cause string) error {
-	return s.report(record.Problem{Row: report.Problem{File: s.input.Name, Code: codeUnreadable, Detail: cause, Lost: true}})
+	return s.report(record.Problem{Row: report.Problem{File: s.input.Name, Code: codeUnreadable, Detail: strings.TrimPrefix(cause, s.input.Name+": "), Lost: true}})
 }
 
 func (s *scanner) report(p record.Problem) error {
@@ -95,13 +94,7 @@ func (s *scanner) report(p record.Problem) error {
 	return s.addProblem(&p)
 }
 
-// named makes an inputError that is sure to name the input.
-func (s *scanner) named(err error) error {
-	if !strings.Contains(err.Error(), s.input.Name) {
-		err = fmt.Errorf("%s: %w", s.input.Name, err)
-	}
-	return inputError{err}
-}
+func (s *scanner) named(err error) error { return inputError{s.input.Named(err)} }
 
 func (s *scanner) readCaptures(ctx context.Context) error {
 	object, err := s.job.Client.Open(ctx, s.input.Entry)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
@@ -157,6 +158,9 @@ func (t *task) scanUnit(ctx context.Context, u *unit) error {
 		if err := s.scanInput(ctx, input); err != nil {
 			if isInputError(err) && u.pieceIndex > 0 && !u.piece.Exact {
 				return nil // join will read it again from a true boundary
+			}
+			if isInputError(err) && len(t.job.Plan.Inputs) > 1 && !s.filtering {
+				err = fmt.Errorf("%w\nThe same command resumes the run; add --keep-going to go on without this input", err)
 			}
 			return err
 		}

@@ -42,7 +42,7 @@ type Summary struct {
 // grounds gives each record.Ground its key, and its words for kept and for removed rows.
 var grounds = [record.GroundCount]struct{ key, kept, removed string }{
 	record.GroundNone:        {"allowed", "allowed", ""},
-	record.GroundUnknown:     {"unknown", "unknown, mostly for want of a robots.txt (--unknown drop removes them)", "unknown (--unknown keep keeps them)"},
+	record.GroundUnknown:     {"unknown", "unknown: no robots.txt at hand, or no usable URL (--unknown drop removes them)", "unknown (--unknown keep keeps them)"},
 	record.GroundUnreachable: {"unreachable", "robots.txt was unreachable (--unreachable drop removes them)", "robots.txt was unreachable, which is no opt-out (--unreachable keep keeps them)"},
 	record.GroundReserved:    {"reserved", "", "reserved from AI training"},
 	record.GroundRule:        {"rule", "", "disallowed by a rule"},
@@ -84,6 +84,12 @@ func Finish(ctx context.Context, job *work.Job, tasks int, m *report.Manifest) (
 	return s, err
 }
 
+// JudgedNothing reports whether there are rows, and all are unknown.
+func (s *Summary) JudgedNothing() bool {
+	unknown := grounds[record.GroundUnknown].key
+	return s.Rows > 0 && s.KeptBy[unknown].Rows+s.RemovedBy[unknown].Rows == s.Rows
+}
+
 // WriteText writes the summary for a person.
 func (s *Summary) WriteText(w io.Writer) error {
 	var b strings.Builder
@@ -122,9 +128,6 @@ func (s *Summary) WriteText(w io.Writer) error {
 }
 
 func (s *Summary) writeCautions(b *strings.Builder) {
-	if s.RobotsFetches == 0 {
-		b.WriteString("\nThe --robots sources hold no robots.txt, so no row could be judged.\n")
-	}
 	if s.Problems > 0 {
 		fmt.Fprintf(b, "\n%s in the input: see the problems table.\n", plaintext.Count(s.Problems, "problem"))
 	}

@@ -35,15 +35,16 @@ type Table struct {
 func Tables(ctx context.Context, client *store.Client, p *plan.Plan) (tables []Table, err error) {
 	uses := map[string]int{}
 	for i, in := range p.Inputs {
-		if in.Role != plan.RoleAudit {
+		if in.Role != plan.RoleAudit || in.Unreadable != "" {
 			continue
 		}
-		file := path.Base(filepath.ToSlash(in.Name))
+		// Folders such as lang=en are columns too.
+		file := cmp.Or(in.Below, path.Base(filepath.ToSlash(in.Name)))
 		// The tables of one corpus are alike, and a remote one costs requests to check.
 		if len(tables) == 0 || !store.IsRemote(in.Entry.Address) {
 			extension, err := check(ctx, client, p, i)
 			if err != nil {
-				return nil, err
+				return nil, in.Named(err)
 			}
 			if in.Name == "-" {
 				file = "stdin" + extension
@@ -54,7 +55,8 @@ func Tables(ctx context.Context, client *store.Client, p *plan.Plan) (tables []T
 	}
 	if len(uses) < len(tables) {
 		for n := range tables {
-			tables[n].File = fmt.Sprintf("%05d-%s", n, tables[n].File)
+			folder, base := path.Split(tables[n].File)
+			tables[n].File = fmt.Sprintf("%s%05d-%s", folder, n, base)
 		}
 	}
 	return tables, nil
@@ -137,7 +139,7 @@ func (s *splitter) copyRows(ctx context.Context, job *work.Job, table Table) ([]
 	defer removed.Abort()
 
 	if err := corpus.Split(ctx, source, kept, removed, optionsOf(job.Plan, table.Input), s.decide); err != nil {
-		return nil, err
+		return nil, job.Plan.Inputs[table.Input].Named(err)
 	}
 	if s.decisions.Next() || s.decisions.Err() != nil {
 		return nil, s.outOfStep()
