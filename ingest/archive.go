@@ -43,6 +43,7 @@ type workspace struct {
 	rawHead []byte
 	head    httpmsg.Head
 	payload meteredPayload
+	zeros   stream.ZeroWatch
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -143,8 +144,12 @@ func (a *archive) read(h *record.Header) {
 			e.BodyFault = BodyCut
 		}
 	}
+	offset, _ := a.records.Offset()
+	if check.isZeroed {
+		detail := "this robots.txt has a run of zero bytes, as a lost sector leaves; its rules are not used"
+		a.addDamage(problem.Fault{Offset: offset, Code: problem.ZeroedRobots, Detail: detail, Lost: true}, nil)
+	}
 	if check.headTooLong {
-		offset, _ := a.records.Offset()
 		detail := "the HTTP head is over 1 MiB long; the capture is kept, without its body"
 		a.addDamage(problem.Fault{Offset: offset, Code: problem.HeaderTooLong, Detail: detail}, nil)
 	}

@@ -15,6 +15,7 @@ type Damage struct {
 	Suspect *Capture
 }
 
+// Error names the file, the place and the fault.
 func (d *Damage) Error() string {
 	if d.Offset < 0 {
 		return fmt.Sprintf("%s: %s", d.File, d.Detail)

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/field"
@@ -43,6 +44,11 @@ func (a *archive) readCapture(h *record.Header) (*entry, lengthCheck) {
 	text = append(text, h.ContentType...)
 	isFTP := len(h.Target) > 0 && h.Target[0]|0x20 == 'f' && isWebTarget(h.Target)
 
+	e.alsoConcurrentTo = h.AlsoConcurrentTo
+	if h.Segment != 0 && c.Type != Revisit && !a.records.JoinSegments(text[ends[0]:ends[1]]) {
+		c.BodyFault = cmp.Or(c.BodyFault, BodyCut)
+	}
+
 	check := a.readHead(c, isFTP)
 	if a.head.Size > 0 || c.Type == Revisit || c.Type == Response && !isFTP && a.format == record.WARC {
 		text = append(text[:ends[5]], a.head.ContentType...)
@@ -74,7 +80,7 @@ func truncation(h *record.Header) BodyFault {
 		return 0
 	case field.Is(h.Truncated, "time"), field.Is(h.Truncated, "disconnect"):
 		return BodyInterrupted
-	case len(h.Truncated) > 0, h.Segmented:
+	case len(h.Truncated) > 0:
 		return BodyCut
 	}
 	return 0

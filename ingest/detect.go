@@ -2,7 +2,9 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/record"
@@ -28,19 +30,42 @@ const (
 // Detect tells from its first bytes what r holds, or fails with ErrNotInput.
 // An archive whose start is damaged is recognised if a true record follows soon.
 func Detect(r io.Reader) (Kind, error) {
-	source := stream.NewSource(r)
-	in, err := openArchive(source, Options{}, new(Counts), 0)
-	if err == nil {
+	kind := Archive
+	in, err := openInput(stream.NewSource(r), Options{}, new(Counts), func(r io.Reader) (_ input, err error) {
+		kind, err = detectTable(r)
+		return nil, err
+	})
+	if in != nil {
 		return Archive, in.close()
 	}
-	if !errors.Is(err, errNoArchive) {
-		return 0, err
+	return kind, err
+}
+
+// openInput opens source as an archive, else as a table, and else as an archive whose long first member is damaged.
+func openInput(source *stream.Source, opts Options, counts *Counts, openTable func(io.Reader) (input, error)) (input, error) {
+	in, archiveErr := openArchive(source, opts, counts, 0)
+	if !errors.Is(archiveErr, errNoArchive) {
+		return in, archiveErr
 	}
 	rewound, err := source.Rewound()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return detectTable(rewound)
+	if in, err = openTable(rewound); err == nil {
+		return in, nil
+	}
+	if errors.Is(archiveErr, wacz.ErrDamaged) {
+		return nil, fmt.Errorf("%w: %w; fetch the file again", ErrNotInput, wacz.ErrDamaged)
+	}
+	if !source.Reclaim() {
+		return nil, err
+	}
+	s := stream.Open(source)
+	if format := sniffFar(s); format != nil {
+		return newArchive(source, s, format, opts, counts, nil), nil
+	}
+	defer s.Close()
+	return nil, cmp.Or(s.Err(), err)
 }
 
 // openArchive opens source, which lies inside depth WACZ files, or fails with errNoArchive.
@@ -65,10 +90,13 @@ func openArchive(source *stream.Source, opts Options, counts *Counts, depth int)
 	}
 	if err := s.Err(); err != nil || format == nil {
 		s.Close()
-		if err == nil {
-			err = errNoArchive
+		switch {
+		case err != nil:
+			return nil, err
+		case zipErr != nil:
+			return nil, fmt.Errorf("%w: %w", errNoArchive, zipErr)
 		}
-		return nil, err
+		return nil, errNoArchive
 	}
 	return newArchive(source, s, format, opts, counts, zipErr), nil
 }
@@ -96,6 +124,8 @@ const (
 	// A first record is looked for this far into a file, and further if it is visibly damaged.
 	nearStart        = 64 << 10
 	nearDamagedStart = 2 << 20
+	// farFromStart is for a file that is no table either, so that nothing else is left to try.
+	farFromStart = 64 << 20
 )
 
 // sniff returns the format of the archive in s, and gives s its codec. It returns nil for anything else.
@@ -129,16 +159,36 @@ func sniff(s *stream.Stream, isDamaged bool) *record.Format {
 	if codec != nil && !s.Broken() {
 		return nil
 	}
-	return sniffLaterMember(s)
+	return sniffLaterMember(s, nearDamagedStart)
+}
+
+// sniffFar is sniffLaterMember with a longer reach, for a file that starts with no intact member.
+func sniffFar(s *stream.Stream) *record.Format {
+	head := s.Peek(nearStart)
+	if holdsOtherFiles(head) || wacz.Starts(head) {
+		return nil
+	}
+	if codec := stream.CodecOf(head); codec != nil {
+		s.Restart(codec, 0)
+		if holdsOtherFiles(s.Peek(nearStart)) {
+			return nil
+		}
+		for s.Checked() == 0 && s.Pos() < farFromStart && len(s.Peek(1)) > 0 {
+			s.Discard(len(s.Peek(1)))
+		}
+		if !s.Broken() {
+			return nil
+		}
+	}
+	return sniffLaterMember(s, farFromStart)
 }
 
 // sniffLaterMember looks for a compressed archive whose first member is damaged.
-func sniffLaterMember(s *stream.Stream) *record.Format {
+func sniffLaterMember(s *stream.Stream, reach int64) *record.Format {
 	s.Restart(nil, 0)
 	head := s.Peek(nearStart)
-	reach := int64(nearStart)
-	if bytes.IndexByte(head[:min(len(head), nearStart)], 0) >= 0 { // No text has one.
-		reach = nearDamagedStart
+	if bytes.IndexByte(head[:min(len(head), nearStart)], 0) < 0 { // It is text.
+		reach = nearStart
 	}
 	var format *record.Format
 	s.StartsRecord = func(head []byte) bool {

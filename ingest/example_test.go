@@ -1,6 +1,7 @@
 package ingest_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -61,4 +62,24 @@ func ExampleDetect() {
 	// Output:
 	// true <nil>
 	// true
+}
+
+// Two Readers share one file. Real callers run them at once, and read the second
+// piece again, with Exact set, if it does not start where the first ended.
+func ExamplePiece() {
+	data, err := os.ReadFile("../testdata/quirks/baseline.warc.gz")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, piece := range []ingest.Piece{{To: 1}, {From: 1, To: int64(len(data))}} {
+		r := ingest.NewReader(bytes.NewReader(data), ingest.Options{Piece: piece})
+		for _, err = r.Next(); err == nil; {
+			_, err = r.Next()
+		}
+		start, end := r.Span()
+		fmt.Println("bytes", start, "to", end, "records", r.Counts().Records, err, r.Close())
+	}
+	// Output:
+	// bytes 0 to 481 records 2 EOF <nil>
+	// bytes 481 to 716 records 1 EOF <nil>
 }

@@ -1,5 +1,7 @@
 package ingest
 
+import "slices"
+
 // release takes the first entry out of the queue. A request that was paired gives nothing.
 func (a *archive) release() (*Capture, *Damage) {
 	a.queue.pairFirst()
@@ -52,12 +54,18 @@ func (q *queue) linkedTo(i int) *entry {
 	e := q.at(i)
 	for j := i + 1; j < min(q.length, pairWindow+1); j++ {
 		request, response := halves(e, q.at(j))
-		if request != nil && (response.ConcurrentTo != "" && response.ConcurrentTo == string(request.request.id()) ||
-			response.ID != "" && response.ID == string(request.request.concurrentTo())) {
+		if request != nil && areLinked(request, response) {
 			return q.at(j)
 		}
 	}
 	return nil
+}
+
+func areLinked(request, response *entry) bool {
+	id := request.request.id()
+	return len(id) > 0 && (response.ConcurrentTo == string(id) ||
+		slices.ContainsFunc(response.alsoConcurrentTo, func(link string) bool { return link == string(id) })) ||
+		response.ID != "" && (response.ID == string(request.request.concurrentTo()) || slices.Contains(request.alsoConcurrentTo, response.ID))
 }
 
 // halves sorts two entries that could be paired, or returns nil.

@@ -6,6 +6,8 @@ type entry struct {
 	request request
 	damage  *Damage
 
+	alsoConcurrentTo []string
+
 	kind   entryKind
 	paired bool
 	pos    int64 // the position up to which the stream must be checked before it can leave

@@ -64,19 +64,9 @@ func (r *Reader) open() (input, error) {
 	if r.opts.Piece != (Piece{}) && !source.Seekable() {
 		return nil, fmt.Errorf("%s: only an input that can seek can be read in pieces", r.opts.Name)
 	}
-	in, err := openArchive(source, r.opts, &r.counts, 0)
-	if !errors.Is(err, errNoArchive) {
-		return in, err
-	}
-	rewound, err := source.Rewound()
-	if err != nil {
-		return nil, err
-	}
-	table, err := newTableReader(rewound, r.opts)
-	if err != nil {
-		return nil, err
-	}
-	return table, nil
+	return openInput(source, r.opts, &r.counts, func(table io.Reader) (input, error) {
+		return newTableReader(table, r.opts)
+	})
 }
 
 // Span returns the offsets between which the Reader read. It is known after io.EOF.

@@ -236,6 +236,77 @@ func TestLostRobotsIsSuspected(t *testing.T) {
 	}
 }
 
+func TestZerosInAPlainRobotsAreDamage(t *testing.T) {
+	body := strings.Repeat(rules, 40)
+	file := join(page("/robots.txt", body, fmt.Sprint("Content-Length: ", len(body))), page("/a", "a"), page("/b", "b"))
+	start := bytes.Index(file, []byte(body))
+	for at := start; at < start+len(body); at++ {
+		injured, _ := zeroing.apply(file, at, 64)
+		if got := read(t, injured, ingest.Options{}); got.captures[0].BodyFault != ingest.BodyCut || !strings.Contains(got.codes(), "!") {
+			t.Fatalf("zeros at %d: fault %d, %v", at, got.captures[0].BodyFault, got)
+		}
+	}
+	padded := rules + strings.Repeat("\x00", 64)
+	if got := read(t, gz(page("/robots.txt", padded)), ingest.Options{}); got.captures[0].BodyFault != 0 || len(got.damages) > 0 {
+		t.Errorf("zeros that a checksum covers: %v", got)
+	}
+}
+
+func TestExcisionThatBaresANestedArchive(t *testing.T) {
+	inner := [][]byte{page("/inner1", "x"), page("/inner2", "y")}
+	outer := stored(page("/nested", string(gz(inner...))))
+	bared := outer[bytes.Index(outer, gz(inner[0]))-2:]
+	read(t, join(gz(page("/a", "a")), bared, gz(page("/b", "b"))), ingest.Options{}).expect(t, "/a /b", "corrupt_member!")
+	// Terminators that a writer left between members are only junk.
+	end := []byte("\r\n\r\n")
+	read(t, join(gz(inner[0]), end, gz(inner[1]), end, gz(inner[0]), end), ingest.Options{}).expect(t, "/inner1 /inner2 /inner1", "junk junk junk")
+
+	for delta := 1; delta < 4; delta++ {
+		got := read(t, join(misstate(page("/a", "a"), delta), join(inner...), end, page("/b", "b")), ingest.Options{})
+		if got.codes() != "wrong_length!" || !strings.Contains(got.String(), "in doubt") {
+			t.Errorf("plain, off by %d: %v", delta, got)
+		}
+	}
+}
+
+func TestLongFirstMemberIsDamaged(t *testing.T) {
+	first, rest := stored(page("/big", noise(seeded(12), 3<<20))), gz(page("/a", "a"), page("/b", "b"))
+	for _, at := range []int{0, 16} { // the magic, and the version line
+		file := join(flip(first, at), rest)
+		if kind, err := ingest.Detect(bytes.NewReader(file)); kind != ingest.Archive || err != nil {
+			t.Errorf("flip at %d: detected %v, %v", at, kind, err)
+		}
+		if got := read(t, file, ingest.Options{}); got.paths() != "/a /b" || !strings.HasSuffix(got.codes(), "!") {
+			t.Errorf("flip at %d: %v", at, got)
+		}
+	}
+	if _, err := ingest.Detect(bytes.NewReader(stored(join([]byte(noise(seeded(12), 99)), rest)))); !errors.Is(err, ingest.ErrNotInput) {
+		t.Errorf("an intact member that holds an archive: %v", err)
+	}
+}
+
+// sizeless is a download whose length the server does not state.
+type sizeless struct{ *bytes.Reader }
+
+func (sizeless) Size() int64 { return -1 }
+
+func (s sizeless) Seek(offset int64, whence int) (int64, error) {
+	if whence == io.SeekEnd {
+		return 0, errors.New("no length")
+	}
+	return s.Reader.Seek(offset, whence)
+}
+
+func TestSourceOfUnknownSize(t *testing.T) {
+	a := page("/a", "a")
+	for _, file := range [][]byte{a, gz(a), zipOf(t, true, "archive/a.warc", a), zipOf(t, false, "archive/a.warc", a), []byte("url\nhttp://example.com/a\n")} {
+		got := readFrom(sizeless{bytes.NewReader(file)}, ingest.Options{})
+		if got.expect(t, "/a", ""); got.err != nil || got.end != int64(len(file)) {
+			t.Errorf("%.4q: read up to %d of %d, error %v", file, got.end, len(file), got.err)
+		}
+	}
+}
+
 func TestCutRecordKeepsItsCapture(t *testing.T) {
 	robots := page("/robots.txt", prose(seeded(6), 9000))
 	for _, l := range []layout{plainLayout, gzipLayout, layouts[3]} {

@@ -26,7 +26,7 @@ func TestWrongLengthGivesTheTrueBodyOrAFault(t *testing.T) {
 				c := got.captures[1]
 				isTrue := c.Kept == rules || stated == nil && delta > 0 && delta <= 4 && c.Kept == rules+"\r\n\r\n"[:delta]
 				// A length that stops at the head's blank line looks like a record followed by junk.
-				canBeSure := stated != nil || delta <= 4 || l.name == "gzip" || l.name == "zstd"
+				canBeSure := stated != nil || delta <= 32 || l.name == "gzip" || l.name == "zstd"
 				if c.BodyFault == 0 && !isTrue || c.BodyFault != 0 && canBeSure && delta != -len(rules)-4 {
 					t.Errorf("%s, off by %d, %q: body %q has fault %d", l.name, delta, stated, c.Kept, c.BodyFault)
 				}

@@ -23,7 +23,7 @@ func (q *request) userAgent() []byte    { return q.text[q.ends[3]:] }
 func (a *archive) readRequest(h *record.Header) *entry {
 	e := a.queue.push(requestEntry, a.group)
 	q := &e.request
-	q.text = q.text[:0]
+	q.text, e.alsoConcurrentTo = q.text[:0], h.AlsoConcurrentTo
 	for i, value := range [...][]byte{h.Target, h.ID, h.ConcurrentTo, h.Date} {
 		q.text = append(q.text, value...)
 		q.ends[i] = len(q.text)

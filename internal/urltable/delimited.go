@@ -101,7 +101,10 @@ func (d *delimited) split(s *textfile.Scanner, q quoting) (length int, closed bo
 				return length, false
 			}
 			data = textfile.TrimLineEnd(s.Window()[:length])
-			if at = skipSpaces(data, at+1); at < len(data) && data[at] != d.separator {
+			if at++; d.separator != ' ' {
+				at = skipSpaces(data, at)
+			}
+			if at < len(data) && data[at] != d.separator {
 				return length, false
 			}
 		} else if i := bytes.IndexByte(data[at:], d.separator); i >= 0 {

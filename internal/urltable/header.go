@@ -48,7 +48,24 @@ func sniffDelimited(h *head, urlColumn string) (best shape, hasURLs bool) {
 		}
 		best, bestEvidence = g.shape(header, evidence != bareURLRows), evidence
 	}
+	if bestEvidence <= evenRows {
+		if found, ok := sniffSpaces(h, names); ok {
+			return found, true
+		}
+	}
 	return best, bestEvidence > evenRows
+}
+
+// sniffSpaces takes spaces for separators only under a header that the rows fit, since titles and URLs have them too.
+func sniffSpaces(h *head, names []string) (shape, bool) {
+	g := newGrid(h, ' ')
+	header, evidence := g.findHeader(names)
+	if evidence != namedHeader || header == len(g.rows)-1 {
+		return shape{}, false
+	}
+	width := len(g.rows[header].values)
+	fits := g.share(header+1, func(row gridRow) bool { return len(row.values) == width && row.urls > 0 })
+	return g.shape(header, true), width > 1 && fits > mostly
 }
 
 func newGrid(h *head, separator byte) *grid {

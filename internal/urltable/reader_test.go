@@ -120,6 +120,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"tabs":                 fill("Fetch Time\tnote\t URL \n$1\t\"open\t$A\n$2\t5\" disk\t$B\n"),
 		"semicolons":           fill("sep=;\nLink;Date;\n$A;$1;\n;;\n$B;$2;\n"),
 		"bars":                 fill("uri|timestamp\n$A|$1\n$B|$2\n"),
+		"spaces":               fill("id  URL  Date\n1  $A  \"$1\"\n22 $B \"$2\"\n"),
+		"spaces and quotes":    fill("\"url\" \"fetch time\"\n\"$A\" \"$1\"\n\"$B\" \"$2\"\n"),
 		"quotes and spaces":    fill("\"url\", \"time\", \"text\"\n \"$A\" , $1, \"a,\"\"b\"\"\n$B,c\"\n\"<$B>\", \"$2\", \"\"\n"),
 		"Spark's quotes":       fill("text,url,date\n\"say \\\"a\\\", b\",$A,$1\n\"\\\"\",$B,$2\n"),
 		"titles":               fill("Crawl report,,\nURL:,http://c.example/,\n,,\nid,url,date\n1,$A,$1\n\n  \n2,$B,$2\n"),

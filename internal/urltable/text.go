@@ -152,7 +152,7 @@ func (t *Text) readRecord() (rows int, err error) {
 		return 0, io.EOF
 	case !whole && end < textfile.MaxWindow:
 		t.done = true
-		return 0, t.fault(BadTableData, true, fmt.Sprintf("the compressed data is corrupt or cut short (%v); any rows from here on are lost", t.scanner.Err()))
+		return 0, t.fault(BadTableData, true, fmt.Sprintf("the compressed data is corrupt or cut short (%v); any rows from here on are lost, and no checksum vouches for the rows just before", t.scanner.Err()))
 	case !whole:
 		t.length, t.unfinished, t.malformed = end, true, true
 		return 1, t.fault(RowTooLong, true, "the row is over 64 MiB, and was not read")

@@ -15,13 +15,14 @@ const (
 	Junk           = "junk"
 	BadHeader      = "bad_header"
 	HeaderTooLong  = "header_too_long"
+	ZeroedRobots   = "zeroed_robots"
 	BadWACZ        = "bad_wacz"
 )
 
 // Codes holds every code. The last three are given by the audit, not by a reader.
 var Codes = []string{
 	Truncated, CorruptMember, BadChecksum, WindowTooLarge, WrongLength, NoBlankLines,
-	ShortRecord, Junk, BadHeader, HeaderTooLong, BadWACZ,
+	ShortRecord, Junk, BadHeader, HeaderTooLong, ZeroedRobots, BadWACZ,
 	urltable.BadRow, urltable.RowTooLong, urltable.BadTableData,
 	"bad_url", "bad_time", "unreadable_input",
 }

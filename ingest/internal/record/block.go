@@ -30,6 +30,8 @@ type block struct {
 	stated           int64 // the length in the header, or -1
 	inFirstMember    bool  // the record starts a member, and has not yet left it
 
+	joined []byte // if not nil, the unread bytes of all segments, which stand in for the block
+
 	settled bool
 	after   int // bytes after end that go with the record
 	trust   Trust
@@ -65,6 +67,9 @@ func (r *Reader) Shorten(n int) {
 // There are fewer than n only at its end.
 func (r *Reader) Peek(n int) []byte {
 	b := &r.block
+	if b.joined != nil {
+		return b.joined
+	}
 	for !b.settled {
 		// A record in a member of its own ends with it, so little need be held back.
 		free := b.end - r.s.Pos() - window
@@ -97,7 +102,13 @@ func (r *Reader) Peek(n int) []byte {
 }
 
 // Discard consumes n bytes of the block, which Peek must have returned.
-func (r *Reader) Discard(n int) { r.s.Discard(n) }
+func (r *Reader) Discard(n int) {
+	if b := &r.block; b.joined != nil {
+		b.joined = b.joined[n:]
+		return
+	}
+	r.s.Discard(n)
+}
 
 // Read reads from the block.
 func (r *Reader) Read(p []byte) (int, error) {
@@ -106,7 +117,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n := copy(p, data)
-	r.s.Discard(n)
+	r.Discard(n)
 	return n, nil
 }
 
@@ -120,6 +131,7 @@ func (r *Reader) CanSkim() bool {
 // Finish passes over the rest of the record. With skim, which CanSkim must allow, it tries not to decode it.
 func (r *Reader) Finish(skim bool) Ending {
 	b := &r.block
+	b.joined = nil
 	if !skim || !r.s.Skim(b.end+int64(len(r.format.terminator))) {
 		for !b.settled || r.s.Pos() < b.end {
 			data := r.Peek(1)

@@ -26,17 +26,23 @@ const (
 
 // A Header holds the fields that an audit needs, as views that are valid until the block is read.
 type Header struct {
-	Type      Type
-	Target    []byte // less one enclosing pair of angle brackets, as are all URIs
-	Date      []byte
-	Length    int64 // of the block; -1 if none can be read
-	Segmented bool
+	Type   Type
+	Target []byte // less one enclosing pair of angle brackets, as are all URIs
+	Date   []byte
+	Length int64 // of the block; -1 if none can be read
+
+	// Segment counts from 1, and is 0 in a whole record. Only the last segment states TotalLength.
+	Segment, TotalLength int64
+	SegmentOrigin        []byte
 
 	ID, ConcurrentTo           []byte
 	ContentType, PayloadDigest []byte
 	Truncated, Profile         []byte
 
 	RefersTo, RefersToTarget, RefersToDate []byte
+
+	// AlsoConcurrentTo holds the values after the first, as this field alone may be repeated.
+	AlsoConcurrentTo []string
 }
 
 // keep returns a copy of what identifies a lost record.

@@ -34,6 +34,21 @@ func (r *Reader) endAmongLineEnds(data []byte, left int) {
 	}
 }
 
+// doubtRun is for a repair that took the record at data[next] for a true one. If a
+// stretch is missing from a plain file, that one may lie in the payload of a lost record.
+func (r *Reader) doubtRun(data []byte, next, left int, stops bool) {
+	f, base := r.format, r.s.Pos()
+	if r.s.Codec() != nil || next-left >= len(f.terminator) || !bytes.HasSuffix(data[:next], []byte(f.terminator)) {
+		return
+	}
+	look := search{claimed: r.block.end}
+	if end, isNested := look.follow(f, data, next, int64(left), stops); isNested {
+		r.report(problem.WrongLength, true, "the record does not end at its stated length; "+inDoubt, base+int64(next), base+int64(end))
+	}
+}
+
+const inDoubt = "bytes %d to %d are in doubt: they were read as records, but could be an archive inside a payload"
+
 // endBefore settles a block whose rest, and whatever parts it from the next record, is data.
 // The stated end lies left bytes ahead.
 func (r *Reader) endBefore(data []byte, left int, look search) {
@@ -54,7 +69,8 @@ func (r *Reader) endBefore(data []byte, left int, look search) {
 	}
 	b.after = terminator
 	trust := Likely
-	if !vouched && (excess < -len(f.terminator) || excess > little) {
+	isSlip := excess >= -len(f.terminator) || excess >= -slip && f == WARC && terminator == len(f.terminator)
+	if !vouched && (!isSlip || excess > little) {
 		trust = Doubtful // Bytes may be missing from the middle.
 	}
 	r.moveEnd(b.end+int64(excess), trust)
@@ -73,7 +89,9 @@ func (r *Reader) endAsStated(gap []byte, isWholeGap bool) {
 		}
 		return
 	}
-	b.trust = Doubtful
+	if b.trust = Doubtful; len(gap) > 0 && gap[0] == 0 {
+		b.trust = Cut // The zeros that replaced the terminator may start inside the block.
+	}
 	if !r.s.Broken() || isWholeGap {
 		r.report(problem.WrongLength, false, "the record is not followed by two line ends at its stated length, which was kept")
 	}
@@ -83,10 +101,10 @@ func (r *Reader) moveEnd(end int64, trust Trust) {
 	b := &r.block
 	b.end, b.trust = end, trust
 	if b.stated < 0 {
-		r.report(problem.WrongLength, false, "the record states no length, and has %d bytes; nothing was lost", end-b.from)
+		r.report(problem.WrongLength, false, "the record states no length, and has %d bytes; no record was lost", end-b.from)
 		return
 	}
-	r.report(problem.WrongLength, false, "the record states a length of %d, and has %d bytes; nothing was lost", b.stated, end-b.from)
+	r.report(problem.WrongLength, false, "the record states a length of %d, and has %d bytes; no record was lost", b.stated, end-b.from)
 }
 
 // cutShort ends the block with data, where another record starts.
@@ -96,7 +114,7 @@ func (r *Reader) cutShort(data []byte, look search) {
 	b.end, b.trust = r.s.Pos()+int64(len(data)), Cut
 	r.report(problem.ShortRecord, true, "another record starts after %d of the %d bytes that this one states; the rest is lost", b.end-b.from, b.stated)
 	if r.s.Codec() == nil {
-		b.fault.Detail += fmt.Sprintf("; bytes %d to %d are in doubt: they were read as records, but could be an archive inside the payload", b.end, claimed)
+		b.fault.Detail += fmt.Sprintf("; "+inDoubt, b.end, claimed)
 	}
 	r.noteNested(look)
 }

@@ -7,6 +7,8 @@ import (
 const (
 	// little is the most by which a length can be off without a record having gone missing.
 	little = 256
+	// slip is the most by which a length can be too large without a part of the block being missed.
+	slip = 32
 	// window is how far round a block's stated end its true end is looked for.
 	window = 1 << 20
 )
@@ -88,6 +90,7 @@ func (r *Reader) repair(left int, overran bool) {
 	if next := left + countLineEnds(data[min(left, len(data)):]); next <= len(data) && b.stated >= 0 && !overran &&
 		(next == len(data) && next < want || f.startsAt(data, next)) && !r.hasSwallowed(data, left, len(data) < want) {
 		r.endAmongLineEnds(data[:next], left)
+		r.doubtRun(data, next, left, len(data) < want)
 		return
 	}
 	if _, whole := r.s.PeekMember(b.start, 0); b.inFirstMember && !whole && r.s.Broken() && len(data) < left {

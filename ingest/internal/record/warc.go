@@ -122,7 +122,11 @@ var fieldNames = [...]string{
 	"WARC-Type", "WARC-Target-URI", "WARC-Date", "Content-Length", "WARC-Record-ID", "WARC-Concurrent-To",
 	"Content-Type", "WARC-Payload-Digest", "WARC-Truncated", "WARC-Profile", "WARC-Segment-Number",
 	"WARC-Refers-To", "WARC-Refers-To-Target-URI", "WARC-Refers-To-Date",
+	"WARC-Segment-Origin-ID", "WARC-Segment-Total-Length",
 }
+
+// maxLinks bounds the values of WARC-Concurrent-To that are kept after the first.
+const maxLinks = 8
 
 // set stores a field. It reports false for a second type or target, the sign of two headers run together.
 func (h *Header) set(name, value []byte) bool {
@@ -146,6 +150,8 @@ func (h *Header) set(name, value []byte) bool {
 	case "WARC-Concurrent-To":
 		if h.ConcurrentTo == nil {
 			h.ConcurrentTo = unbracket(value)
+		} else if len(h.AlsoConcurrentTo) < maxLinks {
+			h.AlsoConcurrentTo = append(h.AlsoConcurrentTo, string(unbracket(value)))
 		}
 	case "Content-Type":
 		h.ContentType = value
@@ -158,7 +164,11 @@ func (h *Header) set(name, value []byte) bool {
 	case "WARC-Profile":
 		h.Profile = unbracket(value)
 	case "WARC-Segment-Number":
-		h.Segmented = true
+		h.Segment = field.Length(value)
+	case "WARC-Segment-Origin-ID":
+		h.SegmentOrigin = unbracket(value)
+	case "WARC-Segment-Total-Length":
+		h.TotalLength = field.Length(value)
 	case "WARC-Refers-To":
 		h.RefersTo = unbracket(value)
 	case "WARC-Refers-To-Target-URI":

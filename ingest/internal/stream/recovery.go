@@ -113,10 +113,11 @@ func (r *recovery) accepts(c run) bool {
 	if !c.isRecord && c.err != nil && c.err != io.EOF {
 		return false
 	}
-	if r.isJunk = r.gapIsJunk(c.start); r.isJunk || c.err == nil {
+	endsInMember := c.err == inflate.ErrHeader && r.endsOuterMember(c.end)
+	if r.isJunk = !endsInMember && r.gapIsJunk(c.start); r.isJunk || c.err == nil {
 		return true
 	}
-	if r.isNested(c) {
+	if endsInMember || r.isNested(c) {
 		r.skippedNested, r.lastBreak = r.skippedNested || c.isRecord, c.end
 		return false
 	}
@@ -153,6 +154,15 @@ func (r *recovery) startsPayload(offset int64) bool {
 func (r *recovery) endsPayload(offset int64) bool {
 	after := r.bytesAt(offset, offset+8)
 	return len(bytes.TrimLeft(after, "\x00")) > 0 && !r.resemblesMagic(after)
+}
+
+// endsOuterMember reports whether a record's terminator lies at offset, and then what
+// could close a gzip member: at least a trailer, whose size field has a zero byte.
+func (r *recovery) endsOuterMember(offset int64) bool {
+	const trailerSize, reach = 8, 24
+	after, ok := bytes.CutPrefix(r.bytesAt(offset, offset+reach), []byte("\r\n\r\n"))
+	after, _, _ = bytes.Cut(after, []byte(Gzip.magic))
+	return ok && r.codec == Gzip && len(after) >= trailerSize && bytes.IndexByte(after, 0) >= 0 && len(bytes.Trim(after, "\x00")) > 0
 }
 
 func (r *recovery) resemblesMagic(data []byte) bool {

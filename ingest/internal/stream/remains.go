@@ -15,8 +15,31 @@ func HasRemains(data []byte) bool {
 	return HasZeroedStretch(data)
 }
 
+const minZeroedStretch = 16
+
 // HasZeroedStretch reports whether data has a run of zeros such as a lost sector leaves.
 func HasZeroedStretch(data []byte) bool {
-	var zeros [16]byte
+	var zeros [minZeroedStretch]byte
 	return bytes.IndexByte(data, 0) >= 0 && bytes.Contains(data, zeros[:])
+}
+
+// A ZeroWatch looks for a zeroed stretch in bytes that come in parts. It counts
+// one only once it has ended: endless zeros are content, not a lost sector.
+type ZeroWatch struct {
+	Found bool
+	run   int
+}
+
+// Add takes the next bytes, and whether they are the last.
+func (w *ZeroWatch) Add(data []byte, isLast bool) {
+	if w.run > 0 || bytes.IndexByte(data, 0) >= 0 {
+		for _, c := range data {
+			if c == 0 {
+				w.run++
+			} else {
+				w.Found, w.run = w.Found || w.run >= minZeroedStretch, 0
+			}
+		}
+	}
+	w.Found = w.Found || isLast && w.run >= minZeroedStretch
 }

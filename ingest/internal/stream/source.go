@@ -35,14 +35,17 @@ func NewSource(r io.Reader) *Source {
 // Seekable reports whether every offset can be reached.
 func (s *Source) Seekable() bool { return s.seeker != nil }
 
-// Size returns the number of bytes in a seekable Source.
+// Size returns the number of bytes in a seekable Source. It fails where a server states none.
 func (s *Source) Size() (int64, error) {
-	if sized, ok := s.r.(interface{ Size() int64 }); ok {
+	if sized, ok := s.r.(interface{ Size() int64 }); ok && sized.Size() >= 0 {
 		return sized.Size() - s.base, nil
 	}
 	end, err := s.seeker.Seek(0, io.SeekEnd)
+	if err != nil {
+		return 0, err
+	}
 	s.at = end - s.base
-	return s.at, err
+	return s.at, nil
 }
 
 // Rewound returns a reader that stands at offset 0: the original one, if it can seek.
@@ -53,6 +56,15 @@ func (s *Source) Rewound() (io.Reader, error) {
 	}
 	s.want = 0
 	return s.r, s.catchUp()
+}
+
+// Reclaim goes back to offset 0 after another has read from Rewound, and reports whether it could.
+func (s *Source) Reclaim() bool {
+	if s.seeker == nil {
+		return false
+	}
+	s.at, s.want = -1, 0
+	return s.catchUp() == nil
 }
 
 // Seek takes io.SeekStart and io.SeekCurrent.

@@ -43,13 +43,14 @@ type File struct {
 var archiveName = regexp.MustCompile(`(?i)\.(wacz|(w?arc|wet)(\.(gz|zst|bz2))?(\.open)?)$`)
 
 // Open reads the directory of the zip file in source. It lies at the end, so a
-// source that cannot seek is first copied to a temporary file.
+// source that cannot seek there is first copied to a temporary file.
 func Open(source *stream.Source) (*Package, error) {
 	p := &Package{source: source}
 	var err error
 	if source.Seekable() {
 		p.Size, err = source.Size()
-	} else {
+	}
+	if !source.Seekable() || err != nil {
 		err = p.copyToSpool(source)
 	}
 	if err != nil {
