@@ -285,6 +285,18 @@ func TestLongFirstMemberIsDamaged(t *testing.T) {
 	}
 }
 
+func TestCutAtTheVeryStartIsALossOrNoInput(t *testing.T) {
+	for _, l := range layouts[:3] {
+		file := l.join(page("/a", "a"))
+		for at := range len(file) - len("\r\n\r\n") {
+			got := readFrom(bytes.NewReader(file[:at]), ingest.Options{})
+			if !errors.Is(got.err, ingest.ErrNotInput) && got.codes() != "truncated!" {
+				t.Errorf("%s cut at %d: error %v, %v", l.name, at, got.err, got)
+			}
+		}
+	}
+}
+
 // sizeless is a download whose length the server does not state.
 type sizeless struct{ *bytes.Reader }
 

@@ -34,7 +34,7 @@ func openArrow(in *input) (_ *arrowSource, err error) {
 	case arrowipc.IsStream(in.magic):
 		s.batches, err = arrowipc.OpenStream(bufio.NewReaderSize(in, 64<<10))
 	case in.file == nil:
-		return nil, errors.New("an Arrow file cannot be read from a pipe, as its index is at its end; name the file, or send an Arrow stream")
+		return nil, errors.New("an Arrow file cannot be read from a pipe or a server that states no length, as its index is at its end; name the file, or send an Arrow stream")
 	default:
 		s.batches, err = arrowipc.OpenFile(io.NewSectionReader(in, 0, in.size))
 	}

@@ -32,7 +32,7 @@ type parquetSource struct {
 
 func openParquet(in *input) (*parquetSource, error) {
 	if in.file == nil {
-		return nil, errors.New("a Parquet file cannot be read from a pipe, as its index is at its end; name the file instead")
+		return nil, errors.New("a Parquet file cannot be read from a pipe or a server that states no length, as its index is at its end; save it, and name the file")
 	}
 	file, err := parquetfile.Open(in, in.size)
 	if err != nil {

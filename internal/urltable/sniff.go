@@ -52,13 +52,13 @@ type headLine struct {
 func openText(in *input, opts Options) (*Text, error) {
 	scanner, err := textfile.NewScanner(in)
 	if err != nil {
-		return nil, fmt.Errorf("the compressed data is corrupt or cut short: %w", err)
+		return nil, brokenStart(err)
 	}
 	h := readHead(scanner)
 	t := &Text{in: in, scanner: scanner}
 	if t.shape, err = h.sniff(opts); err != nil {
 		if cause := scanner.Err(); cause != nil && len(h.lines) <= 1 && cause != io.EOF { //nolint:errorlint // a wrapped EOF is a cut stream
-			return nil, fmt.Errorf("the compressed data is corrupt or cut short: %w", cause)
+			return nil, brokenStart(cause)
 		}
 		return nil, err
 	}
@@ -69,6 +69,11 @@ func openText(in *input, opts Options) (*Text, error) {
 		return nil, ErrNotTable
 	}
 	return t, nil
+}
+
+// brokenStart is for a file that gives out before it shows what it holds, which may not have been a table.
+func brokenStart(cause error) error {
+	return notTableError{fmt.Errorf("its compressed data is corrupt or cut short at the very start (%w); fetch the file again", cause)}
 }
 
 func readHead(s *textfile.Scanner) *head {
