@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -20,8 +21,10 @@ type file struct {
 
 func plainFile(name string, content []byte) file { return file{name, content, 0o644} }
 
+const ownLicence = "LICENSE*" // the only one that may be absent
+
 // copied are the files that go in as they are. The docs' examples read the sample crawl.
-var copied = []string{"README.md", "LICENSE*", "docs/*.*", "testdata/sample/*.*"}
+var copied = []string{"README.md", ownLicence, "docs/*.*", "testdata/sample/*.*"}
 
 // completions gives the name under which each shell looks for its script.
 var completions = []struct{ shell, name string }{
@@ -33,6 +36,9 @@ func (r release) companions() ([]file, error) {
 	var files []file
 	for _, pattern := range copied {
 		names, _ := filepath.Glob(pattern) // fails only for a bad pattern
+		if len(names) == 0 && pattern != ownLicence {
+			return nil, fmt.Errorf("no file matches %s; run this in the repository's root", pattern)
+		}
 		for _, name := range names {
 			content, err := os.ReadFile(name)
 			if err != nil {
