@@ -9,7 +9,7 @@ import (
 // layers lists folders from the bottom up. A package belongs to the longest
 // folder that holds it, and imports only from that folder and from lower layers.
 var layers = [][]string{
-	{"analyze/robots", "internal/plaintext", "internal/version", "internal/weburl"},
+	{"analyze/robots", "internal/plaintext", "internal/usage", "internal/version", "internal/weburl"},
 	{"analyze"},
 	{"internal/crawlers", "internal/engine", "internal/spill", "internal/store", "internal/urltable"},
 	{"ingest", "report", "internal/corpus", "internal/signals"},
