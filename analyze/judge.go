@@ -11,10 +11,10 @@ import (
 
 // An agent remembers what is costly to find again for each URL.
 type agent struct {
-	token string
-	rules Rules // the last asked, and
-	group *robots.Group
-	rivalCache
+	token  string
+	rules  Rules // the last asked, and
+	group  *robots.Group
+	rivals *rivals // made for the first URL that needs them
 }
 
 func (a *agent) groupIn(rules Rules) *robots.Group {

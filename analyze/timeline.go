@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -57,7 +58,19 @@ func NewTimeline(fetches []Fetch, opts Options) *Timeline {
 			break
 		}
 	}
-	slices.SortStableFunc(t.entries, func(a, b entry) int { return a.cited.Time.Compare(b.cited.Time) })
+	// An outage comes first in its second: no fetch of that second is sure to be its good copy.
+	rank := func(e entry) int {
+		if e.cited.Outcome(opts.Dialect) == OutcomeUnreachable {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(t.entries, func(a, b entry) int {
+		if a.second != b.second {
+			return cmp.Compare(a.second, b.second)
+		}
+		return cmp.Or(rank(a)-rank(b), a.cited.Time.Compare(b.cited.Time))
+	})
 	t.settleOutcomes()
 	return t
 }

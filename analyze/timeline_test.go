@@ -51,6 +51,8 @@ func TestJudge(t *testing.T) {
 		"at a time":                      {[]Fetch{served(0, closed), served(9*day, open)}, Options{At: start.Add(5 * day)}, 10 * day, "disallowed rule disallowed"},
 		"at too early a time":            {[]Fetch{served(day, closed)}, Options{At: start}, 2 * day, "unknown before_first_fetch disallowed"},
 		"a file with no time overrides":  {[]Fetch{served(0, closed), {Status: 200}}, Options{}, 99 * day, "allowed no_rule allowed"},
+		"outage and answer in a second":  {[]Fetch{served(0, open), answered(0, 503)}, Options{}, h, "unknown rules_changed disallowed"},
+		"the same, the other way round":  {[]Fetch{answered(0, 503), served(0, open)}, Options{}, h, "unknown rules_changed disallowed"},
 		"outage after a 404":             {[]Fetch{answered(0, 404), answered(2*day, 503)}, Options{}, 2 * day, "allowed unavailable allowed"},
 		"outage after a damaged copy":    {[]Fetch{faulty(0, FaultCut), answered(2*day, 503)}, Options{}, 2 * day, "unknown damaged unknown"},
 		"outage of just 30 days":         {[]Fetch{answered(0, 503), faulty(30*day, FaultNoResponse)}, Options{}, 30 * day, "disallowed unreachable disallowed"},
@@ -102,7 +104,7 @@ func TestDisallowedOnlyIfEveryCopyInForceDisallows(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	lines := []string{"Disallow: /a", "Disallow: /a/b", "Disallow: /*c", "Allow: /a/b", "Allow: /a/b/c", "Allow: /a/index.html", "Disallow:", "Allow:", "# note"}
 	disallowed := 0
-	for range 400 {
+	for range 150 {
 		dialect := robots.Dialects()[rng.IntN(len(robots.Dialects()))]
 		common := []string{lines[rng.IntN(3)], lines[rng.IntN(len(lines))]}
 		fetches := make([]Fetch, 40)
@@ -114,7 +116,7 @@ func TestDisallowedOnlyIfEveryCopyInForceDisallows(t *testing.T) {
 			fetches[i] = Fetch{Time: start.Add(time.Duration(i) * time.Hour), Status: 200, Rules: robots.Parse([]byte(body), dialect)}
 		}
 		timeline := NewTimeline(fetches, Options{Dialect: dialect, MaxAge: 12 * time.Hour})
-		for range 30 {
+		for range 200 {
 			hour, path := rng.IntN(len(fetches)), []string{"/a/", "/a/b", "/a/b/c", "/c"}[rng.IntN(4)]
 			want := !slices.ContainsFunc(fetches[max(hour-12, 0):hour+1], func(f Fetch) bool { return f.Rules.Agent("Bot").Match(path).Allowed })
 			if got := timeline.Judge(path, fetches[hour].Time, "Bot"); (got.Verdict == Disallowed) != want {

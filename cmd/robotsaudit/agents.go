@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 func newAgentsCommand() *cobra.Command {
@@ -27,7 +28,7 @@ func newAgentsCommand() *cobra.Command {
 			list := crawlers.All()
 			if len(args) == 1 {
 				if list, err = crawlers.Members("@" + strings.TrimPrefix(args[0], "@")); err != nil {
-					return usageError{err}
+					return usage.Wrap(err)
 				}
 			}
 			if asJSON {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
@@ -51,7 +52,7 @@ Exits 0 whatever the verdicts, unless given --fail-on-disallowed.`,
 func (o *checkOptions) run(cmd *cobra.Command, name string, urls []string) error {
 	endOnSignal()
 	if name == stdinName && len(urls) == 0 {
-		return usagef("standard input cannot hold both robots.txt and the URLs; give the URLs as arguments")
+		return usage.Errorf("standard input cannot hold both robots.txt and the URLs; give the URLs as arguments")
 	}
 	if len(o.agents) == 0 {
 		o.agents = []string{"*"}

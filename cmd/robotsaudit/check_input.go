@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
@@ -29,7 +30,7 @@ func endOnSignal() { signal.Reset(os.Interrupt, syscall.SIGTERM) }
 
 func needRobotsFile(_ *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return usagef("name a robots.txt file, or - for standard input")
+		return usage.Errorf("name a robots.txt file, or - for standard input")
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 const engineLocal = "local"
@@ -35,10 +36,10 @@ func (e *engineFlags) addEngineFlags(cmd *cobra.Command) {
 func (e *engineFlags) cutEngineArgs(cmd *cobra.Command, args []string) (inputs []string, err error) {
 	switch dash := cmd.ArgsLenAtDash(); {
 	case e.engine == engineLocal && e.dryRun:
-		return nil, usagef("--dry-run needs --engine spark or --engine slurm")
+		return nil, usage.Errorf("--dry-run needs --engine spark or --engine slurm")
 	case e.engine == engineLocal:
 	case engines[e.engine] == nil:
-		return nil, usagef("--engine %q is not known; use local, spark or slurm", e.engine)
+		return nil, usage.Errorf("--engine %q is not known; use local, spark or slurm", e.engine)
 	case dash >= 0:
 		args, e.engineArgs = args[:dash], args[dash:]
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 // An exitCode ends a command that has already said all it has to say.
@@ -23,13 +23,6 @@ const (
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
-
-// A usageError is a fault in the command line itself.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error {
-	return usageError{fmt.Errorf(format, args...)}
-}
 
 // execute runs the command line, and is the one place where errors become exit codes.
 func execute(ctx context.Context, root *cobra.Command) int {
@@ -53,7 +46,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		lines[i] = plaintext.Terminal(lines[i])
 	}
 	root.PrintErrln("robotsaudit:", strings.Join(lines, "\n"))
-	if !started || errors.As(err, new(usageError)) || errors.As(err, new(*plan.UsageError)) {
+	if !started || usage.Is(err) {
 		root.PrintErrf("See '%s --help'.\n", cmd.CommandPath())
 		return int(exitUsage)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/explain"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 type explainOptions struct {
@@ -34,7 +35,7 @@ Exits 0 whatever the verdict or the confirmation.`,
   robotsaudit explain s3://bucket/audit https://example.com/a --archives crawl/ --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 || args[0] == "" || strings.TrimSpace(args[1]) == "" {
-				return usagef("give the output folder of a run, and one URL")
+				return usage.Errorf("give the output folder of a run, and one URL")
 			}
 			return nil
 		},
@@ -53,10 +54,10 @@ func (o *explainOptions) run(cmd *cobra.Command, out, url string) (err error) {
 	request := o.request
 	request.Out, request.URL = out, url
 	if request.Limit < 0 {
-		return usagef("--limit is %d; give a number of captures, or 0 for all", request.Limit)
+		return usage.Errorf("--limit is %d; give a number of captures, or 0 for all", request.Limit)
 	}
 	if info, err := os.Stat(request.Archives); request.Archives != "" && (err != nil || !info.IsDir()) {
-		return usagef("--archives %s is not a local folder", store.Redact(request.Archives))
+		return usage.Errorf("--archives %s is not a local folder", store.Redact(request.Archives))
 	}
 	if len(request.Agents) > 0 {
 		if request.Agents, _, err = expandAgents(request.Agents); err != nil {

@@ -8,17 +8,18 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 // addAgentFlag adds --agent, whose values are for expandAgents. byDefault says
 // which agent the command takes when there are none.
 func addAgentFlag(cmd *cobra.Command, names *[]string, byDefault string) {
-	usage := "crawler `name` or set, such as GPTBot or @ai-training; repeat it or use commas"
+	help := "crawler `name` or set, such as GPTBot or @ai-training; repeat it or use commas"
 	if byDefault != "" {
-		usage += " (default " + byDefault + ")"
+		help += " (default " + byDefault + ")"
 	}
 	// Not a StringSlice: that would split a whole User-Agent string at its commas.
-	cmd.Flags().StringArrayVar(names, "agent", nil, usage)
+	cmd.Flags().StringArrayVar(names, "agent", nil, help)
 	choices := crawlers.Sets()
 	for _, crawler := range crawlers.All() {
 		choices = append(choices, crawler.Token)
@@ -30,7 +31,7 @@ func addAgentFlag(cmd *cobra.Command, names *[]string, byDefault string) {
 // among them into their members.
 func expandAgents(names []string) (agents []string, sets map[string][]string, err error) {
 	if agents, sets, err = crawlers.Expand(names); err != nil {
-		return nil, nil, usageError{err}
+		return nil, nil, usage.Wrap(err)
 	}
 	return agents, sets, nil
 }

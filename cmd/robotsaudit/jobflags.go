@@ -14,6 +14,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -92,9 +93,9 @@ func (f *jobFlags) start(cmd *cobra.Command) (*progress, error) {
 	s := &f.settings
 	switch {
 	case s.Out == "" || s.Out == "-":
-		return nil, usagef("the output must be a folder or an s3:// prefix")
+		return nil, usage.Errorf("the output must be a folder or an s3:// prefix")
 	case s.Workers < 0 || (s.Workers == 0 && cmd.Flags().Changed("workers")):
-		return nil, usagef("--workers is %d; give 1 or more", s.Workers)
+		return nil, usage.Errorf("--workers is %d; give 1 or more", s.Workers)
 	case s.Workers == 0:
 		s.Workers = runtime.GOMAXPROCS(0)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/outdir"
 	"github.com/robotsaudit/robotsaudit/internal/overview"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 type runCommand struct {
@@ -57,7 +58,7 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if len(inputs) == 0 {
-		return usagef("name at least one INPUT, such as a WARC file or a folder of them")
+		return usage.Errorf("name at least one INPUT, such as a WARC file or a folder of them")
 	}
 	progress, err := c.start(cmd)
 	if err != nil {

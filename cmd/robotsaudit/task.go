@@ -7,6 +7,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 func newTaskCommand() *cobra.Command {
@@ -51,15 +52,15 @@ func parseTask(words []string) (task work.Task, err error) {
 	switch task.Stage = words[0]; task.Stage {
 	case work.Scan, work.Evaluate:
 		if task.Number, err = strconv.Atoi(words[len(words)-1]); err != nil {
-			return task, usagef("%s needs the task's number, from 0", task.Stage)
+			return task, usage.Errorf("%s needs the task's number, from 0", task.Stage)
 		}
 	case work.Resolve, pipeline.Finish:
 		// A scheduler that numbers every stage's tasks may pass the only one's.
 		if len(words) > 1 && words[1] != "0" {
-			return task, usagef("%s is one task, and takes no number", task.Stage)
+			return task, usage.Errorf("%s is one task, and takes no number", task.Stage)
 		}
 	default:
-		return task, usagef("there is no stage %q; use scan, resolve, evaluate or finish", task.Stage)
+		return task, usage.Errorf("there is no stage %q; use scan, resolve, evaluate or finish", task.Stage)
 	}
 	return task, nil
 }

@@ -42,9 +42,10 @@ var ErrNoManifest = errors.New("not an output folder of robotsaudit")
 
 // ReadManifest reads a folder's manifest, whether or not the folder is finished.
 func ReadManifest(ctx context.Context, folder store.Folder) (*report.Manifest, error) {
+	foreign := fmt.Errorf("%s is %w", folder.Address(""), ErrNoManifest)
 	text, err := store.ReadFile(ctx, folder, Manifest)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && !bytes.Contains(text, []byte(`"format_version"`))) {
-		return nil, fmt.Errorf("%s is %w", folder.Address(""), ErrNoManifest)
+		return nil, foreign
 	}
 	if err != nil {
 		return nil, err
@@ -52,6 +53,9 @@ func ReadManifest(ctx context.Context, folder store.Folder) (*report.Manifest, e
 	manifest, err := report.ReadManifest(bytes.NewReader(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", folder.Address(""), err)
+	}
+	if manifest.PlanHash == "" { // other programs have a format_version too
+		return nil, foreign
 	}
 	return manifest, nil
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,11 @@ func (f *folderState) has(name string) bool {
 	return found
 }
 
-// inspect fails if the folder holds files, and robotsaudit wrote none of them.
+// workName matches what a run may have left in the work folder: the work of a
+// claim, copies of pipes, the plan, the ledger, and temporary files.
+var workName = regexp.MustCompile(`^` + outdir.Work + `/((pipes-)?[A-Z2-7]{10,12}/.*|(plan|published)\.json|robotsaudit-.*\.spill|\.[^/]*)$`)
+
+// inspect fails if using the folder could harm files that robotsaudit did not write.
 func (s *session) inspect(ctx context.Context) (f folderState, err error) {
 	if f.names, err = s.out.List(ctx, ""); err != nil {
 		return f, err
@@ -54,8 +59,12 @@ func (s *session) inspect(ctx context.Context) (f folderState, err error) {
 	if f.manifest, err = outdir.ReadManifest(ctx, s.out); err != nil && !errors.Is(err, outdir.ErrNoManifest) {
 		return f, err
 	}
-	foreign := slices.IndexFunc(f.names, func(name string) bool { return !strings.HasPrefix(name, outdir.Work+"/") })
-	if f.claim == nil && f.manifest == nil && foreign >= 0 {
+	// Beside a result, the user may keep what they like. But the work folder will be removed.
+	isOurs := f.claim != nil || f.manifest != nil
+	foreign := slices.IndexFunc(f.names, func(name string) bool {
+		return (!isOurs || strings.HasPrefix(name, outdir.Work+"/")) && !workName.MatchString(name)
+	})
+	if foreign >= 0 {
 		return f, fmt.Errorf("%s is not empty, and robotsaudit did not write what it holds (%s); choose a new folder", s.Out, f.names[foreign])
 	}
 	return f, nil

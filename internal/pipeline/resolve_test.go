@@ -91,7 +91,21 @@ func TestFetchesAreFollowed(t *testing.T) {
 		}, "unknown unresolved"},
 		"request with no response":      {[][]byte{filler, unanswered, filler}, "disallowed unreachable"},
 		"request at the edge of a file": {[][]byte{unanswered, filler}, "unknown unresolved"},
-		"fetch with no usable time":     {[][]byte{response(robotsA, time.Time{}, closed)}, "unknown no_robots"},
+		"request that names a missing response": {[][]byte{
+			filler, warctest.Request(robotsA, at(0), "Bot/1", "WARC-Concurrent-To: <urn:x:9>"), filler,
+		}, "unknown unresolved"},
+		"not modified since a copy that is missing": {[][]byte{
+			response(robotsA, at(-2*week), closed),
+			revisit(at(0), warctest.HTTP(304, ""), notModified, "WARC-Refers-To-Date: "+at(-week).Format(time.RFC3339)),
+		}, "unknown unresolved"},
+		"revisit prefers a whole original": {[][]byte{
+			response("https://b.example/whole", at(-week), closed, digestA),
+			response("https://b.example/cut", at(-9), closed[:9], digestA, "WARC-Truncated: length"), revisit(at(0), ok, digestA),
+		}, "disallowed rule"},
+		"two captures of a target in one second": {[][]byte{
+			redirect(robotsA, at(0), "/a"), redirect("https://a.example/a", at(1), "/a"), response("https://a.example/a", at(1), closed),
+		}, "disallowed rule"},
+		"fetch with no usable time": {[][]byte{response(robotsA, time.Time{}, closed)}, "unknown no_robots"},
 		"truncated just at the size limit": {[][]byte{
 			response(robotsA, at(0), closed+strings.Repeat("#", 512_000-len(closed)-len("\nAllow: /x"))+"\nAllow: /x", "WARC-Truncated: length"),
 		}, "disallowed rule"},
@@ -138,13 +152,32 @@ func TestRequestPairsWithAResponseInAnotherFile(t *testing.T) {
 	checkEqual(t, "agents", a.Manifest.Agents, []string{"Bot"})
 }
 
-func TestLostRobotsIsNotReplacedByAnOlderCopy(t *testing.T) {
-	lost := warctest.Gzip(response(robotsA, at(10), "User-agent: *\nAllow: /\n"))
-	lost[len(lost)-6] ^= 1 // in the CRC
-	data := bytes.Join([][]byte{warctest.Gzip(response(robotsA, at(0), closed)), lost, warctest.Gzip(response(pageA, at(20), ""))}, nil)
-	a := runAudit(t, anyAgent, writeFile(t, "a.warc.gz", data))
-	checkLines(t, a.verdicts(), pageA+" unknown damaged")
-	checkEqual(t, "complete", a.Manifest.Complete, false)
+func TestLostRecordIsNotReplacedByAnOlderCopy(t *testing.T) {
+	for url, lead := range map[string][]byte{robotsA: nil, "https://b.example/r": warctest.Gzip(redirect(robotsA, at(9), "https://b.example/r"))} {
+		lost := warctest.Gzip(response(url, at(10), "User-agent: *\nAllow: /\n"))
+		lost[len(lost)-6] ^= 1 // in the CRC
+		data := bytes.Join([][]byte{warctest.Gzip(response(url, at(0), closed)), lead, lost, warctest.Gzip(response(pageA, at(20), ""))}, nil)
+		a := runAudit(t, anyAgent, writeFile(t, "a.warc.gz", data))
+		checkLines(t, a.verdicts()[:1], pageA+" unknown damaged")
+		checkEqual(t, "complete", a.Manifest.Complete, false)
+	}
+}
+
+func TestNotModifiedKeepsItsStatusAndServesLaterAudits(t *testing.T) {
+	a := runAudit(t, anyAgent, writeWARC(t, response(robotsA, at(-week), closed), revisit(at(0), warctest.HTTP(304, ""), notModified)))
+	checkEqual(t, "status", rowsOf(a, report.Robots)[1].FetchStatus, 304)
+	later := runAudit(t, report.Options{Dialect: "yandex-2013", Robots: []string{a.Folder.Address("")}}, writeWARC(t, response(pageA, at(1), "")))
+	checkLines(t, later.verdicts(), pageA+" disallowed rule")
+}
+
+func TestAFileGivenNowOutranksOneGivenEarlier(t *testing.T) {
+	pages := writeWARC(t, response(pageA, at(0), ""))
+	before := writeFile(t, "robots.txt", nil) // so that one sorts before the earlier audit, and one after
+	earlier := runAudit(t, report.Options{Robots: []string{"https://a.example=" + writeFile(t, "robots.txt", []byte(closed))}}, pages)
+	for _, file := range []string{before, writeFile(t, "robots.txt", nil)} {
+		a := runAudit(t, report.Options{Robots: []string{earlier.Folder.Address(""), "https://a.example=" + file}}, pages)
+		checkLines(t, a.verdicts(), pageA+" allowed no_rule")
+	}
 }
 
 func TestManyRedirectsToOneBusyTarget(t *testing.T) {

@@ -160,9 +160,11 @@ func TestOverwriteSparesOtherFiles(t *testing.T) {
 	runWith(t, settings, timelinesRequest(anyAgent))
 	checkLines(t, must(fs.Glob(os.DirFS(settings.Out), "urls/*")), "urls/notes.txt", "urls/part-00000.parquet")
 
-	settings.Out = filepath.Dir(writeFile(t, "manifest.json", []byte("{}")))
-	_, err := Run(t.Context(), timelinesRequest(anyAgent), settings)
-	checkError(t, err, "robotsaudit did not write")
+	for _, name := range []string{"manifest.json", "_work/notes.txt"} {
+		settings.Out = strings.TrimSuffix(writeFile(t, name, []byte(`{"format_version": 1}`)), filepath.FromSlash(name))
+		_, err := Run(t.Context(), timelinesRequest(anyAgent), settings)
+		checkError(t, err, "robotsaudit did not write")
+	}
 }
 
 func TestTwoRunsCannotShareAFolder(t *testing.T) {

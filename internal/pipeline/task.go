@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/robotsaudit/robotsaudit/internal/outdir"
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 	"github.com/robotsaudit/robotsaudit/internal/version"
 )
 
@@ -67,7 +67,7 @@ func (s *session) runTask(ctx context.Context, c *claim, task work.Task) error {
 		run, count = s.evaluate, c.Plan.EvaluateTasks
 	}
 	if task.Number < 0 || task.Number >= count {
-		return plan.Usagef("there is no task %q: the plan numbers them from 0 to %d", task, count-1)
+		return usage.Errorf("there is no task %q: the plan numbers them from 0 to %d", task, count-1)
 	}
 	if done, err := job.IsDone(ctx, task); done || err != nil {
 		return err

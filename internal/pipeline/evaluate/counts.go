@@ -37,23 +37,23 @@ type captureSpan struct {
 // count adds the capture that was last judged.
 func (a *auditor) count(s *site, c *record.Capture) {
 	// The longest that the crawler can have waited, given how coarse its clock was.
-	patience := time.Duration(-1)
+	longestWait := time.Duration(-1)
 	if !c.Time.IsZero() {
 		if a.span.first.IsZero() {
 			a.span.first = c.Time
 		} else {
-			patience = c.Time.Sub(a.span.last) + max(c.TimePrecision, a.span.precision)
+			longestWait = c.Time.Sub(a.span.last) + max(c.TimePrecision, a.span.precision)
 		}
 		a.span.last, a.span.precision = c.Time, c.TimePrecision
 	}
 	for agent, spokesman := range s.spokesman {
 		if spokesman == agent {
-			a.counts[agent].add(s.judgement(agent), agent, patience)
+			a.counts[agent].add(s.judgement(agent), agent, longestWait)
 		}
 	}
 }
 
-func (c *siteCounts) add(j *analyze.Judgement, agent int, patience time.Duration) {
+func (c *siteCounts) add(j *analyze.Judgement, agent int, longestWait time.Duration) {
 	c.verdicts[j.Verdict]++
 	if j.Reason == analyze.ReasonUnreachable {
 		c.unreachable++
@@ -61,8 +61,8 @@ func (c *siteCounts) add(j *analyze.Judgement, agent int, patience time.Duration
 	if j.Nearest == analyze.Disallowed {
 		c.nearestDisallowed++
 	}
-	if body := inForce(j); body != nil && patience >= 0 {
-		if delay, ok := body.groups[agent].CrawlDelay(); ok && patience < delay {
+	if body := inForce(j); body != nil && longestWait >= 0 {
+		if delay, ok := body.groups[agent].CrawlDelay(); ok && longestWait < delay {
 			c.breaches++
 		}
 	}

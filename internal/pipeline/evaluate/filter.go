@@ -58,8 +58,8 @@ func (d *decider) problemsPart(at partPlace, memory int64) ([]report.File, error
 	return parts.problems.commit()
 }
 
-func (d *decider) fetch(_ *site, f *fetch, _ []byte) error {
-	d.tally.AddFetch(&f.row)
+func (d *decider) fetch(_ *site, f *record.Fetch, _ *version, _ bool) error {
+	d.tally.AddFetch(&f.Row)
 	return nil
 }
 

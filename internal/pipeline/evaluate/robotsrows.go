@@ -4,27 +4,28 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // fetch writes the rows of robots, bodies and groups.
-func (a *auditor) fetch(s *site, f *fetch, body []byte) error {
-	row := f.row
-	if f.version != nil {
-		file := f.version.parsed().file
+func (a *auditor) fetch(s *site, f *record.Fetch, v *version, isNewVersion bool) error {
+	row := &f.Row
+	if v != nil {
+		file := v.parsed().file
 		row.Warnings, row.Sitemaps, row.HostDirective, row.CleanParams = file.Warnings(), file.Sitemaps(), file.Host(), file.CleanParams()
 	}
-	a.tally.AddFetch(&row)
-	if err := a.parts.robots.write(s.name, &row); err != nil || !f.first {
+	a.tally.AddFetch(row)
+	if err := a.parts.robots.write(s.name, row); err != nil || !isNewVersion {
 		return err
 	}
-	if !a.written[f.version.digest] {
-		a.written[f.version.digest] = true
-		if err := a.parts.bodies.write(s.name, &report.Body{SHA256: row.BodySHA256, Body: body}); err != nil {
+	if !a.written[v.digest] {
+		a.written[v.digest] = true
+		if err := a.parts.bodies.write(s.name, &report.Body{SHA256: row.BodySHA256, Body: f.Body}); err != nil {
 			return err
 		}
 	}
-	return a.writeGroups(s, f.version)
+	return a.writeGroups(s, v)
 }
 
 func (a *auditor) writeGroups(s *site, v *version) error {

@@ -32,7 +32,7 @@ func (a *auditor) writeSiteStatements(s *site, upTo uint64) (err error) {
 	for err == nil {
 		nextFetch, nextFile := uint64(math.MaxUint64), uint64(math.MaxUint64)
 		if a.stated.fetches < len(s.fetches) {
-			nextFetch = record.OrderOf(s.fetches[a.stated.fetches].row.FetchTime)
+			nextFetch = record.OrderOf(s.fetches[a.stated.fetches].time)
 		}
 		if a.stated.tdmFiles < len(s.tdmFiles.captures) {
 			nextFile = record.OrderOf(s.tdmFiles.captures[a.stated.tdmFiles].time)
@@ -41,8 +41,8 @@ func (a *auditor) writeSiteStatements(s *site, upTo uint64) (err error) {
 		case next > upTo || next == math.MaxUint64:
 			return nil
 		case next == nextFetch:
-			if f := s.fetches[a.stated.fetches]; f.row.Outcome == string(analyze.OutcomeRules) && f.version != nil {
-				err = a.writeStatements(s, s.name+weburl.RobotsPath, f.row.FetchTime, signals.FromRobots(f.version.parsed().file))
+			if f := s.fetches[a.stated.fetches]; f.outcome == analyze.OutcomeRules && f.version != nil {
+				err = a.writeStatements(s, s.name+weburl.RobotsPath, f.time, signals.FromRobots(f.version.parsed().file))
 			}
 			a.stated.fetches++
 		default:

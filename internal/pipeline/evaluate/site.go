@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/outdir"
@@ -24,8 +25,8 @@ type site struct {
 	origin weburl.Origin
 	name   string // of the origin; empty for the captures whose URL cannot be read
 
-	fetches  []*fetch // in order of time
-	seen     map[fetchID][]*fetch
+	fetches  []*fetch                  // in order of time
+	twins    map[fetchID][]twin        // among the fetches of the latest time
 	facts    []analyze.Fetch           // of those that judge
 	byFacts  map[*analyze.Fetch]*fetch // made when there are several
 	judging  []*fetch                  // in step with facts
@@ -37,11 +38,17 @@ type site struct {
 	judgements []analyze.Judgement // of the last capture, by spokesman
 }
 
-// A fetch is a row of the robots table, less what its version says.
+// A fetch is what must be remembered of a row of the robots table.
 type fetch struct {
-	row      report.Fetch
-	version  *version // nil without a body
-	first    bool     // of its version
+	id      string
+	time    time.Time
+	outcome analyze.Outcome
+	version *version // nil without a body
+}
+
+// A twin is a fetch with the same facts as the one being loaded.
+type twin struct {
+	place    report.Place
 	imported bool
 }
 
@@ -63,7 +70,7 @@ func (s *site) reset(key []byte) {
 		s.name = s.origin.String()
 	}
 	s.bodies.startOrigin()
-	s.fetches, s.facts, s.judging, s.seen, s.byFacts, s.tdmFiles = nil, nil, nil, nil, nil, tdmFiles{}
+	s.fetches, s.facts, s.judging, s.twins, s.byFacts, s.tdmFiles = nil, nil, nil, nil, nil, tdmFiles{}
 	clear(s.spokesman)
 }
 
@@ -82,27 +89,32 @@ func (s *site) load(value []byte, v visitor) error {
 }
 
 func (s *site) addFetch(loaded record.Fetch, v visitor) (err error) {
-	f := &fetch{row: loaded.Row, imported: loaded.Imported}
-	f.row.Origin = s.name
-	facts, judges := outdir.FetchOf(&f.row)
-	f.row.Outcome = string(facts.Outcome(s.options.Dialect))
+	row, isNew := &loaded.Row, false
+	facts, judges := outdir.FetchOf(row)
+	f := &fetch{time: row.FetchTime, outcome: facts.Outcome(s.options.Dialect)}
+	row.Origin, row.Outcome = s.name, string(f.outcome)
 	if loaded.HasBody {
-		if f.version, f.first, err = s.bodies.versionOf(loaded.Body); err != nil {
+		if f.version, isNew, err = s.bodies.versionOf(loaded.Body); err != nil {
 			return err
 		}
-		f.row.BodySHA256, facts.Rules = f.version.sha256, f.version
+		row.BodySHA256, facts.Rules = f.version.sha256, f.version
 	}
-	if !s.identify(f) {
+	if !s.identify(row, loaded.Imported) {
 		return nil
 	}
-	if f.first {
+	f.id = row.RobotsID
+	if isNew {
 		s.partAgents(f.version.parsed())
 	}
 	s.fetches = append(s.fetches, f)
 	if judges {
 		s.facts, s.judging = append(s.facts, facts), append(s.judging, f)
+		// A file that is given now outranks one that an earlier audit was given.
+		if last := len(s.facts) - 1; f.time.IsZero() && !loaded.Imported {
+			s.facts, s.judging = s.facts[last:], s.judging[last:]
+		}
 	}
-	return v.fetch(s, f, loaded.Body)
+	return v.fetch(s, &loaded, f.version, isNew)
 }
 
 // A fetchID is long enough that no two of a full crawl's fetches share one by chance.
@@ -111,8 +123,10 @@ type fetchID [10]byte
 // identify gives the fetch an ID made of its facts alone, so that it is the same
 // wherever the inputs lie. It returns false if an earlier audit and an archive,
 // or two earlier audits, have both supplied this very fetch.
-func (s *site) identify(f *fetch) bool {
-	row := &f.row
+func (s *site) identify(row *report.Fetch, imported bool) bool {
+	if n := len(s.fetches); n == 0 || !s.fetches[n-1].time.Equal(row.FetchTime) {
+		s.twins = map[fetchID][]twin{}
+	}
 	facts := record.Encoder(nil).Text(row.Origin).Uint(record.OrderOf(row.FetchTime)).Int(int64(row.FetchStatus))
 	facts = facts.Text(row.BodySHA256).Text(row.Fault).Uint(uint64(len(row.RedirectChain)))
 	idOf := func(data []byte) fetchID {
@@ -120,14 +134,11 @@ func (s *site) identify(f *fetch) bool {
 		return fetchID(sum[:])
 	}
 	id := idOf(facts)
-	alike := s.seen[id]
-	if slices.ContainsFunc(alike, func(other *fetch) bool { return (f.imported || other.imported) && other.row.Place == row.Place }) {
+	alike := s.twins[id]
+	if slices.ContainsFunc(alike, func(other twin) bool { return (imported || other.imported) && other.place == row.Place }) {
 		return false
 	}
-	if s.seen == nil {
-		s.seen = map[fetchID][]*fetch{}
-	}
-	s.seen[id] = append(alike, f)
+	s.twins[id] = append(alike, twin{row.Place, imported})
 	if len(alike) > 0 {
 		id = idOf(facts.Uint(uint64(len(alike))))
 	}
@@ -170,7 +181,7 @@ func (s *site) latest() *fetch {
 	switch {
 	case len(s.judging) == 0:
 		return nil
-	case s.judging[0].row.FetchTime.IsZero(): // in force at all times
+	case s.judging[0].time.IsZero(): // in force at all times
 		return s.judging[0]
 	}
 	return s.judging[len(s.judging)-1]

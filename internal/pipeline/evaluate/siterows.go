@@ -88,9 +88,9 @@ var noRules = robots.Parse(nil, robots.RFC9309).Agent("*")
 // fillPolicy leaves the policy null where the site's rules were not seen: an
 // outage disallows every URL, but is no statement of what the site wants.
 func fillPolicy(row *report.Site, latest *fetch, agent int) {
-	row.RobotsOutcome = latest.row.Outcome
+	row.RobotsOutcome = string(latest.outcome)
 	group, named := noRules, false
-	switch analyze.Outcome(latest.row.Outcome) {
+	switch latest.outcome {
 	case analyze.OutcomeUnavailable, analyze.OutcomeTooManyRedirects:
 	case analyze.OutcomeRules:
 		if latest.version != nil {

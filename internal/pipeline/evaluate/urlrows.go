@@ -19,9 +19,9 @@ func (a *auditor) capture(s *site, c *record.Capture, marks []record.Mark) error
 		Rule: j.Rule, RuleLine: j.Line, DisallowedAgents: row.DisallowedAgents[:0], Place: c.Place(s.names),
 	}
 	if cited := s.cited(j); cited != nil {
-		row.RobotsID = cited.row.RobotsID
-		if !c.Time.IsZero() && !cited.row.FetchTime.IsZero() {
-			row.RobotsAgeSeconds = report.Some(c.Time.Unix() - cited.row.FetchTime.Unix())
+		row.RobotsID = cited.id
+		if !c.Time.IsZero() && !cited.time.IsZero() {
+			row.RobotsAgeSeconds = report.Some(c.Time.Unix() - cited.time.Unix())
 		}
 	}
 	for agent, token := range s.agents {

@@ -16,8 +16,8 @@ const LeastMemory = 96 << 20
 
 // A visitor makes something of each origin of a range, in turn.
 type visitor interface {
-	// fetch is called as each fetch is loaded. The body is valid only during the call.
-	fetch(s *site, f *fetch, body []byte) error
+	// fetch is called as each fetch is loaded. It is valid only during the call.
+	fetch(s *site, f *record.Fetch, v *version, isNewVersion bool) error
 	// capture is given the marks that are about the capture, and perhaps others.
 	capture(s *site, c *record.Capture, marks []record.Mark) error
 	end(s *site) error
@@ -63,12 +63,12 @@ func walk(ctx context.Context, job *work.Job, resolved *resolve.Result, number i
 		}
 		origin = append(origin[:0], next.Record().Group...)
 		s.reset(origin)
-		err = cmp.Or(walkOrigin(s, origin, robots, captures, v), s.bodies.err, robots.Err(), captures.Err())
+		err = cmp.Or(walkOrigin(ctx, s, origin, robots, captures, v), s.bodies.err, robots.Err(), captures.Err())
 	}
 	return cmp.Or(err, robots.Err(), captures.Err())
 }
 
-func walkOrigin(s *site, origin []byte, robots, captures *stream, v visitor) error {
+func walkOrigin(ctx context.Context, s *site, origin []byte, robots, captures *stream, v visitor) error {
 	for ; robots.isAt(origin); robots.more = robots.Next() {
 		if err := s.load(robots.Record().Value, v); err != nil {
 			return err
@@ -83,7 +83,7 @@ func walkOrigin(s *site, origin []byte, robots, captures *stream, v visitor) err
 	for ; captures.isAt(origin); captures.more = captures.Next() {
 		r := captures.Record()
 		isMark := record.KindOf(r.Value) == record.KindMark
-		if r.Order-marksOrder > 1 || (isMark && r.Order != marksOrder) {
+		if r.Order > marksOrder+1 || (isMark && r.Order != marksOrder) {
 			marks = marks[:0]
 		}
 		if isMark {
@@ -92,7 +92,7 @@ func walkOrigin(s *site, origin []byte, robots, captures *stream, v visitor) err
 		}
 		c.Decode(r.Value, record.Key{Origin: s.name, Order: r.Order})
 		visited = true
-		if err := v.capture(s, &c, marks); err != nil {
+		if err := cmp.Or(ctx.Err(), v.capture(s, &c, marks)); err != nil {
 			return err
 		}
 	}

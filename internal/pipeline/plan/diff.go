@@ -53,7 +53,7 @@ func (p *Plan) DifferenceFrom(old *Plan) string {
 			return fmt.Sprintf("%s is no longer an input", was.Name)
 		}
 	}
-	return "its inputs had other roles, or its agent sets other members"
+	return "its inputs had other roles or queries, or its agent sets other members"
 }
 
 func spell(option reflect.Value) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/outdir"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -46,7 +47,7 @@ func (l *lister) listAll(ctx context.Context) ([]Input, error) {
 
 // tolerate makes a problem of an input's error under --keep-going.
 func (l *lister) tolerate(ctx context.Context, address string, role Role, err error) error {
-	if err == nil || !l.request.Options.KeepGoing || ctx.Err() != nil || errors.As(err, new(*UsageError)) {
+	if err == nil || !l.request.Options.KeepGoing || ctx.Err() != nil || usage.Is(err) {
 		return err
 	}
 	l.add(Input{Role: role, Entry: store.Entry{Address: address}, Unreadable: err.Error()})
@@ -105,7 +106,7 @@ func (l *lister) addRobotsSource(ctx context.Context, word string) error {
 	}
 	for _, other := range l.inputs {
 		if other.Origin == origin && other.Name != in.Name {
-			return Usagef("--robots gives %s two files, %s and %s; keep one", origin, other.Name, in.Name)
+			return usage.Errorf("--robots gives %s two files, %s and %s; keep one", origin, other.Name, in.Name)
 		}
 	}
 	in.Role, in.Origin = RoleRobots, origin

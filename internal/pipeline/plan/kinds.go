@@ -98,9 +98,14 @@ type found struct {
 	err  error
 }
 
-// addFound adds the inputs among the files of a folder or glob. Those are its
-// archives; or with none its tables; or with none of those its indexes. What
-// lies beside an archive describes it, and would count its URLs twice.
+// isTableInItsOwnRight is false of the list of pages that Browsertrix keeps beside its archives.
+func (f *found) isTableInItsOwnRight() bool {
+	base := filepath.Base(f.Name)
+	return f.kind == ingest.Table && tableName.MatchString(base) && base != "pages.jsonl" && base != "extraPages.jsonl"
+}
+
+// addFound adds the inputs among the files of a folder or glob. An index, a list
+// of seeds or a log beside an archive describes it, and would count its URLs twice.
 func (l *lister) addFound(ctx context.Context, word string, entries []store.Entry, role Role) error {
 	files := l.detectAll(ctx, l.withoutOutputs(entries), role)
 	wanted := l.wantedKind(files, role)
@@ -112,7 +117,7 @@ func (l *lister) addFound(ctx context.Context, word string, entries []store.Entr
 		case notInput && isNamedLike(f.Name, wanted):
 			f.Unreadable, f.err = "it is named like an input, but is empty or holds something else", nil
 			taken = append(taken, f)
-		case notInput, f.err == nil && f.kind != wanted:
+		case notInput, f.err == nil && f.kind != wanted && !(role == RoleAudit && f.isTableInItsOwnRight()):
 			skipped = append(skipped, f.Name)
 		default:
 			taken = append(taken, f)
@@ -122,7 +127,7 @@ func (l *lister) addFound(ctx context.Context, word string, entries []store.Entr
 		return fmt.Errorf("%s holds no %s among its %s", store.Redact(word), l.wantedName(role), plaintext.Count(len(files), "file"))
 	}
 	if len(skipped) > 0 {
-		l.Notice(fmt.Sprintf("skipped %s in %s (name a table or index itself to read it): %s",
+		l.Notice(fmt.Sprintf("skipped %s in %s (name a list or index itself to read it): %s",
 			plaintext.Count(len(skipped), "file"), store.Redact(word), firstFew(skipped)))
 	}
 	for _, f := range limited(taken, l.request.Options.Limit) {

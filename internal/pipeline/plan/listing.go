@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 )
 
 // isListing reports whether a file is named as Common Crawl names its lists of paths.
@@ -26,11 +27,11 @@ func (l *lister) addListing(ctx context.Context, listing Input) error {
 		base = root
 	}
 	if base == "" {
-		return Usagef("%s lists relative paths; say where they are with --base, such as --base https://data.commoncrawl.org/", listing.Name)
+		return usage.Errorf("%s lists relative paths; say where they are with --base, such as --base https://data.commoncrawl.org/", listing.Name)
 	}
 	if !store.IsRemote(base) {
 		if _, err := l.Client.Stat(ctx, base); err != nil {
-			return Usagef("--base %s is neither a folder nor an address that starts with http://, https:// or s3://", base)
+			return usage.Errorf("--base %s is neither a folder nor an address that starts with http://, https:// or s3://", base)
 		}
 	}
 	paths, err := l.readListing(ctx, listing.Entry)

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,16 +13,9 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/outdir"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/usage"
 	"github.com/robotsaudit/robotsaudit/report"
 )
-
-// A UsageError is a fault in the command's words, rather than in what they name.
-type UsageError struct{ error }
-
-// Usagef returns a *UsageError.
-func Usagef(format string, args ...any) error {
-	return &UsageError{fmt.Errorf(format, args...)}
-}
 
 // Values of options.
 const (
@@ -60,7 +52,7 @@ func (p *Plan) setOptions(o report.Options) error {
 	}
 	if len(o.Agent) > 0 {
 		if p.Agents, p.AgentSets, err = crawlers.Expand(o.Agent); err != nil {
-			return &UsageError{err}
+			return usage.Wrap(err)
 		}
 	}
 	o.Agent, o.Base = append([]string{}, o.Agent...), store.Redact(o.Base)
@@ -78,7 +70,7 @@ func (p *Plan) setOptions(o report.Options) error {
 
 func checkChoices(command string, o report.Options) error {
 	if o.Limit < 0 {
-		return Usagef("--limit is %d; give a number of files, or 0 for all", o.Limit)
+		return usage.Errorf("--limit is %d; give a number of files, or 0 for all", o.Limit)
 	}
 	err := cmp.Or(
 		oneOf("--format", o.Format, string(report.Parquet), string(report.Arrow)),
@@ -93,24 +85,24 @@ func oneOf(flag, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return Usagef("%s %q is not known; use %s", flag, value, strings.Join(choices, " or "))
+	return usage.Errorf("%s %q is not known; use %s", flag, value, strings.Join(choices, " or "))
 }
 
 // JudgingOf returns how the options say to judge, with MaxAge always set.
 func JudgingOf(o report.Options) (analyze.Options, error) {
 	dialect, err := robots.ParseDialect(cmp.Or(o.Dialect, robots.RFC9309.String()))
 	if err != nil {
-		return analyze.Options{}, &UsageError{err}
+		return analyze.Options{}, usage.Wrap(err)
 	}
 	judging := analyze.Options{Dialect: dialect, MaxAge: analyze.DefaultMaxAge(dialect), Latest: o.At == AtLatest}
 	if o.MaxAge != "" {
 		if judging.MaxAge = parseDuration(o.MaxAge); judging.MaxAge < time.Second {
-			return judging, Usagef("--max-age %q is not a duration of a second or more; write it like 90m, 24h or 7d", o.MaxAge)
+			return judging, usage.Errorf("--max-age %q is not a duration of a second or more; write it like 90m, 24h or 7d", o.MaxAge)
 		}
 	}
 	if o.At != "" && o.At != AtFetch && o.At != AtLatest {
 		if judging.At = parseTime(o.At); judging.At.IsZero() {
-			return judging, Usagef("--at %q is not known; use fetch, latest, or a time like 2025-03-14 or 2025-03-14T06:00:00Z", o.At)
+			return judging, usage.Errorf("--at %q is not known; use fetch, latest, or a time like 2025-03-14 or 2025-03-14T06:00:00Z", o.At)
 		}
 	}
 	return judging, nil

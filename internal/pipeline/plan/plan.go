@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/store"
@@ -81,7 +82,7 @@ type Surroundings struct {
 }
 
 // Make checks the request, and lists and checks its inputs. A fault in the
-// request itself is a *UsageError.
+// request itself is a usage error.
 func Make(ctx context.Context, request Request, s Surroundings) (*Plan, error) {
 	p := &Plan{Version: version.String(), Command: request.Command}
 	if err := p.setOptions(request.Options); err != nil {
@@ -107,9 +108,20 @@ func (p *Plan) hash() string {
 	// Neither the values nor the hash can fail.
 	_ = encoder.Encode([]any{p.Command, options, p.Agents})
 	for _, in := range p.Inputs {
-		_ = encoder.Encode([]any{in.Name, in.Role, in.Entry.Size, in.ContentVersion(), in.Origin, in.Unreadable != ""})
+		_ = encoder.Encode([]any{in.Name, in.Role, in.Entry.Size, in.ContentVersion(), in.Origin, in.Unreadable != "", in.unsignedQuery()})
 	}
 	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+var signature = regexp.MustCompile(`(?i)[?&][^=&]*(sig|token|expires|credential)[^=&]*=`)
+
+// unsignedQuery returns the query of a web address where it may be what picks the file.
+func (in *Input) unsignedQuery() string {
+	_, query, _ := strings.Cut(in.Entry.Address, "?")
+	if !store.IsRemote(in.Entry.Address) || signature.MatchString("?"+query) {
+		return ""
+	}
+	return query
 }
 
 // CanUseWorkOf reports whether what was done for the old plan is right for this one.

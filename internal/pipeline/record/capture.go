@@ -56,6 +56,7 @@ type Capture struct {
 	Offset, Length report.Optional[int64]
 
 	BadTime     bool
+	Cut         bool // its body is known not to be whole
 	NotModified bool
 	AtFileEdge  bool
 	HasExchange bool // it is in the robots stream too
@@ -74,7 +75,7 @@ func CaptureOf(c *ingest.Capture, id Identity, inputName string) (Capture, webur
 		Identity: id, Type: c.Type, URL: c.URL, Path: u.Path,
 		Time: c.Time, TimePrecision: c.TimePrecision, Status: c.Status,
 		Offset: Known(c.Offset), Length: Known(c.Length),
-		BadTime: c.BadTime, NotModified: c.NotModified, AtFileEdge: c.AtFileEdge,
+		BadTime: c.BadTime, Cut: c.BodyFault != 0, NotModified: c.NotModified, AtFileEdge: c.AtFileEdge,
 		ID: HashOf(c.ID), ConcurrentTo: HashOf(c.ConcurrentTo), Digest: HashOf(c.PayloadDigest),
 	}
 	if c.File != inputName {
@@ -115,7 +116,7 @@ func (c *Capture) Decode(value []byte, key Key) {
 func (c *Capture) appendFields(e Encoder, key Key) Encoder {
 	plainURL := key.Origin != "" && len(c.URL) == len(key.Origin)+len(c.Path) && strings.HasPrefix(c.URL, key.Origin) && strings.HasSuffix(c.URL, c.Path)
 	ownTime := key.Order == 0 || OrderOf(c.Time) != key.Order
-	e = e.Flags(plainURL, ownTime, c.ID != 0, c.Digest != 0, c.ConcurrentTo != 0, c.HasExchange, c.BadTime, c.NotModified, c.AtFileEdge)
+	e = e.Flags(plainURL, ownTime, c.ID != 0, c.Digest != 0, c.ConcurrentTo != 0, c.HasExchange, c.BadTime, c.NotModified, c.AtFileEdge, c.Cut)
 	e = append(e, byte(slices.Index(recordTypes, c.Type))).Uint(uint64(c.TimePrecision)).Int(int64(c.Status)).Text(c.File)
 	e = e.statements(c.Statements).Identity(c.Identity).optional(c.Offset).optional(c.Length)
 	e = e.hash(c.ID).hash(c.Digest).hash(c.ConcurrentTo)
@@ -130,7 +131,7 @@ func (c *Capture) appendFields(e Encoder, key Key) Encoder {
 
 func (c *Capture) decodeFields(d *Decoder, key Key) {
 	var plainURL, ownTime, hasID, hasDigest, hasConcurrentTo bool
-	d.Flags(&plainURL, &ownTime, &hasID, &hasDigest, &hasConcurrentTo, &c.HasExchange, &c.BadTime, &c.NotModified, &c.AtFileEdge)
+	d.Flags(&plainURL, &ownTime, &hasID, &hasDigest, &hasConcurrentTo, &c.HasExchange, &c.BadTime, &c.NotModified, &c.AtFileEdge, &c.Cut)
 	c.Type, c.TimePrecision, c.Status, c.File = recordTypes[d.Uint()], time.Duration(d.Uint()), int(d.Int()), d.textLike(c.File)
 	c.Statements, c.Identity, c.Offset, c.Length = d.statements(), d.Identity(), d.optional(), d.optional()
 	c.ID, c.Digest, c.ConcurrentTo = d.hash(hasID), d.hash(hasDigest), d.hash(hasConcurrentTo)

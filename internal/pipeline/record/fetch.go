@@ -1,6 +1,7 @@
 package record
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -33,8 +34,8 @@ func (c *Capture) Hop(names Names) report.Hop {
 	return report.Hop{URL: c.URL, Status: c.Status, File: c.Place(names).File, Offset: c.Offset, FetchTime: c.Time}
 }
 
-// hopAllowance is how long before its last hop a fetch is taken to have begun, at most.
-const hopAllowance = 5 * time.Minute
+// longestChain is how long before its last hop a fetch is taken to have begun, at most.
+const longestChain = 5 * time.Minute
 
 // FetchOf returns the fetch that went through the hops, and ended in the answer.
 func FetchOf(hops []report.Hop, answer *Exchange, names Names) Fetch {
@@ -43,7 +44,7 @@ func FetchOf(hops []report.Hop, answer *Exchange, names Names) Fetch {
 		ContentType: answer.ContentType, PayloadDigest: answer.PayloadDigest,
 	}}
 	// No rule may come from the future.
-	if begun := hops[len(hops)-1].FetchTime.Add(-hopAllowance); len(hops) > 1 && begun.After(f.Row.FetchTime) {
+	if begun := hops[len(hops)-1].FetchTime.Add(-longestChain); len(hops) > 1 && begun.After(f.Row.FetchTime) {
 		f.Row.FetchTime = begun
 	}
 	fault := answer.Fault
@@ -58,6 +59,9 @@ func FetchOf(hops []report.Hop, answer *Exchange, names Names) Fetch {
 		fault = analyze.FaultBadStatus
 	}
 	f.Row.Fault = string(fault)
+	if last := hops[len(hops)-1].Status; last == http.StatusNotModified && HasRules(answer.Status) {
+		f.Row.FetchStatus = last
+	}
 	return f
 }
 

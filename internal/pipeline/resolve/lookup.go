@@ -115,7 +115,7 @@ func (l lookup) distance(wanted uint64, c *record.Exchange, maxAge uint64) (uint
 	case previousBody:
 		return distance, order <= wanted
 	}
-	if c.Fault != "" || c.BodyFault != "" {
+	if c.Fault != "" || c.BodyFault != "" || (c.Unread && c.Cut) {
 		distance += 1 << 62 // any whole copy is better
 	}
 	return distance, true

@@ -85,19 +85,20 @@ type likeness struct {
 	id     record.Hash
 	kind   ingest.RecordType
 	digest record.Hash
+	status int
 }
 
 func likenessOf(c *record.Capture) likeness {
-	return likeness{c.URL, record.OrderOf(c.Time), c.ID, c.Type, c.Digest}
+	return likeness{c.URL, record.OrderOf(c.Time), c.ID, c.Type, c.Digest, c.Status}
 }
 
 // reread reads a piece of one input until it has met the records of all the
 // trails, and calls then for each. A record that it does not meet is lost.
 func (r *resolver) reread(ctx context.Context, trails []*trail, piece ingest.Piece, then func(*trail) error) error {
-	wanted := map[likeness][]*trail{}
-	for _, t := range trails {
-		like := likenessOf(&t.at.Capture)
-		wanted[like] = append(wanted[like], t)
+	wanted, likes := map[likeness][]*trail{}, make([]likeness, len(trails))
+	for i, t := range trails {
+		likes[i] = likenessOf(&t.at.Capture)
+		wanted[likes[i]] = append(wanted[likes[i]], t)
 	}
 	var failure error
 	err := r.readWanted(ctx, trails[0].at.Input, piece, wanted, func(t *trail, c *ingest.Capture, body []byte) {
@@ -108,8 +109,8 @@ func (r *resolver) reread(ctx context.Context, trails []*trail, piece ingest.Pie
 	if err != nil && (ctx.Err() != nil || !r.job.Plan.Options.KeepGoing) {
 		return fmt.Errorf("reading %s again for the target of a redirect or revisit: %w", r.job.InputName(trails[0].at.Input), err)
 	}
-	for _, t := range trails {
-		if wanted[likenessOf(&t.at.Capture)] != nil {
+	for i, t := range trails {
+		if wanted[likes[i]] != nil {
 			t.at.Unread, t.at.Fault = false, analyze.FaultLostRecord
 			failure = cmp.Or(failure, then(t))
 		}

@@ -1,9 +1,11 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -58,7 +60,8 @@ func (r *resolver) startFetch(value []byte) error {
 
 // advance decides what a trail does at the record that it has reached.
 func (r *resolver) advance(t *trail) error {
-	if t.at.Unread {
+	lacksBody := record.HasRules(cmp.Or(t.status, t.at.Status)) && t.at.Type != ingest.Revisit && t.at.Fault == "" && !t.at.HasBody
+	if t.at.Unread || lacksBody {
 		return r.askToReread(t)
 	}
 	if t.digest != "" && t.at.Fault == "" && t.at.PayloadDigest != t.digest {
@@ -74,8 +77,6 @@ func (r *resolver) advance(t *trail) error {
 		return r.fail(t, analyze.FaultUnresolved)
 	case !t.at.IsFinal():
 		return r.ask(t, target)
-	case record.HasRules(t.at.Status) && t.at.Fault == "" && !t.at.HasBody:
-		return r.askToReread(t)
 	}
 	return r.addFetch(t)
 }
@@ -103,6 +104,7 @@ func (r *resolver) answer(t *trail, wanted uint64, candidates []record.Exchange)
 		c := &candidates[i]
 		switch distance, ok := t.lookup.distance(wanted, c, r.maxAge); {
 		case !ok:
+		case t.lookup == previousBody && c.Time.Unix() < t.at.RefersToTime.Unix(): // the revisit knows of a newer one
 		case t.lookup == target && slices.Contains(t.used, c.Identity):
 			looped = true
 		case c.Identity != t.at.Identity && (best == nil || distance < bestDistance):
@@ -147,7 +149,7 @@ func (r *resolver) faultOfUnanswered(request *record.Exchange) analyze.Fault {
 	switch {
 	case r.inputs[request.Input].Lost:
 		return analyze.FaultLostRecord
-	case request.AtFileEdge:
+	case request.AtFileEdge, request.ConcurrentTo != 0: // the latter names a response, so there was one
 		return analyze.FaultUnresolved
 	}
 	return analyze.FaultNoResponse

@@ -101,19 +101,19 @@ func (s *scanner) reportBadRow(c *record.Capture) error {
 	return s.report(record.Problem{Row: row, InRow: true})
 }
 
-// fileDamage also keeps a lost robots.txt as a damaged fetch, so that an older
-// copy does not quietly take its place.
+// fileDamage also keeps a trace of the lost record. If it was a robots.txt, or the
+// target of one, an older copy must not quietly take its place.
 func (s *scanner) fileDamage(d *ingest.Damage) error {
 	row := report.Problem{File: d.File, Offset: record.Known(d.Offset), Code: d.Code, Detail: d.Detail, Lost: d.Lost}
 	if err := s.report(record.Problem{Row: row}); err != nil || d.Suspect == nil {
 		return err
 	}
 	suspect, origin := record.CaptureOf(d.Suspect, s.next, s.input.Name)
-	if !suspect.IsRobots() || !suspect.CanBeHop() || suspect.Type == ingest.Request {
+	if suspect.Path == "" || !suspect.CanBeHop() || suspect.Type == ingest.Request {
 		return nil
 	}
 	s.next.Ordinal++
-	suspect.Status = 0
+	suspect.Status, suspect.ID, suspect.ConcurrentTo, suspect.Digest = 0, 0, 0, 0
 	s.setOrigin(origin)
 	return s.addExchange(&record.Exchange{Capture: suspect, Fault: analyze.FaultLostRecord})
 }
