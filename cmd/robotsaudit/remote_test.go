@@ -13,6 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/cobra"
+
+	"github.com/robotsaudit/robotsaudit/internal/outdir"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/sharedtest"
 	"github.com/robotsaudit/robotsaudit/internal/store"
@@ -22,9 +25,9 @@ import (
 
 // runImpatiently is the run command with pauses of milliseconds, which no flag gives.
 func runImpatiently(t *testing.T, out string, inputs ...string) error {
-	f, cmd := new(jobFlags), newRootCommand()
+	f, cmd := new(jobFlags), new(cobra.Command)
 	f.addAuditFlags(cmd)
-	_, err := pipeline.Run(t.Context(), f.request(cmd, "run", inputs), pipeline.Settings{
+	_, err := pipeline.Run(t.Context(), f.request(cmd, outdir.CommandRun, inputs), pipeline.Settings{
 		Out: out, Workers: 2, Memory: defaultMemory, Progress: newProgress(io.Discard, true),
 		Store: store.Config{Backoff: time.Millisecond, Stall: 300 * time.Millisecond},
 	})
