@@ -27,6 +27,9 @@ import (
 func TestMain(m *testing.M) {
 	// Small crawls are to be cut into pieces and ranges as large ones are.
 	scan.MinPiece, resolve.MinRangeCost = 32<<10, 3000
+	if job := os.Getenv(doomedVariable); job != "" {
+		runUntilKilled(job)
+	}
 	os.Exit(m.Run())
 }
 

@@ -3,14 +3,12 @@ package pipeline
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,54 +38,6 @@ func hasSuccess(dir string) bool {
 
 func timelinesRequest(options report.Options) plan.Request {
 	return auditRequest(options, testdata("timelines/a.warc.gz"), testdata("timelines/b.warc.gz"))
-}
-
-var errDiskFull = errors.New("no space left on device")
-
-// Each operation on the output fails in turn: once, as on a disk that fills up,
-// or from then on, which leaves what a kill at that point would.
-func TestEveryFailedOperationCanBeResumed(t *testing.T) {
-	request := timelinesRequest(anyAgent)
-	want := contents(runWith(t, newSettings(t), request).Folder.Address(""))
-	old := runWith(t, newSettings(t), timelinesRequest(report.Options{Format: "arrow"})).Folder.Address("")
-	oldContents := contents(old)
-
-	for _, mode := range []struct{ forGood, overwrite bool }{{false, false}, {true, true}} {
-		t.Run(fmt.Sprintf("%+v", mode), func(t *testing.T) {
-			t.Parallel()
-			for failAt, reached := int64(1), true; reached; failAt++ {
-				settings := newSettings(t)
-				if settings.Overwrite = mode.overwrite; mode.overwrite {
-					must(0, os.CopyFS(settings.Out, os.DirFS(old)))
-				}
-				var operations atomic.Int64
-				failing := settings
-				failing.Store.Intercept = func(string, string) error {
-					if n := operations.Add(1); n == failAt || (mode.forGood && n > failAt) {
-						return errDiskFull
-					}
-					return nil
-				}
-				_, err := Run(t.Context(), request, failing)
-				reached = operations.Load() >= failAt
-				if err != nil && !errors.Is(err, errDiskFull) {
-					t.Fatalf("operation %d: the error hides its cause: %v", failAt, err)
-				}
-				got := contents(settings.Out)
-				switch _, published := got["urls/part-00000.parquet"]; {
-				case hasSuccess(settings.Out) && !published && mode.overwrite:
-					checkEqual(t, fmt.Sprint("the old result, after operation ", failAt), got, oldContents)
-				case hasSuccess(settings.Out) || err == nil:
-					checkEqual(t, fmt.Sprint("the new result, after operation ", failAt), got, want)
-				}
-				runWith(t, settings, request)
-				checkEqual(t, fmt.Sprint("resumed after operation ", failAt), contents(settings.Out), want)
-				if _, err := os.Stat(filepath.Join(settings.Out, outdir.Work)); err == nil || t.Failed() {
-					t.Fatalf("operation %d: failed above, or work files remain", failAt)
-				}
-			}
-		})
-	}
 }
 
 // stopAt runs the request until it is about to make a file of that stage.
