@@ -87,6 +87,14 @@ func (d *delimited) splitLeniently(s *textfile.Scanner) record {
 	return record{length: length, problem: "a quote is not closed, or is followed by more text; the line was read as it stands"}
 }
 
+// splitAnyhow takes the first way of quoting that closes, for a record of any width.
+func (d *delimited) splitAnyhow(s *textfile.Scanner) (length int) {
+	for q, closed := standardQuotes, false; !closed; q++ { // noQuotes always closes.
+		length, closed = d.split(s, q)
+	}
+	return length
+}
+
 // split finds the fields of the record at the start of the window. closed is
 // false if some quoted field does not end where a field can.
 func (d *delimited) split(s *textfile.Scanner, q quoting) (length int, closed bool) {

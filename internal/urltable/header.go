@@ -72,13 +72,7 @@ func newGrid(h *head, separator byte) *grid {
 	g, d := &grid{separator: separator}, &delimited{separator: separator}
 	s := textfile.Over(h.text, h.lineEnd)
 	for start := 0; start < len(h.text) && len(g.rows) < sampleRows; start = int(s.Offset()) {
-		length, closed := d.split(s, standardQuotes)
-		if !closed {
-			length, closed = d.split(s, backslashQuotes)
-		}
-		if !closed {
-			length, _ = d.split(s, noQuotes)
-		}
+		length := d.splitAnyhow(s)
 		row := gridRow{raw: string(trim(s.Window()[:length])), start: start, end: start + length}
 		for _, f := range d.fields {
 			value := d.value(s.Window(), f)

@@ -242,7 +242,7 @@ func (t *Text) SetColumn(name string, values []string) Edit {
 	case *delimited:
 		column := slices.IndexFunc(t.list, func(c column) bool { return c.name == name })
 		if t.header > 0 {
-			syntax.split(textfile.Over(t.Raw(), t.scanner.LineEnd), standardQuotes)
+			syntax.splitAnyhow(textfile.Over(t.Raw(), t.scanner.LineEnd))
 			values = []string{name}
 		}
 		if !t.malformed {
