@@ -55,6 +55,9 @@ func (d *decider) problemsPart(at partPlace, memory int64) ([]report.File, error
 	if err := writeProblems(at.ctx, at.job, d.resolved, memory, parts, d.tally); err != nil {
 		return nil, err
 	}
+	if err := parts.problems.close(); err != nil {
+		return nil, err
+	}
 	return parts.problems.commit()
 }
 

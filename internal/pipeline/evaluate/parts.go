@@ -3,6 +3,9 @@ package evaluate
 import (
 	"cmp"
 	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/robotsaudit/robotsaudit/internal/outdir"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
@@ -23,6 +26,7 @@ type parts struct {
 }
 
 type anyPart interface {
+	close() error
 	commit() ([]report.File, error)
 	abort()
 }
@@ -44,15 +48,22 @@ func newParts(at partPlace) *parts {
 	return p
 }
 
-func (p *parts) commit() (files []report.File, err error) {
-	for _, part := range p.all {
-		file, err := part.commit()
-		if err != nil {
-			return nil, err
+// commit closes the tables in turn, and waits for the store to take them all at once.
+func (p *parts) commit() ([]report.File, error) {
+	files := make([][]report.File, len(p.all))
+	var commits errgroup.Group
+	var err error
+	for i, part := range p.all {
+		if err = part.close(); err != nil {
+			break
 		}
-		files = append(files, file...)
+		commits.Go(func() (err error) {
+			files[i], err = part.commit()
+			return err
+		})
 	}
-	return files, nil
+	err = cmp.Or(err, commits.Wait())
+	return slices.Concat(files...), err
 }
 
 func (p *parts) abort() {
@@ -96,17 +107,22 @@ func (p *part[Row]) write(origin string, row *Row) error {
 	return p.writer.Write(row)
 }
 
-func (p *part[Row]) commit() ([]report.File, error) {
+func (p *part[Row]) close() error {
 	if p.writer == nil {
 		if p.number > 0 {
-			return nil, nil
+			return nil
 		}
 		if err := p.open(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if err := p.writer.Close(); err != nil {
-		return nil, err
+	return p.writer.Close()
+}
+
+// commit returns the closed part's file, if it has one.
+func (p *part[Row]) commit() ([]report.File, error) {
+	if p.file == nil {
+		return nil, nil
 	}
 	file, err := p.file.Commit()
 	file.Rows, file.FirstOrigin, file.LastOrigin = p.rows, p.first, p.last

@@ -8,6 +8,6 @@
 //
 // It works in rounds. Each open trail asks for one record; the questions are
 // sorted, the runs are probed for possible answers, those are sorted too, and
-// the two are merged. A round touches the captures of pages only if a question
-// needs them, and most redirects lead to another /robots.txt.
+// the two are merged. The captures of pages are read once beforehand, and
+// again only for a question that could not be foreseen.
 package resolve

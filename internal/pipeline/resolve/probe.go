@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,7 +24,7 @@ func (r *resolver) probe(ctx context.Context, asked *questions) (*spill.Cursor, 
 	for _, stream := range []struct {
 		runs    []spill.Run
 		origins [][]byte
-	}{{r.robots, asked.inRobots.sorted()}, {r.captures, asked.inPage.sorted()}} {
+	}{{slices.Concat(r.robots, r.gathered), asked.inRobots.sorted()}, {r.pages, asked.inPage.sorted()}} {
 		for _, run := range stream.runs {
 			if stream.origins == nil || len(stream.origins) > 0 {
 				searches = append(searches, search{run, stream.origins})

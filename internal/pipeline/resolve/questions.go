@@ -39,12 +39,18 @@ func (q *questions) close() {
 	q.rereads.Close()
 }
 
-func (q *questions) addLookup(l lookup, s subject, order uint64, trail []byte) error {
+// note lets the probe find what the lookup asks for, and leaves its key in q.key.
+func (q *questions) note(l lookup, s subject) {
 	q.used[l] = true
 	q.key = l.appendKey(q.key[:0], s)
 	q.keys.add(q.key)
+}
+
+func (r *resolver) addLookup(l lookup, s subject, order uint64, trail []byte) error {
+	q := r.asking
+	q.note(l, s)
 	q.inRobots.add(s.origin)
-	if s.path != weburl.RobotsPath {
+	if isGathered := l == target && r.gatheredKeys.mayHave(q.key); s.path != weburl.RobotsPath && !isGathered {
 		q.inPage.add(s.origin)
 	}
 	return q.lookups.Add(q.key, order, trail)

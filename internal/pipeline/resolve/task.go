@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/scan"
@@ -60,13 +61,16 @@ func (r *Result) RowNumber(id record.Identity) int64 {
 
 // A resolver is the state of the task.
 type resolver struct {
-	job      *work.Job
-	read     spill.ReadFunc
-	memory   int64 // for each of the sorts that run at once
-	maxAge   uint64
-	captures []spill.Run
-	robots   []spill.Run
-	inputs   []scan.InputCounts
+	job    *work.Job
+	read   spill.ReadFunc
+	memory int64 // for each of the sorts that run at once
+	maxAge uint64
+	pages  []spill.Run // the captures that are records
+	robots []spill.Run
+	inputs []scan.InputCounts
+
+	gathered     []spill.Run // of the pages with
+	gatheredKeys keyFilter   // these keys
 
 	asking  *questions // for the next round
 	out     output
@@ -84,19 +88,24 @@ func Run(ctx context.Context, job *work.Job) error {
 	}
 	r := &resolver{
 		job: job, read: job.RunReader(ctx), memory: job.Memory / sorts,
-		maxAge:   uint64(job.Plan.Judging().MaxAge.Microseconds()),
-		captures: scanned.Runs.Captures, robots: scanned.Runs.Robots, inputs: scanned.Inputs,
+		maxAge: uint64(job.Plan.Judging().MaxAge.Microseconds()),
+		pages:  scanned.Runs.Captures, robots: scanned.Runs.Robots, inputs: scanned.Inputs,
 	}
 	r.out.unanswered = map[int]int64{}
 	// A request with no response may be the target of a redirect, so those are found first.
 	if err := r.follow(ctx, scanned.Runs.Requests, r.startRequest); err != nil {
 		return err
 	}
+	if len(scanned.Runs.Pending) > 0 {
+		if err := r.gatherTargets(ctx); err != nil {
+			return err
+		}
+	}
 	if err := r.follow(ctx, scanned.Runs.Pending, r.startFetch); err != nil {
 		return err
 	}
 	result := &Result{
-		Captures: r.captures, Robots: r.robots, Problems: scanned.Runs.Problems,
+		Captures: slices.Concat(r.pages, scanned.Runs.Listed), Robots: r.robots, Problems: scanned.Runs.Problems,
 		Cuts:          cutRanges(scanned.Samples, job.Plan.EvaluateTasks),
 		PieceCaptures: map[int][]int64{}, Unanswered: r.out.unanswered,
 	}
@@ -131,7 +140,7 @@ func (r *resolver) follow(ctx context.Context, runs []spill.Run, start func(valu
 	if err := cmp.Or(capturesErr, robotsErr); err != nil {
 		return err
 	}
-	r.captures, r.robots = append(r.captures, captures...), append(r.robots, robots...)
+	r.pages, r.robots = append(r.pages, captures...), append(r.robots, robots...)
 	return file.Commit()
 }
 

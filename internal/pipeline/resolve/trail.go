@@ -86,7 +86,7 @@ func (r *resolver) ask(t *trail, from lookup) error {
 	for t.lookup = from; t.lookup < lookupCount; t.lookup++ {
 		if s, order, ok := t.lookup.askedBy(&t.at); ok {
 			r.scratch = t.append(r.scratch[:0])
-			return r.asking.addLookup(t.lookup, s, order, r.scratch)
+			return r.addLookup(t.lookup, s, order, r.scratch)
 		}
 	}
 	if t.hops == nil {

@@ -21,6 +21,7 @@ type Result struct {
 // Runs lists the runs of each stream, in the order of the inputs.
 type Runs struct {
 	Captures []spill.Run
+	Listed   []spill.Run // the captures that are rows of tables, and so never hops
 	Robots   []spill.Run
 	Problems []spill.Run
 	Pending  []spill.Run // the exchanges of /robots.txt that lead to other records
@@ -46,6 +47,7 @@ const maxCrawlers = 8
 // add appends what follows r in the order of the inputs.
 func (r *Result) add(next *Result) {
 	r.Runs.Captures = append(r.Runs.Captures, next.Runs.Captures...)
+	r.Runs.Listed = append(r.Runs.Listed, next.Runs.Listed...)
 	r.Runs.Robots = append(r.Runs.Robots, next.Runs.Robots...)
 	r.Runs.Problems = append(r.Runs.Problems, next.Runs.Problems...)
 	r.Runs.Pending = append(r.Runs.Pending, next.Runs.Pending...)

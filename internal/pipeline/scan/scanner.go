@@ -75,7 +75,7 @@ func (s *scanner) scanInput(ctx context.Context, index int) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if guessed := s.unit.pieceIndex > 0 && !s.unit.piece.Exact; isInputError(err) && s.job.Plan.Options.KeepGoing && !guessed {
+	if isInputError(err) && s.job.Plan.Options.KeepGoing && !s.unit.isGuess() {
 		s.unit.abandoned = true
 		err = s.addUnreadable(err.Error())
 	}

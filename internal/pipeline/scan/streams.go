@@ -5,6 +5,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -12,7 +13,7 @@ import (
 
 // streams sort one unit's records into runs.
 type streams struct {
-	captures, robots, problems, pending, requests *spill.Sorter
+	captures, listed, robots, problems, pending, requests *spill.Sorter
 
 	sample Sample
 	origin weburl.Origin // of the next records
@@ -20,10 +21,11 @@ type streams struct {
 	value  record.Encoder
 }
 
-// newStreams leaves about half of the memory to the reader and the garbage collector.
+// newStreams leaves, unless tables and archives mix, half of the memory to the reader and the garbage collector.
 func newStreams(w *spill.Writer, memory int64) *streams {
 	return &streams{
-		captures: spill.NewSorter(w, memory/3),
+		captures: spill.NewSorter(w, memory/4),
+		listed:   spill.NewSorter(w, memory/4),
 		robots:   spill.NewSorter(w, memory/8),
 		problems: spill.NewSorter(w, memory/64),
 		pending:  spill.NewSorter(w, memory/32),
@@ -41,6 +43,9 @@ func (s *streams) setOrigin(origin weburl.Origin) {
 func (s *streams) addCapture(c *record.Capture, order uint64) error {
 	s.offer(c, captureCost)
 	s.value = c.Append(s.value[:0], record.Key{Origin: s.origin.PrefixOf(c.URL), Order: order})
+	if c.Type == ingest.Listed {
+		return s.listed.Add(s.key, order, s.value)
+	}
 	return s.captures.Add(s.key, order, s.value)
 }
 
@@ -84,11 +89,12 @@ func (s *streams) offer(c *record.Capture, cost int64) {
 }
 
 func (s *streams) runs() (runs Runs, err error) {
-	var errs [5]error
+	var errs [6]error
 	runs.Captures, errs[0] = s.captures.Runs()
 	runs.Robots, errs[1] = s.robots.Runs()
 	runs.Problems, errs[2] = s.problems.Runs()
 	runs.Pending, errs[3] = s.pending.Runs()
 	runs.Requests, errs[4] = s.requests.Runs()
+	runs.Listed, errs[5] = s.listed.Runs()
 	return runs, cmp.Or(errs[:]...)
 }

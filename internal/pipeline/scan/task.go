@@ -15,7 +15,7 @@ const (
 	// leastMemory is what a worker needs for its reader and writers.
 	leastMemory = 8 << 20
 	// unitsPerWorker keeps the workers evenly busy until near the end.
-	unitsPerWorker = 6
+	unitsPerWorker = 12
 )
 
 // MinPiece is the least that is worth a worker of its own. Tests lower it.
@@ -58,6 +58,9 @@ type unit struct {
 	from, to  int64   // the piece's true span
 	abandoned bool    // its input could not be read to the end
 }
+
+// isGuess reports whether the unit may have begun inside a record.
+func (u *unit) isGuess() bool { return u.pieceIndex > 0 && !u.piece.Exact }
 
 func (t *task) run(ctx context.Context) error {
 	units := t.units()
@@ -144,31 +147,32 @@ func (t *task) settlePiece(ctx context.Context, u, previous *unit) error {
 	return nil
 }
 
-func (t *task) scanUnit(ctx context.Context, u *unit) error {
+func (t *task) scanUnit(ctx context.Context, u *unit) (err error) {
+	file := t.job.NewRunFile(ctx, t.id)
+	defer file.Abort()
+	if u.result, err = t.readUnit(ctx, u, file); err != nil || u.result == nil {
+		return err
+	}
+	return file.Commit() // waiting for the disk needs no worker
+}
+
+func (t *task) readUnit(ctx context.Context, u *unit, file *work.RunFile) (*Result, error) {
 	select {
 	case t.slots <- struct{}{}:
 		defer func() { <-t.slots }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, ctx.Err()
 	}
-	file := t.job.NewRunFile(ctx, t.id)
-	defer file.Abort()
 	s := newScanner(t.job, u, newStreams(file.Writer, t.memory))
 	for input := u.start; input < u.end; input++ {
-		if err := s.scanInput(ctx, input); err != nil {
-			if isInputError(err) && u.pieceIndex > 0 && !u.piece.Exact {
-				return nil // join will read it again from a true boundary
-			}
-			if isInputError(err) && len(t.job.Plan.Inputs) > 1 && !s.filtering {
-				err = fmt.Errorf("%w\nThe same command resumes the run; add --keep-going to go on without this input", err)
-			}
-			return err
+		switch err := s.scanInput(ctx, input); {
+		case isInputError(err) && u.isGuess():
+			return nil, nil // join will read it again from a true boundary
+		case isInputError(err) && len(t.job.Plan.Inputs) > 1 && !s.filtering:
+			return nil, fmt.Errorf("%w\nThe same command resumes the run; add --keep-going to go on without this input", err)
+		case err != nil:
+			return nil, err
 		}
 	}
-	result, err := s.finish()
-	if err != nil {
-		return err
-	}
-	u.result = result
-	return file.Commit()
+	return s.finish()
 }
