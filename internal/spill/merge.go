@@ -2,7 +2,10 @@ package spill
 
 import (
 	"bytes"
+	"context"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -111,13 +114,25 @@ func (a *ranked) before(b *ranked) bool {
 	return a.current.Order < b.current.Order || (a.current.Order == b.current.Order && a.rank < b.rank)
 }
 
+// openers is how many runs are opened at once. On S3, each takes two round trips.
+const openers = 16
+
 func openMerger(read ReadFunc, runs []Run, keys Range, readAhead int) (source, error) {
 	sources := make([]source, len(runs))
-	for i, run := range runs {
-		var err error
-		if sources[i], err = openRun(read, run, keys, readAhead); err != nil {
-			return nil, err
-		}
+	opening, failed := errgroup.WithContext(context.Background())
+	opening.SetLimit(openers)
+	for i := 0; i < len(runs) && failed.Err() == nil; i++ {
+		opening.Go(func() error {
+			r, err := openRun(read, runs[i], keys, readAhead)
+			if err != nil {
+				return err
+			}
+			sources[i] = r
+			return r.fetch()
+		})
+	}
+	if err := opening.Wait(); err != nil {
+		return nil, err
 	}
 	return newMerger(sources), nil
 }

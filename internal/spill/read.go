@@ -9,7 +9,7 @@ import (
 	"sort"
 )
 
-// A ReadFunc fills p from an object, starting at the offset.
+// A ReadFunc fills p from an object, starting at the offset. It may be called concurrently.
 type ReadFunc func(object string, offset int64, p []byte) error
 
 // A Range is the groups from From up to but not including To. A nil To has no end.
@@ -34,11 +34,11 @@ type block struct {
 
 // A runReader reads the part of one run that lies in a range.
 type runReader struct {
-	read      ReadFunc
-	object    string
-	keys      Range
-	readAhead int
-	blocks    []block // those not yet decoded
+	read                     ReadFunc
+	object                   string
+	keys                     Range
+	readAhead, mostReadAhead int     // the first doubles, as far as the second
+	blocks                   []block // those not yet decoded
 
 	buffer  []byte // holds
 	fetched []byte // the frames of the next blocks
@@ -49,7 +49,7 @@ type runReader struct {
 }
 
 func openRun(read ReadFunc, run Run, keys Range, readAhead int) (*runReader, error) {
-	r := &runReader{read: read, object: run.Object, keys: keys, readAhead: readAhead}
+	r := &runReader{read: read, object: run.Object, keys: keys, readAhead: readAhead, mostReadAhead: readAhead}
 	frame := make([]byte, run.End-run.Footer)
 	if err := read(run.Object, run.Footer, frame); err != nil {
 		return nil, err
@@ -111,7 +111,11 @@ func (r *runReader) skipTo(group []byte) {
 		return
 	}
 	skipped := r.firstBlockWith(group)
-	r.fetched = r.fetched[min(len(r.fetched), int(r.blocks[skipped].offset-r.blocks[0].offset)):]
+	distance := int(r.blocks[skipped].offset - r.blocks[0].offset)
+	if distance > len(r.fetched)+r.readAhead { // the groups are far apart
+		r.readAhead = blockSize
+	}
+	r.fetched = r.fetched[min(len(r.fetched), distance):]
 	r.blocks, r.rest = r.blocks[skipped:], nil
 }
 
@@ -153,20 +157,24 @@ func (r *runReader) cutRecord(newGroup bool) bool {
 	return r.current.Value != nil
 }
 
-func (r *runReader) nextBlock() bool {
-	if len(r.blocks) == 0 {
-		return false
+// fetch reads ahead, unless the next block is at hand or there is none.
+func (r *runReader) fetch() error {
+	if len(r.blocks) == 0 || len(r.fetched) > 0 {
+		return nil
 	}
-	if len(r.fetched) == 0 {
-		size := r.blocks[0].size
-		for i := 1; i < len(r.blocks) && size+r.blocks[i].size <= r.readAhead; i++ {
-			size += r.blocks[i].size
-		}
-		r.buffer = slices.Grow(r.buffer[:0], size)[:size]
-		if r.failure = r.read(r.object, r.blocks[0].offset, r.buffer); r.failure != nil {
-			return false
-		}
-		r.fetched = r.buffer
+	size := r.blocks[0].size
+	for i := 1; i < len(r.blocks) && size+r.blocks[i].size <= r.readAhead; i++ {
+		size += r.blocks[i].size
+	}
+	r.readAhead = min(2*r.readAhead, r.mostReadAhead)
+	r.buffer = slices.Grow(r.buffer[:0], size)[:size]
+	r.fetched = r.buffer
+	return r.read(r.object, r.blocks[0].offset, r.buffer)
+}
+
+func (r *runReader) nextBlock() bool {
+	if r.failure = r.fetch(); r.failure != nil || len(r.blocks) == 0 {
+		return false
 	}
 	size := r.blocks[0].size
 	var err error
@@ -178,8 +186,8 @@ func (r *runReader) nextBlock() bool {
 	return len(r.rest) > 0
 }
 
-// probeReadAhead is small, since a probe may skip most of what follows.
-const probeReadAhead = 512 << 10
+// probeReadAhead is what a probe grows to while it finds little to skip.
+const probeReadAhead = 8 << 20
 
 // Probe visits the records of one run whose groups are among the sorted groups,
 // or all its records if groups is nil. It reads only the blocks that it needs.
@@ -188,6 +196,7 @@ func Probe(read ReadFunc, run Run, groups [][]byte, visit func(*Record) error) e
 	if err != nil {
 		return err
 	}
+	r.readAhead = blockSize
 	all := groups == nil
 	if len(groups) > 0 {
 		r.skipTo(groups[0])
