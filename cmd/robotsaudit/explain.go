@@ -10,6 +10,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/usage"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 type explainOptions struct {
@@ -53,6 +54,9 @@ Exits 0 whatever the verdict or the confirmation.`,
 func (o *explainOptions) run(cmd *cobra.Command, out, url string) (err error) {
 	request := o.request
 	request.Out, request.URL = out, url
+	if _, isURL := weburl.Parse(out); isURL {
+		return usage.Errorf("give the output folder first, and then the URL")
+	}
 	if request.Limit < 0 {
 		return usage.Errorf("--limit is %d; give a number of captures, or 0 for all", request.Limit)
 	}

@@ -17,10 +17,10 @@ var documentedExitCodes = []struct {
 	name, meaning string
 }{
 	{0, "done", "Done, also when faults in the input were repaired with nothing lost"},
-	{exitFailed, "failed", "Failed; no `_SUCCESS` was written"},
+	{exitFailed, "failed", "Failed or interrupted; no `_SUCCESS` was written"},
 	{exitUsage, "usage", "Wrong usage"},
 	{exitLost, "lost", "Done, but records were or may have been lost: see the `problems` table"},
-	{exitFound, "found", "Done, and `--fail-on-disallowed` found a disallowed URL, or `lint` an error. 3 outranks 4"},
+	{exitFound, "found", "Done, and `--fail-on-disallowed` found a disallowed URL, `--fail-on-unknown` an unknown one, or `lint` an error. 3 outranks 4"},
 }
 
 func TestCommandsAndFlagsArePromised(t *testing.T) {

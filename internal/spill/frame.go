@@ -9,9 +9,6 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// Frames use S2 rather than zstd: a run is read once and deleted, and zstd's
-// fastest level took a sixth of the time of auditing a table.
-
 var (
 	castagnoli  = crc32.MakeTable(crc32.Castagnoli)
 	errChecksum = errors.New("wrong checksum")
