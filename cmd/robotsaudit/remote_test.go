@@ -244,7 +244,7 @@ func TestFromAndToARealS3(t *testing.T) {
 		args, want := []string{"--agent", "GPTBot", "--format", "arrow", "-o"}, t.TempDir()
 		wantMentions(t, wantRunExit(t, exitFailed, "run", bucket, args, out), "--overwrite")
 		wantRunExit(t, 0, "run", bucket, args, out, "--overwrite")
-		wantRunExit(t, 0, "run", crawl.dir, args, want)
+		wantRunExit(t, 0, "run", crawl.dir+"/warc", crawl.dir+"/robotstxt", args, want)
 		wantTwinTables(t, readTwinTables(t, out, bucket), readTwinTables(t, want, crawl.dir))
 	})
 	t.Run("refused", func(t *testing.T) {

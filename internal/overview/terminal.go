@@ -133,7 +133,7 @@ func (s *Summary) blockingLines() []string {
 
 func (s *Summary) noteLines() (lines []string) {
 	if s.noRobots() {
-		lines = append(lines, "The inputs hold no robots.txt to judge by, so nothing could be judged.",
+		lines = append(lines, "The inputs hold no robots.txt at all, so nothing could be judged.",
 			"Supply it with --robots: an archive, an earlier result, or ORIGIN=FILE.")
 	}
 	if s.CrawlDelayBreaches > 0 {

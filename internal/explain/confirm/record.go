@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// maxHeadBytes bounds the WARC and HTTP headers, which the libraries hold whole.
-	maxHeadBytes = 3 << 20
+	// maxHeadBytes bounds the WARC and HTTP headers, which the libraries hold whole:
+	// 1 MiB each, as in an audit, and what the buffers read ahead.
+	maxHeadBytes = 2<<20 + 64<<10
 	// maxPayloadBytes is more than any coding makes of the largest robots.txt.
 	maxPayloadBytes = 8 << 20
 	// maxSkippedBytes is how far a record is followed for the sake of its checksum.

@@ -101,7 +101,7 @@ type found struct {
 // isTableInItsOwnRight is false of the list of pages that Browsertrix keeps beside its archives.
 func (f *found) isTableInItsOwnRight() bool {
 	base := filepath.Base(f.Name)
-	return f.kind == ingest.Table && tableName.MatchString(base) && base != "pages.jsonl" && base != "extraPages.jsonl"
+	return f.Role == RoleAudit && f.kind == ingest.Table && tableName.MatchString(base) && base != "pages.jsonl" && base != "extraPages.jsonl"
 }
 
 // addFound adds the inputs among the files of a folder or glob. An index, a list
@@ -117,7 +117,7 @@ func (l *lister) addFound(ctx context.Context, word string, entries []store.Entr
 		case notInput && isNamedLike(f.Name, wanted):
 			f.Unreadable, f.err = "it is named like an input, but is empty or holds something else", nil
 			taken = append(taken, f)
-		case notInput, f.err == nil && f.kind != wanted && !(role == RoleAudit && f.isTableInItsOwnRight()):
+		case notInput, f.err == nil && f.kind != wanted && !f.isTableInItsOwnRight():
 			skipped = append(skipped, f.Name)
 		default:
 			taken = append(taken, f)
