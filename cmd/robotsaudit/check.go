@@ -54,6 +54,10 @@ func (o *checkOptions) run(cmd *cobra.Command, name string, urls []string) error
 	if name == stdinName && len(urls) == 0 {
 		return usage.Errorf("standard input cannot hold both robots.txt and the URLs; give the URLs as arguments")
 	}
+	if len(o.agents) == 1 && o.agents[0] == "" {
+		cmd.PrintErrln("robotsaudit: --agent is empty, so the rules for * apply")
+		o.agents = nil
+	}
 	if len(o.agents) == 0 {
 		o.agents = []string{"*"}
 	}
