@@ -64,7 +64,7 @@ func (o *explainOptions) run(cmd *cobra.Command, out, url string) (err error) {
 		return usage.Errorf("--archives %s is not a local folder", store.Redact(request.Archives))
 	}
 	if len(request.Agents) > 0 {
-		if request.Agents, _, err = expandAgents(request.Agents); err != nil {
+		if request.Agents, err = expandAgents(request.Agents); err != nil {
 			return err
 		}
 	}

@@ -27,13 +27,13 @@ func addAgentFlag(cmd *cobra.Command, names *[]string, byDefault string) {
 	completeFlag(cmd, "agent", choices)
 }
 
-// expandAgents turns the values of --agent into product tokens, and the sets
-// among them into their members.
-func expandAgents(names []string) (agents []string, sets map[string][]string, err error) {
-	if agents, sets, err = crawlers.Expand(names); err != nil {
-		return nil, nil, usage.Wrap(err)
+// expandAgents turns the values of --agent into product tokens, with each set replaced by its members.
+func expandAgents(names []string) ([]string, error) {
+	agents, _, err := crawlers.Expand(names)
+	if err != nil {
+		return nil, usage.Wrap(err)
 	}
-	return agents, sets, nil
+	return agents, nil
 }
 
 // addDialectFlag adds --dialect. If all is not nil, the flag also takes "all",

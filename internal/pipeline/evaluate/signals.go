@@ -14,7 +14,7 @@ import (
 // tdmFiles are an origin's captures of tdmrep.json, in order of time.
 type tdmFiles struct {
 	captures []tdmCapture
-	index    int // of the capture that is
+	index    int // of the capture that was parsed last
 	parsed   *signals.TDMRep
 	isParsed bool
 }
@@ -66,8 +66,9 @@ func (s *site) aiTraining(c *record.Capture, agent int, page []signals.Statement
 	if known := sort.Search(len(files), func(i int) bool { return files[i].time.Unix() > cutoff }); known > 0 && !c.BadTime {
 		fromFile = s.tdmFile(known - 1).Match(c.Path)
 	}
-	if j := s.judgement(agent); inForce(j) != nil {
-		fromRobots = inForce(j).usage[agent].Match(c.Path, j.Verdict != analyze.Disallowed)
+	j := s.judgement(agent)
+	if body := inForce(j); body != nil {
+		fromRobots = body.usage[agent].Match(c.Path, j.Verdict != analyze.Disallowed)
 	}
 	return signals.AITraining(s.agents[agent], page, fromFile, fromRobots)
 }
