@@ -18,6 +18,8 @@ type Set struct {
 	data   []byte
 	starts []uint32 // where each string's length begins in data
 	slots  []slot   // searched in turn from a string's hash; a power of two of them, at most half in use
+
+	prefetchSum byte // keeps the loads of prefetch from being optimised away
 }
 
 type slot struct {

@@ -1,6 +1,8 @@
 package distinct
 
 import (
+	"bytes"
+	"math/rand/v2"
 	"strconv"
 	"testing"
 )
@@ -29,5 +31,28 @@ func TestStringsWhoseHashesCollide(t *testing.T) {
 			}
 		}
 		s.Reset()
+	}
+}
+
+func TestBatchesGiveTheIndexesThatAddGives(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var batched, oneByOne Set
+	var batch Batch
+	for round := range 200 {
+		var places, want []uint32
+		for range random.IntN(BatchSize + 1) {
+			value := bytes.Repeat([]byte("a"), random.IntN(round+1)) // Early rounds repeat the last value often.
+			index, _ := oneByOne.Add(value)
+			places, want = append(places, batch.Append(value)), append(want, index)
+		}
+		indexes := batched.AddBatch(&batch)
+		for i, place := range places {
+			if indexes[place] != want[i] {
+				t.Fatalf("round %d: value %d has index %d, want %d", round, i, indexes[place], want[i])
+			}
+		}
+	}
+	if !bytes.Equal(batched.Bytes(), oneByOne.Bytes()) {
+		t.Error("the sets differ")
 	}
 }

@@ -17,7 +17,7 @@ const (
 	chunkBits      = 18
 	maxBufferSize  = 256 << 20
 	minChunkSize   = 4 << 10
-	entriesPerPage = 1 << 10
+	entriesPerPage = 32 * distinct.BatchSize // so that no batch spans two pages
 
 	// These are the bytes that an entry and a group cost beyond their data, sorting included.
 	entryCost = 32
@@ -27,12 +27,15 @@ const (
 // A buffer holds unsorted records. Groups repeat a lot, so each is kept and
 // compared once, and the records are then sorted by numbers alone.
 type buffer struct {
-	size      int64
-	groups    distinct.Set
-	lastGroup uint32 // the group of the last record
-	count     int
-	entries   [][]entry // in pages, so that growing does not copy them
-	chunks    [][]byte  // the values, each preceded by its length
+	size    int64
+	groups  distinct.Set
+	count   int
+	entries [][]entry // in pages, so that growing does not copy them
+	chunks  [][]byte  // the values, each preceded by its length
+
+	// The groups of the last few entries wait in a batch. Until it is added, those entries have places in it.
+	batch   distinct.Batch
+	waiting int
 }
 
 type entry struct {
@@ -52,9 +55,6 @@ func newChunk(size int) []byte {
 }
 
 func (b *buffer) add(group []byte, order uint64, value []byte) {
-	if b.count == 0 || !bytes.Equal(b.groups.At(b.lastGroup), group) {
-		b.lastGroup = b.intern(group)
-	}
 	need := len(value) + binary.MaxVarintLen32
 	// Chunks grow with the buffer, up to the largest that a position can address. A value larger
 	// than that gets a chunk of its own.
@@ -69,20 +69,31 @@ func (b *buffer) add(group []byte, order uint64, value []byte) {
 		b.entries = append(b.entries, make([]entry, 0, entriesPerPage))
 	}
 	page := &b.entries[len(b.entries)-1]
-	*page = append(*page, entry{order, b.lastGroup, uint32(n<<chunkBits | len(b.chunks[n]))})
+	*page = append(*page, entry{order, b.batch.Append(group), uint32(n<<chunkBits | len(b.chunks[n]))})
 	b.count++
 	b.chunks[n] = appendLengthPrefixed(b.chunks[n], value)
 	b.size += entryCost
+	if b.waiting++; b.waiting == distinct.BatchSize {
+		b.addWaitingGroups()
+	}
 }
 
-// intern returns the group's index in b.groups, and adds the group if it is new.
-func (b *buffer) intern(group []byte) uint32 {
-	id, isNew := b.groups.Add(group)
-	if isNew {
-		b.size += int64(len(group)) + groupCost
+// addWaitingGroups gives each waiting entry the index of its group in b.groups.
+func (b *buffer) addWaitingGroups() {
+	if b.waiting == 0 {
+		return
 	}
-	return id
+	before := b.groupsSize()
+	ids := b.groups.AddBatch(&b.batch)
+	b.size += b.groupsSize() - before
+	page := b.entries[len(b.entries)-1]
+	for i := len(page) - b.waiting; i < len(page); i++ {
+		page[i].group = ids[page[i].group]
+	}
+	b.waiting = 0
 }
+
+func (b *buffer) groupsSize() int64 { return int64(len(b.groups.Bytes()) + groupCost*b.groups.Len()) }
 
 // sortedGroups returns the indexes of the groups in their order. Most pairs are told
 // apart by their first bytes, which are held as numbers beside the index.
@@ -115,6 +126,7 @@ func (b *buffer) sortedGroups() []uint32 {
 
 // drain returns the records in order, and leaves the buffer empty.
 func (b *buffer) drain() source {
+	b.addWaitingGroups()
 	groupOrder := b.sortedGroups()
 
 	// A counting sort by group: next is where each group's next entry goes.
