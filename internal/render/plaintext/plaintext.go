@@ -23,22 +23,27 @@ func ValidUTF8(s string) string {
 func Terminal(s string) string { return escape(s, isUnsafe) }
 
 func isUnsafe(r rune) bool {
+	if ' ' <= r && r <= '~' { // This saves four searches for most characters.
+		return false
+	}
 	return r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
 func escape(s string, unsafe func(rune) bool) string {
 	var out strings.Builder
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
+	copied := 0
+	for at := 0; at < len(s); {
+		r, size := utf8.DecodeRuneInString(s[at:])
 		if (r == utf8.RuneError && size == 1) || unsafe(r) {
+			out.WriteString(s[copied:at])
 			for i := range size {
-				fmt.Fprintf(&out, "%%%02X", s[i])
+				fmt.Fprintf(&out, "%%%02X", s[at+i])
 			}
-		} else {
-			out.WriteString(s[:size])
+			copied = at + size
 		}
-		s = s[size:]
+		at += size
 	}
+	out.WriteString(s[copied:])
 	return out.String()
 }
 
