@@ -80,11 +80,17 @@ func fastLoopGo(c *codes, src []byte, at uint, window *[windowSize]byte, start, 
 	for out < outStop && b.pos+fastMargin-refillSize <= uint(len(src)) {
 		b = b.refill(src)
 		if e&isLiteral != 0 {
-			window[out] = byte(e >> 16)
-			out++
-			b = b.skip(e)
-			e = c.litLen.main(b.next)
-			continue
+			// One refill covers three literals. Writing them out gives each a branch of its own to predict.
+			window[out], out, b = byte(e>>16), out+1, b.skip(e)
+			if e = c.litLen.main(b.next); e&isLiteral != 0 {
+				window[out], out, b = byte(e>>16), out+1, b.skip(e)
+				if e = c.litLen.main(b.next); e&isLiteral != 0 {
+					window[out], out, b = byte(e>>16), out+1, b.skip(e)
+					e = c.litLen.main(b.next)
+					continue
+				}
+			}
+			b = b.refill(src)
 		}
 		if e&isSpecial != 0 {
 			switch {
