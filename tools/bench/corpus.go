@@ -128,11 +128,12 @@ func joinedPages(b *bench, dir string) error {
 	})
 }
 
-// repeatedReal copies the real archives until they are so large that a program's start-up time does not matter.
+// repeatedReal copies the real archives of pages until a program's start-up time does not matter.
 func repeatedReal(b *bench, dir string) error {
 	var intact []string
 	for _, path := range glob(b.realDir, "*.warc.gz") {
-		if readFile(path, inflate) == nil { // igzip gives up on the others
+		// The study has rows of its own, and igzip gives up on a damaged file.
+		if filepath.Base(path) != studySource && readFile(path, inflate) == nil {
 			intact = append(intact, path)
 		}
 	}
