@@ -3,14 +3,11 @@ package evaluate
 import (
 	"context"
 	"crypto/sha256"
-	"fmt"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/render"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -59,27 +56,6 @@ type auditor struct {
 type originTotals struct {
 	counts []agentCounts // by class of agents
 	listed filesListed
-}
-
-func writeProblems(
-	ctx context.Context, job *work.Job, resolved *resolve.Result, memory int64, to *parts, tally *render.Tally,
-) error {
-	problems, err := spill.Merge(job.RunReader(ctx), resolved.Problems, spill.Range{}, job.Limits(memory/4))
-	if err != nil {
-		return err
-	}
-	defer problems.Close()
-	for problems.Next() {
-		p := record.DecodeProblem(problems.Record().Value)
-		if p.InRow {
-			p.Row.Detail = fmt.Sprintf("row %s: %s", plaintext.Number(resolved.RowNumber(p.Identity)), p.Row.Detail)
-		}
-		tally.AddProblem(&p.Row)
-		if err := to.problems.write("", &p.Row); err != nil {
-			return err
-		}
-	}
-	return problems.Err()
 }
 
 func (a *auditor) judging(options analyze.Options) analyze.Options { return options }

@@ -133,3 +133,20 @@ func (p *part[Row]) abort() {
 		p.file.Abort()
 	}
 }
+
+// WritePart stages one part of a table with the rows that fill writes, for a command with tables of its own.
+// Only part 0 gets a file when there are no rows.
+func WritePart[Row any](
+	ctx context.Context, job *work.Job, table report.Table[Row], number int, fill func(write func(*Row) error) error,
+) ([]report.File, error) {
+	var p part[Row]
+	p.init(partPlace{ctx, job, number}, table)
+	defer p.abort()
+	if err := fill(func(row *Row) error { return p.write("", row) }); err != nil {
+		return nil, err
+	}
+	if err := p.close(); err != nil {
+		return nil, err
+	}
+	return p.commit()
+}

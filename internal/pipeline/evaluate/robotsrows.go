@@ -46,13 +46,14 @@ func robotsRow(o *origin, f *record.Fetch) report.Fetch {
 	}
 }
 
-func requestColumns(userAgent string, client analyze.Client, precision time.Duration,
-	at analyze.Position) report.Request {
+func requestColumns(
+	userAgent string, client analyze.Client, precision time.Duration, at analyze.Position,
+) report.Request {
 	columns := report.Request{UserAgent: userAgent, RecordNumber: unlessZero(at.Number)}
 	columns.SetClient(client)
 	if precision > 0 {
-		columns.TimePrecisionMicros = report.Some(max(precision.Microseconds(),
-			1)) // Times are kept to the microsecond.
+		// Times are kept to the microsecond.
+		columns.TimePrecisionMicros = report.Some(max(precision.Microseconds(), 1))
 	}
 	return columns
 }

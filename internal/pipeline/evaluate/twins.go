@@ -14,8 +14,8 @@ import (
 // twins gives the timelines of the origins that may stand in for the current one. It reads the twins
 // stream only as far as some capture has no verdict, and not at all in a task where every capture has one.
 type twins struct {
-	open   func(from []byte) (*stream, error)
-	stream *stream
+	open   func(from []byte) (*Stream, error)
+	stream *Stream
 	bodies *bodies.Store
 	err    error
 

@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 
@@ -28,32 +27,9 @@ type visitor interface {
 	judging(analyze.Options) analyze.Options
 }
 
-// A stream is a cursor that is looked at before it is moved.
-type stream struct {
-	*spill.Cursor
-	more bool
-}
-
-func openStream(ctx context.Context, job *work.Job, runs []spill.Run, keys spill.Range, memory int64) (*stream, error) {
-	cursor, err := spill.Merge(job.RunReader(ctx), runs, keys, job.Limits(memory))
-	if err != nil {
-		return nil, err
-	}
-	return &stream{cursor, cursor.Next()}, nil
-}
-
-func (s *stream) isAt(key []byte) bool { return s.more && bytes.Equal(s.Record().Group, key) }
-
-// skip moves past the records that have the key.
-func (s *stream) skip(key []byte) {
-	for s.isAt(key) {
-		s.more = s.Next()
-	}
-}
-
 // A walker reads the two streams of one range side by side.
 type walker struct {
-	robots, captures *stream
+	robots, captures *Stream
 	origin           *origin
 	reader           captureReader
 	visitor          visitor
@@ -75,12 +51,12 @@ func walk(
 		return costs, err
 	}
 	keys := resolved.Range(number)
-	robots, err := openStream(ctx, job, resolved.Robots, keys, memory/8)
+	robots, err := OpenStream(ctx, job, resolved.Robots, keys, memory/8)
 	if err != nil {
 		return costs, err
 	}
 	defer robots.Close()
-	captures, err := openStream(ctx, job, resolved.Captures, keys, memory/4)
+	captures, err := OpenStream(ctx, job, resolved.Captures, keys, memory/4)
 	if err != nil {
 		return costs, err
 	}
@@ -96,8 +72,8 @@ func walk(
 	o.shared = sharedBodies{read: job.RunReader(ctx), limit: memory / 32}
 	defer o.bodies.Close()
 	defer o.twins.close()
-	o.twins.open = func(from []byte) (*stream, error) {
-		return openStream(ctx, job, resolved.Twins, spill.Range{From: from, To: keys.To}, memory/16)
+	o.twins.open = func(from []byte) (*Stream, error) {
+		return OpenStream(ctx, job, resolved.Twins, spill.Range{From: from, To: keys.To}, memory/16)
 	}
 	if w.needsCaptures && o.match != "" {
 		if w.twinHosts, err = scan.OpenHostSet(ctx, job, resolved.Hosts, keys, memory/32); err != nil {
@@ -107,7 +83,8 @@ func walk(
 	}
 	var key []byte
 	for err == nil && (robots.more || captures.more) {
-		key = append(key[:0], w.nextKey()...)
+		next, _ := LowestKey(robots, captures)
+		key = append(key[:0], next...)
 		err = cmp.Or(w.walkOrigin(ctx, key), w.err())
 	}
 	return o.costs, cmp.Or(err, w.err())
@@ -132,14 +109,6 @@ func (w *walker) isLeftOut() bool {
 	return w.needsCaptures && !o.hasCaptures && (w.twinHosts == nil || !w.twinHosts.Has(o.Origin))
 }
 
-// nextKey returns the lower of the keys that the streams are at.
-func (w *walker) nextKey() []byte {
-	if !w.robots.more || (w.captures.more && bytes.Compare(w.captures.Record().Group, w.robots.Record().Group) < 0) {
-		return w.captures.Record().Group
-	}
-	return w.robots.Record().Group
-}
-
 func (w *walker) walkOrigin(ctx context.Context, key []byte) error {
 	o := w.origin
 	o.reset(key)
@@ -150,8 +119,8 @@ func (w *walker) walkOrigin(ctx context.Context, key []byte) error {
 	}
 	o.hasCaptures = w.captures.isAt(key)
 	if w.isLeftOut() {
-		w.robots.skip(key)
-		w.captures.skip(key)
+		w.robots.Skip(key)
+		w.captures.Skip(key)
 		return ctx.Err()
 	}
 	for ; w.robots.isAt(key); w.robots.more = w.robots.Next() {

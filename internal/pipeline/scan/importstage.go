@@ -101,8 +101,9 @@ type HostSet struct {
 }
 
 // OpenHostSet opens a range of the Hosts stream.
-func OpenHostSet(ctx context.Context, job *work.Job, runs []spill.Run, keys spill.Range, memory int64) (*HostSet,
-	error) {
+func OpenHostSet(
+	ctx context.Context, job *work.Job, runs []spill.Run, keys spill.Range, memory int64,
+) (*HostSet, error) {
 	cursor, err := spill.Merge(job.RunReader(ctx), runs, keys, job.Limits(memory))
 	if err != nil {
 		return nil, err

@@ -1,0 +1,48 @@
+package evaluate
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/render"
+	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// WriteProblems stages the problems table alone, and counts its rows in the tally.
+func WriteProblems(
+	ctx context.Context, job *work.Job, resolved *resolve.Result, memory int64, tally *render.Tally,
+) ([]report.File, error) {
+	p := new(parts)
+	p.all = []anyPart{p.problems.init(partPlace{ctx, job, 0}, report.Problems)}
+	defer p.abort()
+	if err := writeProblems(ctx, job, resolved, memory, p, tally); err != nil {
+		return nil, err
+	}
+	return p.commit()
+}
+
+func writeProblems(
+	ctx context.Context, job *work.Job, resolved *resolve.Result, memory int64, to *parts, tally *render.Tally,
+) error {
+	problems, err := spill.Merge(job.RunReader(ctx), resolved.Problems, spill.Range{}, job.Limits(memory/4))
+	if err != nil {
+		return err
+	}
+	defer problems.Close()
+	for problems.Next() {
+		p := record.DecodeProblem(problems.Record().Value)
+		if p.InRow {
+			p.Row.Detail = fmt.Sprintf("row %s: %s", plaintext.Number(resolved.RowNumber(p.Identity)), p.Row.Detail)
+		}
+		tally.AddProblem(&p.Row)
+		if err := to.problems.write("", &p.Row); err != nil {
+			return err
+		}
+	}
+	return problems.Err()
+}
