@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"encoding/xml"
 	"os"
 	"path/filepath"
@@ -103,4 +104,73 @@ func TestATrendsFigureAndReportKeepMarkupAsText(t *testing.T) {
 	page := browsertest.Open(t, filepath.Join(out, "report.html"))
 	labels := browsertest.Evaluate[string](page, `[...document.querySelectorAll("svg text")].map(e => e.textContent).join()`)
 	wantMentions(t, labels, "weighted by "+markup, ","+markup+",")
+}
+
+const (
+	snapshotHeader = "url,time,content\n"
+	blockingBody   = "\"User-agent: *\nDisallow: /\"\n"
+	allowingBody   = "\"User-agent: *\nAllow: /\"\n"
+)
+
+// trendCounts runs a trend, and returns each row's period, segment, sites, known sites and blocking sites.
+func trendCounts(t *testing.T, args ...string) (counts []string, out string) {
+	t.Helper()
+	out = t.TempDir()
+	wantRunExit(t, 0, "trend", "--agent", "G", "-o", out, args)
+	for _, row := range readHistoryTable(t, filepath.Join(out, "trend.csv"))[1:] {
+		counts = append(counts, row[0]+" "+strings.Join(row[2:6], " "))
+	}
+	return counts, out
+}
+
+func TestATrendsCounts(t *testing.T) {
+	t.Parallel()
+	table := func(rows string) string { return writeTemp(t, "snapshots.csv", snapshotHeader+rows) }
+	for name, c := range map[string]struct{ args, want []string }{
+		"a supplied file outlasts another origin's fetch": {
+			[]string{
+				"https://a.com=" + writeTemp(t, "robots.txt", "User-agent: *\nDisallow: /"),
+				table("http://a.com,2024-02-15," + allowingBody), "--max-age=30d", "--from=2024-01", "--to=2024-03",
+			},
+			[]string{"2024-01 all 1 1 1", "2024-02 all 1 1 0", "2024-03 all 1 1 1"},
+		},
+		"the TLD all is not the segment of all sites": {
+			[]string{table("a.all,2024-02-15," + blockingBody + "b.com,2024-02-15," + allowingBody), "--by=tld"},
+			[]string{"2024-02 all 2 2 1", "2024-02 com 1 1 0", "2024-02 tld all 1 1 1"},
+		},
+		"a host with www twice is a site": {
+			[]string{table("www.www.c.com,2024-02-15," + blockingBody)}, []string{"2024-02 all 1 1 1"},
+		},
+	} {
+		if got, _ := trendCounts(t, c.args...); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestATrendWarnsOfWhatItCannotCount(t *testing.T) {
+	t.Parallel()
+	trend := func(want exitCode, args ...string) string {
+		return wantRunExit(t, want, "trend", "--agent", "G", "-o", t.TempDir(), args)
+	}
+	history, list := inHistory("snapshots.csv"), writeTemp(t, "sites.csv", "domain,w\nsite25.example,5\nb.com,-4\n")
+	wantMentions(t, trend(0, history, "--sites", list, "--weight-column=w"), "the weight of b.com is negative")
+	wantMentions(t, trend(1, "missing.csv", "--every=day", "--from=1900", "--to=2024"), "over 20,000 periods")
+	wantMentions(t, trend(1, writeTemp(t, "robots.txt", "User-agent: *\nDisallow: /")), "its site: https://example.com=")
+}
+
+func TestCrawlsThatFetchOriginsInDifferentOrdersShowTheChange(t *testing.T) {
+	t.Parallel()
+	first := writeTemp(t, "1.csv", snapshotHeader+"a.com,2023-01-01,"+allowingBody+"www.a.com,2023-01-02,"+allowingBody)
+	second := writeTemp(t, "2.csv", snapshotHeader+"www.a.com,2024-01-01,"+blockingBody+"a.com,2024-01-02,"+blockingBody)
+	_, out := trendCounts(t, first, second, "--every=source")
+	var summary struct {
+		Agents []struct {
+			Began int `json:"sites_began"`
+		}
+	}
+	stopOn(t, json.Unmarshal(readFolderFiles(t, out)["summary.json"], &summary))
+	if got := summary.Agents[0].Began; got != 1 {
+		t.Errorf("%d sites began to block, want 1", got)
+	}
 }

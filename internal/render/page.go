@@ -54,8 +54,12 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 // WriteHTML writes report.html, from the tally of all an audit's tasks. The
 // page needs nothing else, and the same arguments give the same bytes.
 func WriteHTML(w io.Writer, m *report.Manifest, t *Tally) error {
+	return execute(w, "page.html", newPage(m, t))
+}
+
+func execute(w io.Writer, name string, data any) error {
 	buffered := bufio.NewWriter(w)
-	if err := pageTemplate().Execute(buffered, newPage(m, t)); err != nil {
+	if err := pageTemplate().ExecuteTemplate(buffered, name, data); err != nil {
 		return err
 	}
 	return buffered.Flush()

@@ -131,7 +131,7 @@ var lossRemedies = map[string]string{
 	"short_record":     "If the fault gives a range in doubt, check that the URLs there belong to the crawl.",
 	"bad_header":       "Restore the file from another copy.",
 	"header_too_long":  "Look at the record: this is damage or a hostile server.",
-	"zeroed_robots":    "Restore the file from another copy, or pass the robots.txt with --robots.",
+	"zeroed_robots":    "Restore the file from another copy, or supply the robots.txt as ORIGIN=FILE.",
 	"bad_wacz":         "Fetch the WACZ again, or unzip it and audit its archive folder.",
 	"bad_har":          "Export the HAR again, or correct the entry that the fault names.",
 	"bad_row":          "Correct the row that the fault names, or export the table again.",

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -99,14 +98,6 @@ func (t *Trend) WriteHTML(w io.Writer) error {
 	withoutSources.Options.Robots = nil
 	p.Method = newMethod(&withoutSources)
 	return execute(w, "trend.html", p)
-}
-
-func execute(w io.Writer, name string, data any) error {
-	buffered := bufio.NewWriter(w)
-	if err := pageTemplate().ExecuteTemplate(buffered, name, data); err != nil {
-		return err
-	}
-	return buffered.Flush()
 }
 
 // A trendPage is what the template of a trend's report is given.

@@ -45,8 +45,8 @@ func (f originFile) redacted() string {
 func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
 	from := ParseTime(f.from)
 	if f.dated && from.IsZero() {
-		return usage.Errorf("--robots %s@TIME=FILE: the time is not known; "+
-			"write it like 2025-03-14 or 2025-03-14T06:00:00Z", f.origin)
+		return usage.Errorf("%s@TIME=FILE: the time is not known; "+
+			"write it like 2025-03-14 or 2025-03-14T06:00:00Z", l.asSource(f.origin))
 	}
 	in, err := l.statFile(ctx, f.file)
 	if err != nil {
@@ -58,7 +58,7 @@ func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
 	for _, other := range l.inputs {
 		overlaps := other.From.Equal(from) || other.From.IsZero() || from.IsZero()
 		if other.Origin == f.origin && overlaps && other.Name != in.Name {
-			return usage.Errorf("--robots gives %s two files, %s and %s; keep one, "+
+			return usage.Errorf("%s is given two files, %s and %s; keep one, "+
 				"or give each the time from which it held: ORIGIN@TIME=FILE", f.origin, other.Name, in.Name)
 		}
 	}

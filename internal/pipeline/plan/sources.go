@@ -22,10 +22,18 @@ func (l *lister) addRobotsSource(ctx context.Context, word string) error {
 	}
 	err := l.addWord(ctx, word, RoleRobots)
 	if errors.Is(err, fs.ErrNotExist) && strings.Contains(word, "=") && !store.IsRemote(word) {
-		return fmt.Errorf("%w; "+
-			"for a plain robots.txt, write the origin in full: --robots https://example.com=robots.txt", err)
+		return fmt.Errorf("%w; for a plain robots.txt, write the origin in full: %s",
+			err, l.asSource("https://example.com=robots.txt"))
 	}
 	return err
+}
+
+// asSource writes a source of robots.txt as the command takes it.
+func (l *lister) asSource(word string) string {
+	if l.command.SourcesOnly {
+		return word
+	}
+	return "--robots " + word
 }
 
 // addSourceTable adds a source that was named outright and is no archive, and so must be a table of files or an index.
@@ -34,7 +42,7 @@ func (l *lister) addSourceTable(ctx context.Context, in Input) error {
 	hasNoCause := err == tablefile.ErrNotTable //nolint:errorlint // An error that wraps it has one.
 	if hasNoCause || isNoSourceTable(err) && l.startsLikeRobots(ctx, in.Entry) {
 		return fmt.Errorf("%s is not a web archive, a table of robots.txt files or an index; "+
-			"for a plain robots.txt, name its site: --robots https://example.com=%[1]s", in.Name)
+			"for a plain robots.txt, name its site: %s", in.Name, l.asSource("https://example.com="+in.Name))
 	}
 	if errors.Is(err, tablefile.ErrNoBodies) {
 		return fmt.Errorf("%s lists URLs and holds no robots.txt: %w", in.Name, err)

@@ -99,7 +99,7 @@ func (e *evaluator) walk(ctx context.Context) error {
 		e.bodies.NextOrigin()
 		e.list.Take(key, e.site.addListRow)
 		if hasList && !e.site.isListed {
-			e.fetches.Take(key, func([]byte) {})
+			e.fetches.Skip(key)
 			continue
 		}
 		e.fetches.Take(key, e.addFetch)
@@ -137,8 +137,8 @@ func (e *evaluator) addFetch(value []byte) {
 func (e *evaluator) addSite() error {
 	s := &e.site
 	s.bucket = e.by.bucketOf(&s.Row)
-	steps, unusable := e.stepsOf(s)
-	e.differences.addSite(s, steps, unusable)
-	e.tallyChanges(steps)
-	return cmp.Or(e.writeChanges(steps), e.differences.spillIfFull())
+	course := e.courseOf(s)
+	e.differences.addSite(s, course.steps, course.unusable)
+	e.tallyChanges(course.compared)
+	return cmp.Or(e.writeChanges(course.steps), e.differences.spillIfFull())
 }

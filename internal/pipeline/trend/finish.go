@@ -12,7 +12,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/render"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -108,9 +107,9 @@ func (f *finisher) periods() (first period, names []string, err error) {
 		first = last
 	case last == never:
 		last = first
-	case last-first >= maxPeriods:
-		return 0, nil, fmt.Errorf("from %s to %s there are over %s periods; narrow the range with --from and --to",
-			f.calendar.name(first), f.calendar.name(last), plaintext.Number(maxPeriods))
+	}
+	if err := f.calendar.checkRange(first, last); err != nil {
+		return 0, nil, fmt.Errorf("%w, and give --overwrite", err)
 	}
 	for p := first; p <= last; p++ {
 		names = append(names, f.calendar.name(p))

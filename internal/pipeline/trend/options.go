@@ -31,6 +31,9 @@ func CheckOptions(o *report.Options) error {
 		return usage.Errorf("--by %s needs --sites; only --by tld does not", o.By)
 	case calendar(o.Every) == sources && o.From+o.To+o.MaxAge != "":
 		return usage.Errorf("--every source takes each source whole, so it has no use for --from, --to or --max-age")
+	case o.From != "" && o.To != "":
+		c := calendar(o.Every)
+		return c.checkRange(c.periodOf(plan.ParseTime(o.From)), c.periodOf(plan.ParseTime(o.To)))
 	}
 	return nil
 }

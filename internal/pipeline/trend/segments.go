@@ -54,17 +54,23 @@ func (s *segmentation) bucketOf(site *sitelist.Row) string {
 		if _, err := netip.ParseAddr(strings.Trim(site.Site, "[]")); err == nil {
 			return noValue
 		}
-		return site.Site[strings.LastIndexByte(site.Site, '.')+1:]
-	case s.column != "" && site.Label == allSites:
-		return s.column + " " + allSites // It must not pass for the segment of all sites.
+		return segmentNamed("tld", site.Site[strings.LastIndexByte(site.Site, '.')+1:])
 	case s.column != "":
-		return cmp.Or(site.Label, noValue)
+		return segmentNamed(s.column, site.Label)
 	}
 	i, _ := slices.BinarySearch(s.ranks, site.Rank)
 	if site.Rank < 1 || i == len(s.ranks) {
 		return ""
 	}
 	return topSegment(s.ranks[i])
+}
+
+// segmentNamed returns the segment of a value, which must not pass for the segment of all sites.
+func segmentNamed(by, value string) string {
+	if value == allSites {
+		return by + " " + allSites
+	}
+	return cmp.Or(value, noValue)
 }
 
 // fixedSegments returns the segments that have rows even if they hold no site, in the order of their rows.

@@ -34,10 +34,10 @@ func (s *site) reset(key []byte) {
 			s.fetches[i][origin] = fetches[:0]
 		}
 	}
-	first := weburl.Origin{Scheme: "https", Host: weburl.OriginOfKey(string(key)).Host}
-	*s = site{
-		Row: sitelist.Row{Site: first.Host}, origins: append(append(s.origins[:0], first), first.Twins()...),
-		fetches: s.fetches, fetched: s.fetched[:0],
+	name := weburl.OriginOfKey(string(key)).Host
+	*s = site{Row: sitelist.Row{Site: name}, origins: s.origins[:0], fetches: s.fetches, fetched: s.fetched[:0]}
+	for _, host := range []string{name, "www." + name} {
+		s.origins = append(s.origins, weburl.Origin{Scheme: "https", Host: host}, weburl.Origin{Scheme: "http", Host: host})
 	}
 }
 
@@ -59,23 +59,43 @@ type step struct {
 // A span is the periods from one up to but not including another.
 type span struct{ from, until period }
 
-// stepsOf returns the site's steps in order, and the spans in which it had given only answers that are not good.
-func (c *stateCache) stepsOf(s *site) (steps []step, unusable []span) {
+// A course is what a site's fetches show over the periods.
+type course struct {
+	steps []step // in order
+	// compared are the steps among which changes are looked for. With --every source, they are the newest fetch of
+	// each origin in each source, since two crawls may fetch a site's origins in different orders.
+	compared []step
+	unusable []span // in which the site had given only answers that are not good
+}
+
+func (c *stateCache) courseOf(s *site) (result course) {
 	for _, source := range s.fetched {
 		fetches := &s.fetches[source]
 		history := analyze.SiteHistory(fetches[:], c.dialect)
 		if c.calendar != sources {
-			return c.stepsInTime(history), c.unusableInTime(fetches, history)
+			steps := c.stepsInTime(history)
+			return course{steps, steps, c.unusableInTime(fetches, history)}
 		}
 		own := span{period(source), period(source) + 1}
 		if len(history) == 0 {
-			unusable = append(unusable, own)
+			result.unusable = append(result.unusable, own)
 			continue
 		}
-		newest := history[len(history)-1]
-		steps = append(steps, step{newest, c.stateOf(newest.Fetch), own.from, own.until})
+		for _, f := range newestOfEachOrigin(history) {
+			result.compared = append(result.compared, step{f, c.stateOf(f.Fetch), own.from, own.until})
+		}
+		result.steps = append(result.steps, result.compared[len(result.compared)-1])
 	}
-	return steps, unusable
+	return result
+}
+
+// newestOfEachOrigin keeps the order of the history.
+func newestOfEachOrigin(history []analyze.SiteFetch) (newest []analyze.SiteFetch) {
+	for _, f := range history {
+		newest = slices.DeleteFunc(newest, func(older analyze.SiteFetch) bool { return older.Origin == f.Origin })
+		newest = append(newest, f)
+	}
+	return newest
 }
 
 func (c *stateCache) stepsInTime(history []analyze.SiteFetch) []step {
@@ -132,12 +152,15 @@ func (d *differences) addSite(s *site, steps []step, unusable []span) {
 			current = next
 		}
 	}
+	lasting := unknown // the state of the latest step that does not expire
 	// Several steps in one period cancel out, but for the last.
 	for i, step := range steps {
 		enter(step.from, step.state)
-		isLast := i == len(steps)-1
-		if step.until != never && (isLast || step.until < steps[i+1].from) {
-			enter(step.until, unknown)
+		switch isLast := i == len(steps)-1; {
+		case step.until == never:
+			lasting = step.state
+		case isLast || step.until < steps[i+1].from:
+			enter(step.until, lasting)
 		}
 	}
 }
