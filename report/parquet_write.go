@@ -1,6 +1,8 @@
 package report
 
 import (
+	"sync"
+
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
@@ -23,7 +25,12 @@ type parquetEncoder struct {
 	texts   []leafWriter         // the columns of strings, which are most of them
 	scalars []leafWriter         // the others that are not lists
 	lists   []listWriter
+	spare   *sync.Pool // the table's entry in spareBuffers
 }
+
+// spareBuffers has, by the name of each table, a pool of the buffers of its finished files. A run writes many
+// parts, and each would otherwise grow its own.
+var spareBuffers sync.Map
 
 // A leafWriter writes a column of the table, or a member of a list's items.
 type leafWriter struct {
@@ -43,7 +50,7 @@ type listWriter struct {
 	emptyRows int // not yet written
 }
 
-func newParquetEncoder(s *sink, columns []column) (*parquetEncoder, error) {
+func newParquetEncoder(s *sink, table string, columns []column) (*parquetEncoder, error) {
 	file, err := parquetfile.NewWriter(s, parquetGroup("schema", columns), nil)
 	if err != nil {
 		return nil, err
@@ -64,7 +71,18 @@ func newParquetEncoder(s *sink, columns []column) (*parquetEncoder, error) {
 			e.scalars = append(e.scalars, e.nextLeaf(&columns[i]))
 		}
 	}
+	e.takeSpareBuffers(table)
 	return e, nil
+}
+
+func (e *parquetEncoder) takeSpareBuffers(table string) {
+	pool, _ := spareBuffers.LoadOrStore(table, new(sync.Pool))
+	e.spare = pool.(*sync.Pool)
+	if buffers, ok := e.spare.Get().(*[]parquetfile.Buffers); ok {
+		for i := range min(len(e.chunks), len(*buffers)) { // Tables of one name may differ in their columns.
+			e.chunks[i].Buffers = (*buffers)[i]
+		}
+	}
 }
 
 // nextLeaf binds a column to the file's first leaf that has no chunk yet.
@@ -195,7 +213,14 @@ func (e *parquetEncoder) flush(rows int) error {
 	return e.file.EndRowGroup(int64(rows))
 }
 
-func (e *parquetEncoder) finish() error { return e.file.Close() }
+func (e *parquetEncoder) finish() error {
+	buffers := make([]parquetfile.Buffers, len(e.chunks))
+	for i, chunk := range e.chunks {
+		buffers[i] = chunk.Buffers
+	}
+	e.spare.Put(&buffers)
+	return e.file.Close()
+}
 
 func parquetGroup(name string, columns []column) parquetfile.Field {
 	fields := make([]parquetfile.Field, len(columns))

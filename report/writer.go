@@ -66,7 +66,7 @@ func (t Table[Row]) newWriter(w io.Writer, f Format, bufferBytes int) *Writer[Ro
 	var err error
 	switch f {
 	case Parquet:
-		writer.encoder, err = newParquetEncoder(writer.sink, columns)
+		writer.encoder, err = newParquetEncoder(writer.sink, t.name, columns)
 	case Arrow:
 		writer.encoder, err = newArrowEncoder(writer.sink, columns)
 	default:

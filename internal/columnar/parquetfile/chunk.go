@@ -31,20 +31,27 @@ type Chunk struct {
 	encoding format.Encoding
 	isHeld   bool
 
+	Buffers
+	entries int // in the page being filled
+
+	// These are the chunk so far.
+	meta      format.ColumnMetaData
+	pages     int32
+	lastIndex uint32 // of the last string, in the dictionary
+	texts     bounds[string]
+	integers  bounds[int64]
+}
+
+// Buffers are a Chunk's memory. A new chunk may take over those of a closed one that is no longer used.
+type Buffers struct {
 	// These are the page being filled.
-	entries                  int
 	repetitions, definitions []uint8 // Each is empty if its highest level is 0.
 	plain                    []byte  // values in the PLAIN encoding
 	numbers                  []int64 // values or dictionary indexes, not yet encoded
 
 	// These are the chunk so far.
-	meta       format.ColumnMetaData
-	pages      int32
 	held       []byte
 	dictionary distinct.Set
-	lastIndex  uint32 // of the last string, in the dictionary
-	texts      bounds[string]
-	integers   bounds[int64]
 }
 
 // NewChunk starts the next chunk of the row group. Its pages are PLAIN, and
