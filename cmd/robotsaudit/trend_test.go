@@ -159,18 +159,28 @@ func TestATrendWarnsOfWhatItCannotCount(t *testing.T) {
 	wantMentions(t, trend(1, writeTemp(t, "robots.txt", "User-agent: *\nDisallow: /")), "its site: https://example.com=")
 }
 
-func TestCrawlsThatFetchOriginsInDifferentOrdersShowTheChange(t *testing.T) {
+func TestAChangeBetweenCrawlsShowsWhicheverOriginTheyFetchedLast(t *testing.T) {
 	t.Parallel()
-	first := writeTemp(t, "1.csv", snapshotHeader+"a.com,2023-01-01,"+allowingBody+"www.a.com,2023-01-02,"+allowingBody)
-	second := writeTemp(t, "2.csv", snapshotHeader+"www.a.com,2024-01-01,"+blockingBody+"a.com,2024-01-02,"+blockingBody)
-	_, out := trendCounts(t, first, second, "--every=source")
-	var summary struct {
-		Agents []struct {
-			Began int `json:"sites_began"`
+	for name, crawls := range map[string][2]string{
+		"in different orders": {
+			"a.com,2023-01-01," + allowingBody + "www.a.com,2023-01-02," + allowingBody,
+			"www.a.com,2024-01-01," + blockingBody + "a.com,2024-01-02," + blockingBody,
+		},
+		"at the same time": {
+			"a.com,2023-01-01," + allowingBody + "www.a.com,2023-01-01," + allowingBody,
+			"www.a.com,2024-01-01," + blockingBody,
+		},
+	} {
+		_, out := trendCounts(t, "--every=source",
+			writeTemp(t, "1.csv", snapshotHeader+crawls[0]), writeTemp(t, "2.csv", snapshotHeader+crawls[1]))
+		var summary struct {
+			Agents []struct {
+				Began int `json:"sites_began"`
+			}
 		}
-	}
-	stopOn(t, json.Unmarshal(readFolderFiles(t, out)["summary.json"], &summary))
-	if got := summary.Agents[0].Began; got != 1 {
-		t.Errorf("%d sites began to block, want 1", got)
+		stopOn(t, json.Unmarshal(readFolderFiles(t, out)["summary.json"], &summary))
+		if got := summary.Agents[0].Began; got != 1 {
+			t.Errorf("%s: %d sites began to block, want 1", name, got)
+		}
 	}
 }

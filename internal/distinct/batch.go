@@ -15,6 +15,7 @@ type Batch struct {
 }
 
 // Append copies a value, unless it repeats the last one, and returns its place in the batch.
+// It may be called BatchSize times before the batch must be added.
 func (b *Batch) Append(value []byte) (place uint32) {
 	if b.count == 0 || string(b.at(b.count-1)) != string(value) {
 		b.data = append(b.data, value...)

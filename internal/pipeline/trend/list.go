@@ -1,10 +1,10 @@
 package trend
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
@@ -83,7 +83,7 @@ func SortList(ctx context.Context, job *work.Job, _ []int) error {
 	var result sortedList
 	err := job.Plan.SiteList().ReadSites(ctx, job.Client, listColumns(job.Plan), func(list *sitelist.Reader) error {
 		err := list.Each(add)
-		result.Warning = cmp.Or(list.Warning(), negativeWarning)
+		result.Warning = strings.Trim(list.Warning()+"; "+negativeWarning, "; ")
 		return err
 	})
 	if err != nil {

@@ -81,21 +81,22 @@ func (c *stateCache) courseOf(s *site) (result course) {
 			result.unusable = append(result.unusable, own)
 			continue
 		}
-		for _, f := range newestOfEachOrigin(history) {
-			result.compared = append(result.compared, step{f, c.stateOf(f.Fetch), own.from, own.until})
+		result.steps = append(result.steps, c.lastStep(history, own))
+		for origin := range fetches {
+			if alone := analyze.SiteHistory(fetches[origin:origin+1], c.dialect); len(alone) > 0 {
+				newest := c.lastStep(alone, own)
+				newest.Origin = origin
+				result.compared = append(result.compared, newest)
+			}
 		}
-		result.steps = append(result.steps, result.compared[len(result.compared)-1])
 	}
 	return result
 }
 
-// newestOfEachOrigin keeps the order of the history.
-func newestOfEachOrigin(history []analyze.SiteFetch) (newest []analyze.SiteFetch) {
-	for _, f := range history {
-		newest = slices.DeleteFunc(newest, func(older analyze.SiteFetch) bool { return older.Origin == f.Origin })
-		newest = append(newest, f)
-	}
-	return newest
+// lastStep returns the newest fetch of a history, as the step for those periods.
+func (c *stateCache) lastStep(history []analyze.SiteFetch, periods span) step {
+	newest := history[len(history)-1]
+	return step{newest, c.stateOf(newest.Fetch), periods.from, periods.until}
 }
 
 func (c *stateCache) stepsInTime(history []analyze.SiteFetch) []step {
