@@ -96,6 +96,20 @@ func TestFieldNamesMatchInAnyCase(t *testing.T) {
 }
 
 // FuzzHeader checks that a header does not depend on where a buffer ends.
+func TestEveryStartOfAFoldedHeaderIsIncomplete(t *testing.T) {
+	const header = "WARC/1.0\r\nWARC-Type:\r\n response\r\nWARC-Target-URI: http://a/\r\n" +
+		"WARC-Target-URI:\r\n http://a/\r\nContent-Length:\r\n \r\n 1\r\n\r\n"
+	var h Header
+	for cut := range len(header) {
+		if _, result := parseWARC([]byte(header[:cut]), &h); result != incomplete {
+			t.Errorf("%q gives %d", header[:cut], result)
+		}
+	}
+	if _, result := parseWARC([]byte(header), &h); result != parsed || h.Length != 1 {
+		t.Errorf("the whole gives %d, with length %d", result, h.Length)
+	}
+}
+
 func FuzzHeader(f *testing.F) {
 	f.Add([]byte("WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI:\r\n <http://a/>\r\nContent-Length: 1\r\n\r\nx"),
 		uint8(40))

@@ -78,7 +78,8 @@ func parseWARC(data []byte, h *Header) (int, parseResult) {
 			at += size
 		}
 		name, value := field.Split(line)
-		if !h.set(name, field.DecodeWords(value)) {
+		// The last line of data may go on in a continuation line, so its value is not yet known to be bad.
+		if !h.set(name, field.DecodeWords(value)) && at < len(data) {
 			return 0, malformed
 		}
 	}
