@@ -95,7 +95,6 @@ func TestFieldNamesMatchInAnyCase(t *testing.T) {
 	}
 }
 
-// FuzzHeader checks that a header does not depend on where a buffer ends.
 func TestEveryStartOfAFoldedHeaderIsIncomplete(t *testing.T) {
 	const header = "WARC/1.0\r\nWARC-Type:\r\n response\r\nWARC-Target-URI: http://a/\r\n" +
 		"WARC-Target-URI:\r\n http://a/\r\nContent-Length:\r\n \r\n 1\r\n\r\n"
@@ -110,6 +109,7 @@ func TestEveryStartOfAFoldedHeaderIsIncomplete(t *testing.T) {
 	}
 }
 
+// FuzzHeader checks that a header does not depend on where a buffer ends.
 func FuzzHeader(f *testing.F) {
 	f.Add([]byte("WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI:\r\n <http://a/>\r\nContent-Length: 1\r\n\r\nx"),
 		uint8(40))
