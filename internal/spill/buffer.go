@@ -33,9 +33,8 @@ type buffer struct {
 	entries [][]entry // in pages, so that growing does not copy them
 	chunks  [][]byte  // the values, each preceded by its length
 
-	// The groups of the last few entries wait in a batch. Until it is added, those entries have places in it.
-	batch   distinct.Batch
-	waiting int
+	// The groups of the last count%BatchSize entries wait in a batch. Those entries have places in it, not indexes.
+	batch distinct.Batch
 }
 
 type entry struct {
@@ -73,24 +72,23 @@ func (b *buffer) add(group []byte, order uint64, value []byte) {
 	b.count++
 	b.chunks[n] = appendLengthPrefixed(b.chunks[n], value)
 	b.size += entryCost
-	if b.waiting++; b.waiting == distinct.BatchSize {
-		b.addWaitingGroups()
+	if b.count%distinct.BatchSize == 0 {
+		b.addWaitingGroups(distinct.BatchSize)
 	}
 }
 
-// addWaitingGroups gives each waiting entry the index of its group in b.groups.
-func (b *buffer) addWaitingGroups() {
-	if b.waiting == 0 {
+// addWaitingGroups gives the last entries, of which that many wait, the indexes of their groups in b.groups.
+func (b *buffer) addWaitingGroups(waiting int) {
+	if waiting == 0 {
 		return
 	}
 	before := b.groupsSize()
 	ids := b.groups.AddBatch(&b.batch)
 	b.size += b.groupsSize() - before
 	page := b.entries[len(b.entries)-1]
-	for i := len(page) - b.waiting; i < len(page); i++ {
+	for i := len(page) - waiting; i < len(page); i++ {
 		page[i].group = ids[page[i].group]
 	}
-	b.waiting = 0
 }
 
 func (b *buffer) groupsSize() int64 { return int64(len(b.groups.Bytes()) + groupCost*b.groups.Len()) }
@@ -126,7 +124,7 @@ func (b *buffer) sortedGroups() []uint32 {
 
 // drain returns the records in order, and leaves the buffer empty.
 func (b *buffer) drain() source {
-	b.addWaitingGroups()
+	b.addWaitingGroups(b.count % distinct.BatchSize)
 	groupOrder := b.sortedGroups()
 
 	// A counting sort by group: next is where each group's next entry goes.
