@@ -39,6 +39,7 @@ type Reader struct {
 	table               *tablefile.SiteTable
 	rank, weight, label tablefile.Field
 	rows                int64
+	firstNegative       string // the first site with a negative weight
 }
 
 // NewReader opens the list in r. Parquet needs r to be an io.ReaderAt and io.Seeker as well.
@@ -108,11 +109,23 @@ func (r *Reader) row(site string) (Row, error) {
 	}
 	var err error
 	row.Weight, err = r.table.Number(r.weight)
+	if row.Weight < 0 && r.firstNegative == "" {
+		r.firstNegative = site
+	}
 	return row, err
 }
 
 // Warning says what was doubtful about the weights read so far, or is "".
-func (r *Reader) Warning() string { return r.table.Warning() }
+func (r *Reader) Warning() string {
+	var doubts []string
+	if doubt := r.table.Warning(); doubt != "" {
+		doubts = append(doubts, doubt)
+	}
+	if r.firstNegative != "" {
+		doubts = append(doubts, "the weight of "+r.firstNegative+" is negative, so shares by weight may be wrong")
+	}
+	return strings.Join(doubts, "; ")
+}
 
 // Each calls visit for each remaining row, until either fails.
 func (r *Reader) Each(visit func(Row) error) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
@@ -71,11 +70,7 @@ func SortList(ctx context.Context, job *work.Job, _ []int) error {
 	sorter := spill.NewSorter(file.Writer, job.Memory/4)
 	var key []byte
 	var value record.Encoder
-	var negativeWarning string
 	add := func(row sitelist.Row) error {
-		if row.Weight < 0 && negativeWarning == "" {
-			negativeWarning = fmt.Sprintf("the weight of %s is negative, so shares by weight may be wrong", row.Site)
-		}
 		key = weburl.Origin{Host: row.Site}.AppendHostKey(key[:0])
 		value = weightOf(row.Weight).append(value[:0].Int(row.Rank).Text(row.Label))
 		return sorter.Add(key, 0, value)
@@ -83,7 +78,7 @@ func SortList(ctx context.Context, job *work.Job, _ []int) error {
 	var result sortedList
 	err := job.Plan.SiteList().ReadSites(ctx, job.Client, listColumns(job.Plan), func(list *sitelist.Reader) error {
 		err := list.Each(add)
-		result.Warning = strings.Trim(list.Warning()+"; "+negativeWarning, "; ")
+		result.Warning = list.Warning()
 		return err
 	})
 	if err != nil {
