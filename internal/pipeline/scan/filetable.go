@@ -22,21 +22,18 @@ func (s *scanner) importFileTable(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	object, err := s.input.Open(ctx, s.job.Client, s.unit.piece)
+	source, err := s.openInput(ctx)
 	if err != nil {
 		return s.inputFailed(err)
 	}
-	defer object.Close() //nolint:errcheck // only read
-	s.counts.Size = object.Size()
-	source := s.newProgressReader(ctx, object)
-	defer source.countRest()
+	defer source.finish()
 
 	rows, err := s.openFileTable(source)
 	if err != nil {
 		return s.inputFailed(err)
 	}
 	err = s.emitFileRows(rows, sites)
-	if err := object.Verify(); err != nil {
+	if err := source.Verify(); err != nil {
 		return s.inputFailed(err)
 	}
 	s.unit.readFrom, s.unit.readTo = rows.Span()

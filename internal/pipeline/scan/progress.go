@@ -14,12 +14,18 @@ type progressReader struct {
 	left    int64 // how much of the cost that the plan expects has not been reported
 }
 
-func (s *scanner) newProgressReader(ctx context.Context, object store.Object) *progressReader {
+// openInput opens the current input, or the unit's piece of it. The caller must call finish.
+func (s *scanner) openInput(ctx context.Context) (*progressReader, error) {
+	object, err := s.input.Open(ctx, s.job.Client, s.unit.piece)
+	if err != nil {
+		return nil, err
+	}
+	s.counts.Size = object.Size()
 	r := &progressReader{Object: object, ctx: ctx, advance: s.job.Advance, left: s.input.Cost()}
 	if piece := s.unit.piece; piece.To > 0 {
 		r.left = piece.To - piece.From
 	}
-	return r
+	return r, nil
 }
 
 func (r *progressReader) Read(p []byte) (int, error) {
@@ -45,5 +51,8 @@ func (r *progressReader) count(n int64) {
 	r.advance(n)
 }
 
-// countRest reports what was not read through Read, so that the progress reaches its total.
-func (r *progressReader) countRest() { r.count(r.left) }
+// finish closes the input. It reports what was not read through Read, so that the progress reaches its total.
+func (r *progressReader) finish() {
+	r.count(r.left)
+	r.Close() //nolint:errcheck // only read
+}

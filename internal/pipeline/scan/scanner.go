@@ -144,21 +144,18 @@ func (s *scanner) readCaptures(ctx context.Context) error {
 			return inputError{err}
 		}
 	}
-	object, err := s.input.Open(ctx, s.job.Client, s.unit.piece)
+	source, err := s.openInput(ctx)
 	if err != nil {
 		return s.inputFailed(err)
 	}
-	defer object.Close() //nolint:errcheck // only read
-	s.counts.Size = object.Size()
-	source := s.newProgressReader(ctx, object)
-	defer source.countRest()
+	defer source.finish()
 
 	opts := plan.ReaderOptions(s.job.Plan.Options, s.input.Name, s.limits)
 	opts.Piece, opts.Keep = s.unit.piece, s.keep
 	reader := ingest.NewReader(source, opts)
 	defer reader.Close() //nolint:errcheck // only read
 	err = s.emitAll(reader)
-	if err := object.Verify(); err != nil {
+	if err := source.Verify(); err != nil {
 		return s.inputFailed(err)
 	}
 
