@@ -29,7 +29,7 @@ func WriteProblems(
 func writeProblems(
 	ctx context.Context, job *work.Job, resolved *resolve.Result, memory int64, to *parts, tally *render.Tally,
 ) error {
-	problems, err := spill.Merge(job.RunReader(ctx), resolved.Problems, spill.Range{}, job.Limits(memory/4))
+	problems, err := job.Merge(ctx, resolved.Problems, spill.Range{}, memory/4)
 	if err != nil {
 		return err
 	}

@@ -8,14 +8,15 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // twins gives the timelines of the origins that may stand in for the current one. It reads the twins
 // stream only as far as some capture has no verdict, and not at all in a task where every capture has one.
 type twins struct {
-	open   func(from []byte) (*Stream, error)
-	stream *Stream
+	open   func(from []byte) (*work.StreamReader, error)
+	stream *work.StreamReader
 	bodies *bodies.Store
 	err    error
 
@@ -77,14 +78,12 @@ func (t *twins) load(o *origin) {
 	if t.stream == nil && t.err == nil {
 		t.stream, t.err = t.open(t.hostKey)
 	}
-	s := t.stream
-	for t.err == nil && s.more && bytes.Compare(s.Record().Group, t.hostKey) <= 0 {
-		if s.isAt(t.hostKey) {
-			t.add(o, s.Record().Value)
-		}
-		s.more = s.Next()
-		t.err = s.Err()
+	if t.err != nil {
+		return
 	}
+	t.stream.SkipTo(t.hostKey)
+	t.stream.Take(t.hostKey, func(value []byte) { t.add(o, value) })
+	t.err = t.stream.Err()
 }
 
 func (t *twins) add(o *origin, value []byte) {

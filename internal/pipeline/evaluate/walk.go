@@ -29,7 +29,7 @@ type visitor interface {
 
 // A walker reads the two streams of one range side by side.
 type walker struct {
-	robots, captures *Stream
+	robots, captures *work.StreamReader
 	origin           *origin
 	reader           captureReader
 	visitor          visitor
@@ -51,12 +51,12 @@ func walk(
 		return costs, err
 	}
 	keys := resolved.Range(number)
-	robots, err := OpenStream(ctx, job, resolved.Robots, keys, memory/8)
+	robots, err := job.OpenStream(ctx, resolved.Robots, keys, memory/8)
 	if err != nil {
 		return costs, err
 	}
 	defer robots.Close()
-	captures, err := OpenStream(ctx, job, resolved.Captures, keys, memory/4)
+	captures, err := job.OpenStream(ctx, resolved.Captures, keys, memory/4)
 	if err != nil {
 		return costs, err
 	}
@@ -72,8 +72,8 @@ func walk(
 	o.shared = sharedBodies{read: job.RunReader(ctx), limit: memory / 32}
 	defer o.bodies.Close()
 	defer o.twins.close()
-	o.twins.open = func(from []byte) (*Stream, error) {
-		return OpenStream(ctx, job, resolved.Twins, spill.Range{From: from, To: keys.To}, memory/16)
+	o.twins.open = func(from []byte) (*work.StreamReader, error) {
+		return job.OpenStream(ctx, resolved.Twins, spill.Range{From: from, To: keys.To}, memory/16)
 	}
 	if w.needsCaptures && o.match != "" {
 		if w.twinHosts, err = scan.OpenHostSet(ctx, job, resolved.Hosts, keys, memory/32); err != nil {
@@ -82,8 +82,8 @@ func walk(
 		defer w.twinHosts.Close()
 	}
 	var key []byte
-	for err == nil && (robots.more || captures.more) {
-		next, _ := LowestKey(robots, captures)
+	for err == nil && (robots.More() || captures.More()) {
+		next, _ := work.LowestKey(robots, captures)
 		key = append(key[:0], next...)
 		err = cmp.Or(w.walkOrigin(ctx, key), w.err())
 	}
@@ -113,17 +113,17 @@ func (w *walker) walkOrigin(ctx context.Context, key []byte) error {
 	o := w.origin
 	o.reset(key)
 	w.reader.reset()
-	for w.captures.isAt(key) && record.KindOf(w.captures.Record().Value) != record.KindCapture {
+	for w.captures.IsAt(key) && record.KindOf(w.captures.Record().Value) != record.KindCapture {
 		w.reader.read(w.captures.Record(), o.name)
-		w.captures.more = w.captures.Next()
+		w.captures.Advance()
 	}
-	o.hasCaptures = w.captures.isAt(key)
+	o.hasCaptures = w.captures.IsAt(key)
 	if w.isLeftOut() {
 		w.robots.Skip(key)
 		w.captures.Skip(key)
 		return ctx.Err()
 	}
-	for ; w.robots.isAt(key); w.robots.more = w.robots.Next() {
+	for ; w.robots.IsAt(key); w.robots.Advance() {
 		if err := o.load(w.robots.Record().Value, w.visitor); err != nil {
 			return err
 		}
@@ -147,7 +147,7 @@ func (w *walker) judgeCaptures(ctx context.Context, key []byte) error {
 
 // eachCapture visits the current origin's captures, in the order of the stream.
 func (w *walker) eachCapture(ctx context.Context, key []byte, visit func(*capture) error) error {
-	for ; w.captures.isAt(key); w.captures.more = w.captures.Next() {
+	for ; w.captures.IsAt(key); w.captures.Advance() {
 		c := w.reader.read(w.captures.Record(), w.origin.name)
 		if c == nil {
 			continue

@@ -177,7 +177,7 @@ func (r *resolver) follow(ctx context.Context, runs []spill.Run, start func(valu
 }
 
 func (r *resolver) startAll(ctx context.Context, runs []spill.Run, start func(value []byte) error) error {
-	records, err := spill.Merge(r.job.RunReader(ctx), runs, spill.Range{}, r.job.Limits(r.memory))
+	records, err := r.job.Merge(ctx, runs, spill.Range{}, r.memory)
 	if err != nil {
 		return err
 	}

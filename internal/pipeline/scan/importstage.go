@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bytes"
 	"context"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
@@ -54,7 +53,7 @@ func importPart(ctx context.Context, t *task, hostRuns []spill.Run) (*Result, er
 		return nil, err
 	}
 	defer hosts.Close()
-	if !hosts.more && hosts.Err() == nil {
+	if !hosts.More() && hosts.Err() == nil {
 		return passedOver(&t.job.Plan.Inputs[input], input), nil
 	}
 	file := t.job.NewRunFile(ctx, t.id)
@@ -95,27 +94,23 @@ func hostsOf(part report.File) spill.Range {
 // A HostSet tells whether the host of an origin has captures, in either of its forms.
 // It must be asked about origins in their sorted order.
 type HostSet struct {
-	*spill.Cursor
-	more bool
-	key  []byte
+	*work.StreamReader
+	key []byte
 }
 
 // OpenHostSet opens a range of the Hosts stream.
 func OpenHostSet(
 	ctx context.Context, job *work.Job, runs []spill.Run, keys spill.Range, memory int64,
 ) (*HostSet, error) {
-	cursor, err := spill.Merge(job.RunReader(ctx), runs, keys, job.Limits(memory))
+	hosts, err := job.OpenStream(ctx, runs, keys, memory)
 	if err != nil {
 		return nil, err
 	}
-	return &HostSet{Cursor: cursor, more: cursor.Next()}, nil
+	return &HostSet{StreamReader: hosts}, nil
 }
 
 // Has reports whether the origin's host is in the set.
 func (h *HostSet) Has(origin weburl.Origin) bool {
 	h.key = origin.AppendHostKey(h.key[:0])
-	for h.more && bytes.Compare(h.Record().Group, h.key) < 0 {
-		h.more = h.Next()
-	}
-	return h.more && bytes.Equal(h.Record().Group, h.key)
+	return h.SkipTo(h.key)
 }

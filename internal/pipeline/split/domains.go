@@ -51,7 +51,7 @@ func mostRemovedFirst(a, b Domain) int {
 
 // stageDomains writes the totals of every domain, and returns those that lost most.
 func stageDomains(ctx context.Context, job *work.Job, runs []spill.Run) (file report.File, top []Domain, err error) {
-	removals, err := spill.Merge(job.RunReader(ctx), runs, spill.Range{}, job.Limits(job.Memory/4))
+	removals, err := job.Merge(ctx, runs, spill.Range{}, job.Memory/4)
 	if err != nil {
 		return file, nil, err
 	}

@@ -48,7 +48,7 @@ func (e tableError) Unwrap() error { return e.error }
 func runTask(ctx context.Context, job *work.Job, task work.Task, decisions []spill.Run, memory int64) (*Result, error) {
 	table := job.Plan.Tables[task.Number]
 	keys := spill.Range{From: record.InputKey(table.Input), To: record.InputKey(table.Input + 1)}
-	cursor, err := spill.Merge(job.RunReader(ctx), decisions, keys, job.Limits(memory/8))
+	cursor, err := job.Merge(ctx, decisions, keys, memory/8)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ const unknownHostsFile = "unknown_hosts.csv"
 
 // stageUnknownHosts writes the hosts whose rows have no verdict, those with most rows first.
 func stageUnknownHosts(ctx context.Context, job *work.Job, runs []spill.Run) (report.File, error) {
-	hosts, err := spill.Merge(job.RunReader(ctx), runs, spill.Range{}, job.Limits(job.Memory/4))
+	hosts, err := job.Merge(ctx, runs, spill.Range{}, job.Memory/4)
 	if err != nil {
 		return report.File{}, err
 	}

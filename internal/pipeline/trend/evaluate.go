@@ -28,7 +28,7 @@ type evaluator struct {
 	stateCache
 	job           *work.Job
 	resolved      *resolve.Result
-	fetches, list *evaluate.Stream
+	fetches, list *work.StreamReader
 	bodies        *bodies.Store
 	differences   *differences
 	tally         *render.TrendTally
@@ -51,11 +51,11 @@ func Evaluate(ctx context.Context, job *work.Job, resolved *resolve.Result, numb
 	e := newEvaluator(job, resolved, file.Writer, memory)
 	defer e.bodies.Close()
 	keys := resolved.Range(number)
-	if e.fetches, err = evaluate.OpenStream(ctx, job, resolved.Twins, keys, memory/4); err != nil {
+	if e.fetches, err = job.OpenStream(ctx, resolved.Twins, keys, memory/4); err != nil {
 		return nil, err
 	}
 	defer e.fetches.Close()
-	if e.list, err = evaluate.OpenStream(ctx, job, list.Runs, keys, memory/16); err != nil {
+	if e.list, err = job.OpenStream(ctx, list.Runs, keys, memory/16); err != nil {
 		return nil, err
 	}
 	defer e.list.Close()
@@ -90,7 +90,7 @@ func (e *evaluator) walk(ctx context.Context) error {
 	hasList := ListTasks(e.job.Plan) > 0
 	var key []byte
 	for {
-		next, more := evaluate.LowestKey(e.fetches, e.list)
+		next, more := work.LowestKey(e.fetches, e.list)
 		if err := cmp.Or(ctx.Err(), e.fetches.Err(), e.list.Err(), e.bodies.Err()); err != nil || !more {
 			return err
 		}

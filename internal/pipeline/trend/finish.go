@@ -119,7 +119,7 @@ func (f *finisher) periods() (first period, names []string, err error) {
 
 // writeTrend writes the trend table and trend.csv, and keeps what the report draws.
 func (f *finisher) writeTrend(ctx context.Context, runs []spill.Run) error {
-	differences, err := evaluate.OpenStream(ctx, f.job, runs, spill.Range{}, f.job.Memory/4)
+	differences, err := f.job.OpenStream(ctx, runs, spill.Range{}, f.job.Memory/4)
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -14,14 +14,14 @@ import (
 // runningTotals add up the differences of all tasks, a period at a time.
 type runningTotals struct {
 	*settings
-	differences *evaluate.Stream
+	differences *work.StreamReader
 	isWeighted  bool
 	segments    []string // in the order of their rows
 	bySegment   map[string]*counts
 }
 
 // newRunningTotals reads the population. That comes before all periods, and names every segment.
-func newRunningTotals(s *settings, differences *evaluate.Stream, isWeighted bool) (*runningTotals, error) {
+func newRunningTotals(s *settings, differences *work.StreamReader, isWeighted bool) (*runningTotals, error) {
 	t := &runningTotals{settings: s, differences: differences, isWeighted: isWeighted, bySegment: map[string]*counts{}}
 	for _, segment := range s.by.fixedSegments() {
 		t.of(segment)
@@ -46,7 +46,7 @@ func (t *runningTotals) of(segment string) *counts {
 func (t *runningTotals) advanceTo(p period) error {
 	last := p.key()
 	for {
-		key, more := evaluate.LowestKey(t.differences)
+		key, more := work.LowestKey(t.differences)
 		if !more || bytes.Compare(key, last) > 0 {
 			return t.differences.Err()
 		}

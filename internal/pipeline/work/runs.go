@@ -24,6 +24,11 @@ func (j *Job) RunReader(ctx context.Context) spill.ReadFunc {
 	}
 }
 
+// Merge opens a cursor on a range of the job's runs, which may use that much memory.
+func (j *Job) Merge(ctx context.Context, runs []spill.Run, keys spill.Range, memory int64) (*spill.Cursor, error) {
+	return spill.Merge(j.RunReader(ctx), runs, keys, j.Limits(memory))
+}
+
 // A RunFile is an object of runs that is being written. It is made on the first write.
 type RunFile struct {
 	*spill.Writer
