@@ -8,7 +8,7 @@
 //   - [Timeline.OptOut]: what did the site say about using the URL for AI training?
 //   - [Timeline.State]: how does the site treat this agent as a whole?
 //
-// [SiteCounts] adds up the judgements of an origin's captures. [JudgeByTwins] tries the rules
+// [SiteCounts] adds up the judgements of an origin's captures. [JudgeBySiblings] tries the rules
 // of the other scheme, or of the host with or without "www.", where an origin's own give no verdict.
 //
 // The principle is to say Disallowed only when no compliant crawler could have

@@ -10,7 +10,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/columnar/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // An Equal selects the rows in which a string column has a value. The value is

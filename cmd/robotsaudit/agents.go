@@ -10,7 +10,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 func newAgentsCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // verdict returns the answer of the dialect with index i.

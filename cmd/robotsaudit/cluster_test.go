@@ -32,7 +32,7 @@ func twoSparkExecutors(t *testing.T) []string {
 
 func TestRealSparkRetriesATaskAndGivesTheLocalResult(t *testing.T) {
 	spark := twoSparkExecutors(t)
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	server, out, events := storetest.Web(t, crawl.dir), filepath.Join(t.TempDir(), "it's $out"), t.TempDir()
 	// A listing is planned with no request, and robotsaudit itself never retries a 404.
 	server.Next(storetest.Status(http.StatusNotFound, ""))
@@ -76,22 +76,22 @@ func countSparkAttempts(t *testing.T, eventLogs string) (executors, failures int
 func TestRealSparkFromAndToS3(t *testing.T) {
 	spark := twoSparkExecutors(t)
 	storetest.RealS3(t)
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	bucket, out := crawl.upload(t), storetest.Bucket+"/out"
 	wantMentions(t, wantRunExit(t, 0, "run", bucket, "-o", out, spark), "to run as Spark tasks", "disallowed")
 	crawl.wantLocalTables(t, out, bucket)
 }
 
-// A twinCorpus is the crawl's URLs as two tables, and what a local filter makes of them.
-type twinCorpus struct {
+// A remoteCorpus is the crawl's URLs as two tables, and what a local filter makes of them.
+type remoteCorpus struct {
 	dir, listing, study string
 	local               map[string][]byte
 	requests            int // that the local filter made
 }
 
-func newTwinCorpus(t *testing.T) *twinCorpus {
-	crawl := newTwinCrawl(t)
-	c := &twinCorpus{study: t.TempDir()}
+func newRemoteCorpus(t *testing.T) *remoteCorpus {
+	crawl := newRemoteCrawl(t)
+	c := &remoteCorpus{study: t.TempDir()}
 	wantRunExit(t, 0, "run", crawl.at(crawl.dir), "-o", c.study)
 	shards := map[string]string{}
 	for i, row := range crawl.local[report.URLs.Name()] {
@@ -110,7 +110,7 @@ func newTwinCorpus(t *testing.T) *twinCorpus {
 	return c
 }
 
-func (c *twinCorpus) filter(base, out string) []string {
+func (c *remoteCorpus) filter(base, out string) []string {
 	return []string{
 		"filter", c.listing, "--base", base, "--robots", c.study, "--agent", "CCBot,GPTBot", "--match", "site",
 		"--write", "kept,removed,decisions", "-o", out,
@@ -118,7 +118,7 @@ func (c *twinCorpus) filter(base, out string) []string {
 }
 
 // failLastRequestOnce makes a task of the split stage fail. The first requests are the planner's.
-func (c *twinCorpus) failLastRequestOnce(server *storetest.Server) {
+func (c *remoteCorpus) failLastRequestOnce(server *storetest.Server) {
 	answer := storetest.Before(func() {})
 	faults := slices.Repeat([]storetest.Fault{answer}, c.requests-1)
 	server.Next(append(faults, storetest.Status(http.StatusNotFound, ""))...)
@@ -131,7 +131,7 @@ func readFilteredFiles(t *testing.T, out string) map[string][]byte {
 	return files
 }
 
-func (c *twinCorpus) wantLocalFiles(t *testing.T, out string) {
+func (c *remoteCorpus) wantLocalFiles(t *testing.T, out string) {
 	t.Helper()
 	got := readFilteredFiles(t, out)
 	for name, content := range c.local {
@@ -146,7 +146,7 @@ func (c *twinCorpus) wantLocalFiles(t *testing.T, out string) {
 
 func TestRealSparkRetriesATaskAndFiltersAsLocally(t *testing.T) {
 	spark := twoSparkExecutors(t)
-	corpus := newTwinCorpus(t)
+	corpus := newRemoteCorpus(t)
 	server, out, events := storetest.Web(t, corpus.dir), t.TempDir(), t.TempDir()
 	corpus.failLastRequestOnce(server)
 	wantRunExit(t, 0, corpus.filter(server.URL, out), spark, logSparkEvents(events))
@@ -158,7 +158,7 @@ func TestRealSparkRetriesATaskAndFiltersAsLocally(t *testing.T) {
 
 func TestRealSlurmResumesAndFiltersAsLocally(t *testing.T) {
 	needSlurm(t)
-	corpus := newTwinCorpus(t)
+	corpus := newRemoteCorpus(t)
 	server, out := storetest.Web(t, corpus.dir), t.TempDir()
 	args := append(corpus.filter(server.URL, out), "--engine", "slurm", "--", "--mem=1G")
 	corpus.failLastRequestOnce(server)
@@ -177,7 +177,7 @@ func needSlurm(t *testing.T) {
 
 func TestRealSlurmResumesAndGivesTheLocalResult(t *testing.T) {
 	needSlurm(t)
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	server, out := storetest.Web(t, crawl.dir), filepath.Join(t.TempDir(), "it's $out %j")
 	// A listing gives more tasks than one of this cluster's arrays can hold.
 	args := []string{"run", writePathsListing(t, t.TempDir(), crawl.paths), "--base", server.URL, "-o", out, "--engine", "slurm", "--", "--mem=1G"}

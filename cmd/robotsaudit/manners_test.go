@@ -54,7 +54,7 @@ func TestABlockedRunStopsAndResumes(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			server, paths := serveSmallArchives(t, c.files)
-			inputs := (&twinCrawl{paths: paths}).at(server.URL)
+			inputs := (&remoteCrawl{paths: paths}).at(server.URL)
 			if c.listed {
 				inputs = []string{writePathsListing(t, t.TempDir(), paths), "--base", server.URL}
 			}
@@ -70,7 +70,7 @@ func TestABlockedRunStopsAndResumes(t *testing.T) {
 
 			server.Always()
 			wantRunExit(t, 0, "run", inputs, args)
-			if got := len(readTwinTables(t, out, server.URL)[report.URLs.Name()]); got != c.files {
+			if got := len(readComparableTables(t, out, server.URL)[report.URLs.Name()]); got != c.files {
 				t.Errorf("got %d URLs, want %d", got, c.files)
 			}
 		})
@@ -84,7 +84,7 @@ func TestKeepGoingSkipsPrivateFilesOfAWillingServer(t *testing.T) {
 	out := t.TempDir()
 	wantRunExit(t, exitLost, "run", writePathsListing(t, t.TempDir(), paths), "--base", server.URL,
 		"--keep-going", "--workers", "1", "-o", out)
-	tables := readTwinTables(t, out, server.URL)
+	tables := readComparableTables(t, out, server.URL)
 	if urls, problems := len(tables[report.URLs.Name()]), len(tables[report.Problems.Name()]); urls != 20 || problems != 20 {
 		t.Errorf("got %d URLs and %d problems, want 20 of each", urls, problems)
 	}
@@ -149,7 +149,7 @@ func TestRedirectTargetsAreReadByFewBoundedRequests(t *testing.T) {
 				t.Errorf("that is too much, or open-ended (%d)", openEnded)
 			}
 			got := 0
-			for _, row := range readTwinTables(t, out, server.URL)[report.URLs.Name()] {
+			for _, row := range readComparableTables(t, out, server.URL)[report.URLs.Name()] {
 				if strings.Contains(row, `.example/page"`) && strings.Contains(row, `"disallowed"`) {
 					got++
 				}
@@ -222,7 +222,7 @@ func TestCommonCrawlsIndexListings(t *testing.T) {
 	for _, inputs := range [][]string{{shards}, {table, "--subset", "warc", "--limit", "1"}} {
 		out := t.TempDir()
 		wantRunExit(t, 0, "run", inputs, "--base", server.URL, "-o", out)
-		if urls := readTwinTables(t, out, server.URL)[report.URLs.Name()]; len(urls) != 1 {
+		if urls := readComparableTables(t, out, server.URL)[report.URLs.Name()]; len(urls) != 1 {
 			t.Errorf("%v gave %v", inputs, urls)
 		}
 	}
@@ -232,7 +232,7 @@ func TestCommonCrawlsIndexListings(t *testing.T) {
 }
 
 func TestARequesterPaysBucketByHadoopsNames(t *testing.T) {
-	crawl, server := newTwinCrawl(t), storetest.FakeS3(t)
+	crawl, server := newRemoteCrawl(t), storetest.FakeS3(t)
 	bucket := crawl.upload(t)
 	server.Always(forbidWhen(func(r *http.Request) bool {
 		signed := strings.Contains(r.Header.Get("Authorization"), "x-amz-request-payer")
@@ -246,7 +246,7 @@ func TestARequesterPaysBucketByHadoopsNames(t *testing.T) {
 }
 
 func TestTheLoserOfTwoRunsOnS3IsTold(t *testing.T) {
-	crawl, server := newTwinCrawl(t), storetest.FakeS3(t)
+	crawl, server := newRemoteCrawl(t), storetest.FakeS3(t)
 	for name, c := range map[string]struct {
 		loserArgs []string
 		exit      exitCode

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // progress writes notices to stderr, and a bar if that is a terminal. It ignores the bar's errors,

@@ -36,7 +36,7 @@ func runImpatiently(t *testing.T, out string, inputs ...string) error {
 
 func TestUnreliableWebServersGiveTheLocalResult(t *testing.T) {
 	t.Parallel()
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	every := storetest.Every
 	for name, faults := range map[string][]storetest.Fault{
 		"throttles":           {every(2, storetest.Status(http.StatusServiceUnavailable, "")), every(5, storetest.Status(http.StatusTooManyRequests, "0"))},
@@ -57,7 +57,7 @@ func TestUnreliableWebServersGiveTheLocalResult(t *testing.T) {
 
 func TestAFileThatChangesMidwayFailsTheRun(t *testing.T) {
 	t.Parallel()
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	files := crawl.at(crawl.dir)
 	other, err := os.ReadFile(files[len(files)-2])
 	stopOn(t, err)
@@ -78,7 +78,7 @@ func TestAFileThatChangesMidwayFailsTheRun(t *testing.T) {
 
 func TestAnInputThatKeepsFailingEndsTheRunUntilItIsResumed(t *testing.T) {
 	t.Parallel()
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	server, out := storetest.Web(t, crawl.dir), t.TempDir()
 	inputs := crawl.at(server.URL)
 	wantRunExit(t, 0, "plan", inputs, "-o", out)
@@ -97,7 +97,7 @@ func TestAnInputThatKeepsFailingEndsTheRunUntilItIsResumed(t *testing.T) {
 
 func TestKeepGoingMakesAProblemOfAMissingAddress(t *testing.T) {
 	t.Parallel()
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	server := storetest.Web(t, crawl.dir)
 	const absent = "warc/zero.warc.gz"
 	for name, inputs := range map[string][]string{
@@ -111,21 +111,21 @@ func TestKeepGoingMakesAProblemOfAMissingAddress(t *testing.T) {
 
 			out = t.TempDir()
 			wantRunExit(t, exitLost, "run", inputs, "-o", out, "--keep-going")
-			tables := readTwinTables(t, out, server.URL)
+			tables := readComparableTables(t, out, server.URL)
 			if problems := tables[report.Problems.Name()]; len(problems) != 1 {
 				t.Errorf("the problems are %q", problems)
 			} else {
 				wantMentions(t, problems[0], absent, "404", `"Lost":true`)
 			}
 			tables[report.Problems.Name()] = nil
-			wantTwinTables(t, tables, crawl.local)
+			wantComparableTables(t, tables, crawl.local)
 		})
 	}
 }
 
 func TestAListingIsReadFromItsBase(t *testing.T) {
 	t.Parallel()
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	server, out := storetest.Web(t, crawl.dir), t.TempDir()
 	listing := server.URL + "/" + filepath.Base(writePathsListing(t, crawl.dir, crawl.paths))
 	wantMentions(t, wantRunExit(t, exitUsage, "run", listing, "-o", out), "--base")
@@ -135,7 +135,7 @@ func TestAListingIsReadFromItsBase(t *testing.T) {
 	out, local := t.TempDir(), t.TempDir()
 	wantRunExit(t, 0, "run", listing, "--base", server.URL, "--limit", "3", "-o", out)
 	wantRunExit(t, 0, "run", crawl.at(crawl.dir)[:3], "-o", local)
-	wantTwinTables(t, readTwinTables(t, out, server.URL), readTwinTables(t, local, crawl.dir))
+	wantComparableTables(t, readComparableTables(t, out, server.URL), readComparableTables(t, local, crawl.dir))
 }
 
 func TestPlanningAFullListingMakesNoRequestPerFile(t *testing.T) {
@@ -152,7 +152,7 @@ func TestPlanningAFullListingMakesNoRequestPerFile(t *testing.T) {
 func TestSecretsInAddressesAreSentButNeverShown(t *testing.T) {
 	t.Parallel()
 	const user, password, signature = "dummy-user", "dummy-password", "dummy-signature"
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	listing := filepath.Base(writePathsListing(t, crawl.dir, crawl.paths))
 	server := storetest.Web(t, crawl.dir)
 	server.Always(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -170,7 +170,7 @@ func TestSecretsInAddressesAreSentButNeverShown(t *testing.T) {
 		out = t.TempDir()
 		shown := wantRunExit(t, want, append(args, "-o", out)...)
 		if _, err := os.Stat(filepath.Join(out, "_SUCCESS")); err == nil {
-			tables, _ := json.Marshal(readTwinTables(t, out, server.URL)) // strings cannot fail
+			tables, _ := json.Marshal(readComparableTables(t, out, server.URL)) // strings cannot fail
 			shown += string(tables)
 		}
 		for name, content := range readFolderFiles(t, out) {
@@ -199,7 +199,7 @@ func TestSecretsInAddressesAreSentButNeverShown(t *testing.T) {
 }
 
 func TestAnonymousRequestsAreUnsigned(t *testing.T) {
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	server, out := storetest.FakeS3(t), t.TempDir()
 	bucket := crawl.upload(t)
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
@@ -219,7 +219,7 @@ func TestAnonymousRequestsAreUnsigned(t *testing.T) {
 
 func TestFromAndToARealS3(t *testing.T) {
 	storetest.RealS3(t)
-	crawl := newTwinCrawl(t)
+	crawl := newRemoteCrawl(t)
 	bucket, out := crawl.upload(t), storetest.Bucket+"/out"
 
 	t.Run("a prefix", func(t *testing.T) {
@@ -238,14 +238,14 @@ func TestFromAndToARealS3(t *testing.T) {
 		got, want := t.TempDir(), t.TempDir()
 		wantRunExit(t, 0, "run", bucket+"/warc", "--robots", out, "-o", got)
 		wantRunExit(t, 0, "run", crawl.dir+"/warc", "--robots", crawl.dir+"/robotstxt", "-o", want)
-		wantTwinTables(t, readTwinTables(t, got, bucket), readTwinTables(t, want, crawl.dir))
+		wantComparableTables(t, readComparableTables(t, got, bucket), readComparableTables(t, want, crawl.dir))
 	})
 	t.Run("overwritten", func(t *testing.T) {
 		args, want := []string{"--agent", "GPTBot", "--format", "arrow", "-o"}, t.TempDir()
 		wantMentions(t, wantRunExit(t, exitFailed, "run", bucket, args, out), "--overwrite")
 		wantRunExit(t, 0, "run", bucket, args, out, "--overwrite")
 		wantRunExit(t, 0, "run", crawl.dir+"/warc", crawl.dir+"/robotstxt", args, want)
-		wantTwinTables(t, readTwinTables(t, out, bucket), readTwinTables(t, want, crawl.dir))
+		wantComparableTables(t, readComparableTables(t, out, bucket), readComparableTables(t, want, crawl.dir))
 	})
 	t.Run("refused", func(t *testing.T) {
 		wantMentions(t, wantRunExit(t, exitFailed, "run", bucket, "--anonymous", "-o", t.TempDir()), bucket, "403")

@@ -5,8 +5,8 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/trend"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
 )
 
 func newTrendCommand() *cobra.Command {

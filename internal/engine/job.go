@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // Job is a run whose plan is already in Out.

@@ -159,7 +159,7 @@ var splitStage = stage{
 		if err != nil {
 			return err
 		}
-		var decisions []spill.Run
+		var decisions []spill.SortedFile
 		err = work.EachResult(ctx, job, work.Evaluate, resolved.Ranges(), func(r *evaluate.Result) {
 			decisions = append(decisions, r.Decisions...)
 		})

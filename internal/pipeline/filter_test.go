@@ -152,14 +152,14 @@ func TestFilterKeepsRowOrderAcrossPiecesRangesAndSpills(t *testing.T) {
 			want = append(want, strings.Join(row, ","))
 		}
 	}
-	twin := writeFile(t, "truth.csv", must(os.ReadFile(truth)))
+	sibling := writeFile(t, "truth.csv", must(os.ReadFile(truth)))
 	for _, memory := range []int64{1 << 30, 100 << 10} {
 		settings := newSettings(t)
 		settings.Workers, settings.Memory = 4, memory
 		summary, read := runFilter(
 			t,
 			settings,
-			filterRequest(report.Options{Agent: twoAgents.Agent, Robots: []string{c.robots}}, truth, twin),
+			filterRequest(report.Options{Agent: twoAgents.Agent, Robots: []string{c.robots}}, truth, sibling),
 		)
 		checkLines(t, read("kept/00000-truth.csv"), want...)
 		checkLines(t, read("kept/00001-truth.csv"), want...)

@@ -13,8 +13,8 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/scan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/split"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -111,7 +111,7 @@ func summarizeFilter(ctx context.Context, job *work.Job, resolved *resolve.Resul
 		return nil, err
 	}
 	m.Totals.RobotsFetches += resolved.FetchesPassedOver
-	var hosts []spill.Run
+	var hosts []spill.SortedFile
 	err := work.EachResult(ctx, job, work.Evaluate, resolved.Ranges(), func(r *evaluate.Result) {
 		hosts = append(hosts, r.UnknownHosts...)
 	})

@@ -67,8 +67,8 @@ func TestABodyOfManyFetchesIsSpilledOnce(t *testing.T) {
 			for i := range sharingFetches {
 				site := fmt.Sprintf("https://s%d.example", i%10)
 				fetches = append(fetches, fetch(site, i))
-				twin := fmt.Sprintf("http://s%d.example", i%10)
-				pages = append(pages, response(site+"/page", at(200), ""), response(twin+"/page", at(200), ""))
+				sibling := fmt.Sprintf("http://s%d.example", i%10)
+				pages = append(pages, response(site+"/page", at(200), ""), response(sibling+"/page", at(200), ""))
 			}
 			options := report.Options{Match: "host"}
 			first := checkSharing(t, body, auditRequest(options, writeWARC(t, slices.Concat(fetches, pages)...)))
@@ -81,7 +81,7 @@ func TestABodyOfManyFetchesIsSpilledOnce(t *testing.T) {
 // checkSharing expects two disallowed pages for each fetch, and only a few copies of the body among the runs.
 func checkSharing(t *testing.T, body string, request plan.Request) audit {
 	t.Helper()
-	const streams = 3 // A copy is in the robots stream, and under both hosts in the twins stream.
+	const streams = 3 // A copy is in the robots stream, and under both hosts in the siblings stream.
 	if size := spilledBytes(t, request); size == 0 || size > maxCopies*streams*len(body) {
 		t.Errorf("the runs take %d bytes, for a body of %d", size, len(body))
 	}

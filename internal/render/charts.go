@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // A segment is a rectangle of a chart. Its place and size are percentages.

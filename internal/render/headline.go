@@ -3,7 +3,7 @@ package render
 import (
 	"fmt"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // This file words the first sentences of the report, some of which the terminal shares. They are for a

@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 

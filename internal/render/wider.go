@@ -3,7 +3,7 @@ package render
 import (
 	"fmt"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // WiderOptionLines says what the defaults of --match and --at have cost, in rows or captures.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // Statement is the judge's own type, so that no list needs copying.

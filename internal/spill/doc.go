@@ -1,11 +1,11 @@
 // Package spill sorts more records than fit in memory.
 //
 // A Sorter gathers records until its budget is used, sorts them, and writes them
-// out as a run. Merge reads any key range of any number of runs back in order.
+// out as a sorted file. Merge reads any key range of any number of those back in order.
 // Records sort by group, then by order. Ties keep the sequence in which they were
-// added, and across runs that of the runs, so the result never depends on the budget.
+// added, and across files that of the files, so the result never depends on the budget.
 //
-// Runs lie one after another in an object. A run is blocks and a footer, each a
+// Sorted files lie one after another in an object. A file is blocks and a footer, each a
 // frame: its data in S2, and a CRC-32C of that. Numbers are unsigned varints.
 //
 //	block:  record...

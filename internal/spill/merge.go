@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// bytesPerRun is the memory that a merge reserves for each open run. A block is larger than
+	// bytesPerFile is the memory that a merge reserves for each open file. A block is larger than
 	// blockSize by at most one record, and a record can be 512 KiB.
-	bytesPerRun  = 512 << 10
+	bytesPerFile = 512 << 10
 	minFanIn     = 4
 	maxReadAhead = 2 << 20
 )
@@ -51,19 +51,19 @@ type Limits struct {
 	TempDir string // "" for the system's
 }
 
-// Merge returns the records of the runs that lie in the range. When there are
-// more runs than the limit can hold open, it first merges them into fewer.
-func Merge(read ReadFunc, runs []Run, keys Range, limits Limits) (*Cursor, error) {
-	return mergeAndRemove(nil, read, runs, keys, limits)
+// Merge returns the records of the files that lie in the range. When there are
+// more files than the limit can hold open, it first merges them into fewer.
+func Merge(read ReadFunc, sorted []SortedFile, keys Range, limits Limits) (*Cursor, error) {
+	return mergeAndRemove(nil, read, sorted, keys, limits)
 }
 
-// mergeAndRemove is Merge for runs that lie in the temporary file input, which may be nil. It
-// removes that file once the runs have been read, or leaves that to the Cursor.
-func mergeAndRemove(input *tempFile, read ReadFunc, runs []Run, keys Range, limits Limits) (*Cursor, error) {
-	fanIn := max(int(limits.Bytes/bytesPerRun), minFanIn)
-	readAhead := min(int(limits.Bytes)/2/max(min(len(runs), fanIn), 1), maxReadAhead)
-	if len(runs) <= fanIn {
-		merged, err := openMerger(read, runs, keys, readAhead)
+// mergeAndRemove is Merge for files that lie in the temporary file input, which may be nil. It
+// removes that file once the files have been read, or leaves that to the Cursor.
+func mergeAndRemove(input *tempFile, read ReadFunc, sorted []SortedFile, keys Range, limits Limits) (*Cursor, error) {
+	fanIn := max(int(limits.Bytes/bytesPerFile), minFanIn)
+	readAhead := min(int(limits.Bytes)/2/max(min(len(sorted), fanIn), 1), maxReadAhead)
+	if len(sorted) <= fanIn {
+		merged, err := openMerger(read, sorted, keys, readAhead)
 		if err != nil {
 			input.remove()
 			return nil, err
@@ -71,7 +71,7 @@ func mergeAndRemove(input *tempFile, read ReadFunc, runs []Run, keys Range, limi
 		return &Cursor{from: merged, temps: []*tempFile{input}}, nil
 	}
 	temp := &tempFile{dir: limits.TempDir}
-	fewer, err := mergeInto(NewWriter(temp, tempObject), read, slices.Chunk(runs, fanIn), keys, readAhead)
+	fewer, err := mergeInto(NewWriter(temp, tempObject), read, slices.Chunk(sorted, fanIn), keys, readAhead)
 	input.remove()
 	if err != nil {
 		temp.remove()
@@ -80,20 +80,22 @@ func mergeAndRemove(input *tempFile, read ReadFunc, runs []Run, keys Range, limi
 	return mergeAndRemove(temp, temp.read, fewer, Range{}, limits)
 }
 
-// mergeInto writes each batch of runs to w as one run.
-func mergeInto(w *Writer, read ReadFunc, batches iter.Seq[[]Run], keys Range, readAhead int) (runs []Run, err error) {
+// mergeInto writes each batch of files to w as one file.
+func mergeInto(
+	w *Writer, read ReadFunc, batches iter.Seq[[]SortedFile], keys Range, readAhead int,
+) (sorted []SortedFile, err error) {
 	for batch := range batches {
 		merged, err := openMerger(read, batch, keys, readAhead)
 		if err != nil {
 			return nil, err
 		}
-		run, err := w.copyRun(merged)
+		sortedFile, err := w.copyFile(merged)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, run...)
+		sorted = append(sorted, sortedFile...)
 	}
-	return runs, nil
+	return sorted, nil
 }
 
 // A merger is a binary heap of sources, with the current record's at the top.
@@ -117,16 +119,16 @@ func (a *heapItem) before(b *heapItem) bool {
 	return a.current.Order < b.current.Order || (a.current.Order == b.current.Order && a.rank < b.rank)
 }
 
-// maxConcurrentOpens is how many runs are opened at once. On S3, each takes two round trips.
+// maxConcurrentOpens is how many files are opened at once. On S3, each takes two round trips.
 const maxConcurrentOpens = 16
 
-func openMerger(read ReadFunc, runs []Run, keys Range, readAhead int) (source, error) {
-	sources := make([]source, len(runs))
+func openMerger(read ReadFunc, sorted []SortedFile, keys Range, readAhead int) (source, error) {
+	sources := make([]source, len(sorted))
 	opening, failed := errgroup.WithContext(context.Background())
 	opening.SetLimit(maxConcurrentOpens)
-	for i := 0; i < len(runs) && failed.Err() == nil; i++ {
+	for i := 0; i < len(sorted) && failed.Err() == nil; i++ {
 		opening.Go(func() error {
-			r, err := openRun(read, runs[i], keys, readAhead)
+			r, err := openFile(read, sorted[i], keys, readAhead)
 			if err != nil {
 				return err
 			}

@@ -33,8 +33,8 @@ type block struct {
 	firstGroup []byte
 }
 
-// A runReader reads the part of one run that lies in a range.
-type runReader struct {
+// A fileReader reads the part of one file that lies in a range.
+type fileReader struct {
 	read   ReadFunc
 	object string
 	keys   Range
@@ -55,20 +55,20 @@ type readBuffers struct {
 	decoded []byte // the current block
 }
 
-// readBufferPool saves allocating and paging in new buffers for each run, since every stage reads every run.
+// readBufferPool saves allocating and paging in new buffers for each file, since every stage reads every file.
 var readBufferPool = sync.Pool{New: func() any { return new(readBuffers) }}
 
-func openRun(read ReadFunc, run Run, keys Range, readAhead int) (*runReader, error) {
-	r := &runReader{read: read, object: run.Object, keys: keys, readAhead: readAhead, readAheadLimit: readAhead}
-	frame := make([]byte, run.End-run.Footer)
-	if err := read(run.Object, run.Footer, frame); err != nil {
+func openFile(read ReadFunc, sortedFile SortedFile, keys Range, readAhead int) (*fileReader, error) {
+	r := &fileReader{read: read, object: sortedFile.Object, keys: keys, readAhead: readAhead, readAheadLimit: readAhead}
+	frame := make([]byte, sortedFile.End-sortedFile.Footer)
+	if err := read(sortedFile.Object, sortedFile.Footer, frame); err != nil {
 		return nil, err
 	}
 	footer, err := decodeFrame(nil, frame)
 	if err != nil {
 		return nil, r.damaged(err)
 	}
-	for offset := run.Start; len(footer) > 0; {
+	for offset := sortedFile.Start; len(footer) > 0; {
 		size, n := binary.Uvarint(footer)
 		firstGroup, rest := cutLengthPrefixed(footer[max(n, 0):], 0)
 		if n <= 0 || firstGroup == nil {
@@ -84,7 +84,7 @@ func openRun(read ReadFunc, run Run, keys Range, readAhead int) (*runReader, err
 
 var errMalformed = errors.New("malformed block")
 
-func (r *runReader) damaged(cause error) error {
+func (r *fileReader) damaged(cause error) error {
 	return fmt.Errorf("work file %s is damaged (%w): delete its work folder and repeat the command", r.object, cause)
 }
 
@@ -101,7 +101,7 @@ func cutLengthPrefixed(data []byte, bias uint64) (field, rest []byte) {
 
 // keepBlocksInRange drops the blocks outside r.keys. It copies those that remain, so that the
 // footer, which may be far larger, can be freed.
-func (r *runReader) keepBlocksInRange() {
+func (r *fileReader) keepBlocksInRange() {
 	end := sort.Search(len(r.blocks), func(i int) bool { return r.keys.endsBefore(r.blocks[i].firstGroup) })
 	r.blocks = r.blocks[:end]
 	r.blocks = slices.Clone(r.blocks[r.firstBlockWith(r.keys.From):])
@@ -111,13 +111,13 @@ func (r *runReader) keepBlocksInRange() {
 }
 
 // firstBlockWith returns the first of the remaining blocks that may hold the group.
-func (r *runReader) firstBlockWith(group []byte) int {
+func (r *fileReader) firstBlockWith(group []byte) int {
 	after := sort.Search(len(r.blocks), func(i int) bool { return bytes.Compare(r.blocks[i].firstGroup, group) >= 0 })
 	return max(after-1, 0)
 }
 
 // skipTo passes over all groups before this one, reading as few blocks as it can.
-func (r *runReader) skipTo(group []byte) {
+func (r *fileReader) skipTo(group []byte) {
 	r.keys.From = group
 	if len(r.blocks) == 0 || bytes.Compare(r.blocks[0].firstGroup, group) >= 0 {
 		return
@@ -133,10 +133,10 @@ func (r *runReader) skipTo(group []byte) {
 	r.rest = nil
 }
 
-func (r *runReader) record() *Record { return &r.current }
-func (r *runReader) err() error      { return r.failure }
+func (r *fileReader) record() *Record { return &r.current }
+func (r *fileReader) err() error      { return r.failure }
 
-func (r *runReader) next() bool {
+func (r *fileReader) next() bool {
 	for len(r.rest) > 0 || r.nextBlock() {
 		newGroup := r.rest[0] != 0
 		if err := r.decodeRecord(newGroup); err != nil {
@@ -156,16 +156,16 @@ func (r *runReader) next() bool {
 }
 
 // release ends the reading, and with it the current record.
-func (r *runReader) release() {
+func (r *fileReader) release() {
 	// A larger buffer could take a later merge over its limit.
-	if r.readBuffers != nil && cap(r.buffer)+cap(r.decoded) <= bytesPerRun {
+	if r.readBuffers != nil && cap(r.buffer)+cap(r.decoded) <= bytesPerFile {
 		readBufferPool.Put(r.readBuffers)
 	}
 	r.blocks, r.rest, r.fetched, r.readBuffers = nil, nil, nil, nil
 }
 
 // decodeRecord moves the next record from r.rest to r.current.
-func (r *runReader) decodeRecord(newGroup bool) error {
+func (r *fileReader) decodeRecord(newGroup bool) error {
 	if newGroup {
 		r.current.Order = 0
 		r.current.Group, r.rest = cutLengthPrefixed(r.rest, 1)
@@ -186,7 +186,7 @@ func (r *runReader) decodeRecord(newGroup bool) error {
 
 // fetch reads as many whole blocks as readAhead allows, and at least one. It does nothing if a
 // fetched block is still waiting, or no block is left.
-func (r *runReader) fetch() error {
+func (r *fileReader) fetch() error {
 	if len(r.blocks) == 0 || len(r.fetched) > 0 {
 		return nil
 	}
@@ -203,7 +203,7 @@ func (r *runReader) fetch() error {
 	return r.read(r.object, r.blocks[0].offset, r.buffer)
 }
 
-func (r *runReader) nextBlock() bool {
+func (r *fileReader) nextBlock() bool {
 	r.failure = r.fetch()
 	if r.failure != nil || len(r.blocks) == 0 {
 		return false
@@ -223,10 +223,10 @@ func (r *runReader) nextBlock() bool {
 // probeReadAhead is the most that Probe reads at once, when the wanted groups lie close together.
 const probeReadAhead = 8 << 20
 
-// Probe visits the records of one run whose groups are among the sorted groups,
+// Probe visits the records of one file whose groups are among the sorted groups,
 // or all its records if groups is nil. It reads only the blocks that it needs.
-func Probe(read ReadFunc, run Run, groups [][]byte, visit func(*Record) error) error {
-	r, err := openRun(read, run, Range{}, probeReadAhead)
+func Probe(read ReadFunc, sortedFile SortedFile, groups [][]byte, visit func(*Record) error) error {
+	r, err := openFile(read, sortedFile, Range{}, probeReadAhead)
 	if err != nil {
 		return err
 	}

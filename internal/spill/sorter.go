@@ -1,12 +1,12 @@
 package spill
 
-// A Sorter turns records into runs of a Writer's object. Several Sorters can
+// A Sorter turns records into files of a Writer's object. Several Sorters can
 // share a Writer, though not concurrently.
 type Sorter struct {
 	w      *Writer
 	budget int64
 	buffer buffer
-	runs   []Run
+	sorted []SortedFile
 }
 
 // NewSorter returns a Sorter that holds about budget bytes at most.
@@ -20,15 +20,15 @@ func (s *Sorter) Add(group []byte, order uint64, value []byte) error {
 	if s.buffer.size < s.budget {
 		return nil
 	}
-	_, err := s.Runs()
+	_, err := s.Sorted()
 	return err
 }
 
-// Runs writes the records still in memory as a run, and returns all the runs in order.
-func (s *Sorter) Runs() ([]Run, error) {
-	run, err := s.w.copyRun(s.buffer.drain())
-	s.runs = append(s.runs, run...)
-	return s.runs, err
+// Sorted writes the records still in memory as a file, and returns all the files in order.
+func (s *Sorter) Sorted() ([]SortedFile, error) {
+	sortedFile, err := s.w.copyFile(s.buffer.drain())
+	s.sorted = append(s.sorted, sortedFile...)
+	return s.sorted, err
 }
 
 // A Scratch sorts records that no other process needs. It writes a temporary file only if they
@@ -51,7 +51,7 @@ func (s *Scratch) Add(group []byte, order uint64, value []byte) error {
 }
 
 // IsEmpty reports whether nothing was added.
-func (s *Scratch) IsEmpty() bool { return len(s.sorter.runs) == 0 && s.sorter.buffer.count == 0 }
+func (s *Scratch) IsEmpty() bool { return len(s.sorter.sorted) == 0 && s.sorter.buffer.count == 0 }
 
 // Sorted hands the records of the scratches over to one Cursor, with ties in
 // the order of the scratches. Nothing can be added to them afterwards.
@@ -72,16 +72,16 @@ func Sorted(scratches ...*Scratch) (*Cursor, error) {
 }
 
 func (s *Scratch) sorted() (*Cursor, error) {
-	if len(s.sorter.runs) == 0 {
+	if len(s.sorter.sorted) == 0 {
 		return &Cursor{from: s.sorter.buffer.drain()}, nil
 	}
-	runs, err := s.sorter.Runs()
+	sorted, err := s.sorter.Sorted()
 	if err != nil {
 		return nil, err
 	}
 	temp := s.temp
 	s.temp = nil
-	return mergeAndRemove(temp, temp.read, runs, Range{}, s.limits)
+	return mergeAndRemove(temp, temp.read, sorted, Range{}, s.limits)
 }
 
 // Close removes the temporary file, unless Sorted has passed it to a Cursor.

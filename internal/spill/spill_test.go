@@ -61,14 +61,14 @@ func checkSame(t *testing.T, got, want []Record) {
 	}
 }
 
-func writeRuns(records []Record, budget int64) ([]byte, []Run) {
+func writeRuns(records []Record, budget int64) ([]byte, []SortedFile) {
 	var object bytes.Buffer
 	sorter := NewSorter(NewWriter(&object, "object"), budget)
 	for _, r := range records {
 		must(0, sorter.Add(r.Group, r.Order, r.Value))
 	}
-	runs := must(sorter.Runs())
-	return object.Bytes(), runs
+	sorted := must(sorter.Sorted())
+	return object.Bytes(), sorted
 }
 
 func readerOf(object []byte) ReadFunc {
@@ -81,10 +81,10 @@ func readerOf(object []byte) ReadFunc {
 func TestMergeIsAStableSortWhateverTheBudget(t *testing.T) {
 	records := randomRecords(rand.New(rand.NewPCG(1, 1)), 6000)
 	for _, budget := range []int64{20 << 10, 300 << 10, 1 << 30} {
-		object, runs := writeRuns(records, budget)
+		object, sorted := writeRuns(records, budget)
 		for _, keys := range []Range{{}, {To: []byte("1")}, {From: []byte("1"), To: []byte("25")}, {From: []byte("250")}, {From: []byte("x")}} {
 			dir := t.TempDir()
-			got := must(drain(must(Merge(readerOf(object), runs, keys, Limits{budget, dir}))))
+			got := must(drain(must(Merge(readerOf(object), sorted, keys, Limits{budget, dir}))))
 			checkSame(t, got, stablySorted(records, func(g []byte) bool { return bytes.Compare(g, keys.From) >= 0 && !keys.endsBefore(g) }))
 			if left := must(os.ReadDir(dir)); len(left) > 0 {
 				t.Errorf("%s was left behind", left[0].Name())
@@ -101,7 +101,7 @@ func TestMergeIsAStableSortWhateverTheBudget(t *testing.T) {
 func TestProbeFindsExactlyItsGroups(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	records := randomRecords(rng, 20000)
-	object, runs := writeRuns(records, 1<<30)
+	object, sorted := writeRuns(records, 1<<30)
 	for range 30 {
 		groups := [][]byte{}
 		for _, r := range randomRecords(rng, rng.IntN(12)) {
@@ -109,7 +109,7 @@ func TestProbeFindsExactlyItsGroups(t *testing.T) {
 		}
 		slices.SortFunc(groups, bytes.Compare)
 		var got []Record
-		must(0, Probe(readerOf(object), runs[0], groups, func(r *Record) error {
+		must(0, Probe(readerOf(object), sorted[0], groups, func(r *Record) error {
 			got = append(got, clone(r))
 			return nil
 		}))
@@ -123,11 +123,11 @@ func TestProbeFindsExactlyItsGroups(t *testing.T) {
 func TestDamageIsAnErrorOrHarmless(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	records := randomRecords(rng, 1500)
-	object, runs := writeRuns(records, 100<<10)
+	object, sorted := writeRuns(records, 100<<10)
 	for range 100 {
 		damaged := bytes.Clone(object)
 		damaged[rng.IntN(len(damaged))] ^= 1 << rng.IntN(8)
-		cursor, err := Merge(readerOf(damaged), runs, Range{}, Limits{Bytes: 1 << 30})
+		cursor, err := Merge(readerOf(damaged), sorted, Range{}, Limits{Bytes: 1 << 30})
 		if err != nil {
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // These are the default numbers of attempts in a row that yield no byte.

@@ -12,8 +12,8 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 )
 

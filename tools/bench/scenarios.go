@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
 )
 

@@ -106,7 +106,7 @@ func setField(header, name, value string) string {
 }
 
 var (
-	// beforeHost matches a line up to the name of its host, less any "www.", so that twins stay twins.
+	// beforeHost matches a line up to the name of its host, less any "www.", so that siblings stay siblings.
 	beforeHost = regexp.MustCompile(`(?i)\n(Host: |(WARC-Target-URI|Location): (https?:)?//)(www\.)?`)
 	idStart    = regexp.MustCompile(`<urn:uuid:[0-9a-f]{4}`)
 )

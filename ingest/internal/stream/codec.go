@@ -16,7 +16,7 @@ import (
 type Codec struct {
 	unit  string // what its specification calls a member
 	magic string
-	// maxRawSize is the size of the codec's largest uncompressed block. A longer run of intact
+	// maxRawSize is the size of the codec's largest uncompressed block. A longer span of intact
 	// members cannot be nested in a payload, because a block header would interrupt it.
 	maxRawSize int64
 }

@@ -20,15 +20,15 @@ import (
 //
 //	| outer header | raw block: HTTP head, nested members ... | raw block: ... CRLF CRLF | trailer | true member
 //
-// What gives nested members away is that their run soon breaks, either at the header of the next
+// What gives nested members away is that their span soon breaks, either at the header of the next
 // raw block or at the end of the payload. So for each magic number, recovery decodes member after
-// member, and then judges the run by how it ended:
+// member, and then judges the span by how it ended:
 //
-//  1. A run that is longer than the largest raw block is true.
-//  2. A run that starts with no record and ends in damage is a chance match, and is skipped.
-//  3. A run that is followed by a record's terminator and a gzip trailer is nested.
-//  4. A run with only junk between the damage and itself is true: no member can enclose it.
-//  5. Any other run is judged by the bytes around it, in isNested. If nothing shows that it is
+//  1. A span that is longer than the largest raw block is true.
+//  2. A span that starts with no record and ends in damage is a chance match, and is skipped.
+//  3. A span that is followed by a record's terminator and a gzip trailer is nested.
+//  4. A span with only junk between the damage and itself is true: no member can enclose it.
+//  5. Any other span is judged by the bytes around it, in isNested. If nothing shows that it is
 //     nested, it is read, and the fault names the bytes that remain uncertain.
 
 const (
@@ -51,12 +51,12 @@ type recovery struct {
 	found          bool
 	isJunk         bool  // what was skipped held no member
 	skippedNested  bool  // nested records were skipped
-	nestedRunEnd   int64 // where the latest nested run ended
-	uncertainUntil int64 // the end of a run that was accepted without proof
+	nestedSpanEnd  int64 // where the latest nested span ended
+	uncertainUntil int64 // the end of a span that was accepted without proof
 }
 
-// A run is a series of intact members.
-type run struct {
+// An intactSpan is a series of intact members.
+type intactSpan struct {
 	start, end int64
 	isRecord   bool  // the first member starts with a record
 	err        error // why it ends: nil if it is long enough, io.EOF, or a member's damage
@@ -73,7 +73,7 @@ func (r *recovery) findNextMember() {
 		if !r.find(r.codec.magic, math.MaxInt64) {
 			break
 		}
-		candidate := r.followRun()
+		candidate := r.followSpan()
 		r.found = r.accepts(candidate) && r.moveTo(candidate.start)
 		if r.found {
 			return
@@ -90,10 +90,10 @@ func (r *recovery) findNextMember() {
 	r.moveTo(end)
 }
 
-// followRun decodes members from the current offset until one fails, the file ends, or the run is
+// followSpan decodes members from the current offset until one fails, the file ends, or the span is
 // too long to be nested.
-func (s *Stream) followRun() run {
-	c := run{start: s.in.Offset(), end: s.in.Offset()}
+func (s *Stream) followSpan() intactSpan {
+	c := intactSpan{start: s.in.Offset(), end: s.in.Offset()}
 	var done bool
 	c.isRecord, done, c.err = s.probeHead(&s.in)
 	if c.err == nil && !done {
@@ -130,10 +130,10 @@ func (s *Stream) probeHead(in *inflate.Input) (isRecord, done bool, err error) {
 	return s.StartsRecord(head), false, err
 }
 
-// accepts reports whether reading should resume at run c, by the rules at the top of this file.
+// accepts reports whether reading should resume at span c, by the rules at the top of this file.
 //
 //nolint:errorlint // Decoders return their errors bare.
-func (r *recovery) accepts(c run) bool {
+func (r *recovery) accepts(c intactSpan) bool {
 	if !c.isRecord && c.err != nil && c.err != io.EOF {
 		return false
 	}
@@ -143,7 +143,7 @@ func (r *recovery) accepts(c run) bool {
 		return true
 	}
 	if endsInMember || r.isNested(c) {
-		r.skippedNested, r.nestedRunEnd = r.skippedNested || c.isRecord, c.end
+		r.skippedNested, r.nestedSpanEnd = r.skippedNested || c.isRecord, c.end
 		return false
 	}
 	if c.end > c.start && (c.err != io.EOF || r.cause == inflate.ErrCut) {
@@ -152,25 +152,25 @@ func (r *recovery) accepts(c run) bool {
 	return true
 }
 
-// isNested reports whether the bytes around a short run show that it lies inside a payload.
+// isNested reports whether the bytes around a short span show that it lies inside a payload.
 //
 //nolint:errorlint // Decoders return their errors bare.
-func (r *recovery) isNested(c run) bool {
+func (r *recovery) isNested(c intactSpan) bool {
 	ranToEnd := r.cause == inflate.ErrCut // The damaged member may hold all the rest of the file.
 	switch {
 	case c.err == io.EOF:
-		// A run that ends exactly with the file is true, unless the file was cut inside the damaged
-		// member and the run either opens a payload or continues a nested run in the next raw block.
+		// A span that ends exactly with the file is true, unless the file was cut inside the damaged
+		// member and the span either opens a payload or continues a nested span in the next raw block.
 		return ranToEnd && (r.startsPayload(c.start) ||
-			r.skippedNested && (r.codec != Gzip || r.hasStoredBlock(r.nestedRunEnd, c.start)))
+			r.skippedNested && (r.codec != Gzip || r.hasStoredBlock(r.nestedSpanEnd, c.start)))
 	case r.skippedNested, r.startsPayload(c.start), c.err == inflate.ErrCut && ranToEnd:
-		// The run follows nested records, opens a payload, or is ended by the same cut as the damaged member.
+		// The span follows nested records, opens a payload, or is ended by the same cut as the damaged member.
 		return true
 	case c.err == inflate.ErrHeader:
-		// Something other than a member follows the run.
+		// Something other than a member follows the span.
 		return !r.InZip && r.endsPayload(c.end)
 	}
-	// The run's last member is corrupt, perhaps only because an outer block header interrupts it.
+	// The span's last member is corrupt, perhaps only because an outer block header interrupts it.
 	return r.codec == Gzip && r.hasStoredBlock(c.end, c.reached)
 }
 
@@ -226,7 +226,7 @@ func (r *recovery) hasStoredBlock(from, to int64) bool {
 // gapIsJunk reports whether the bytes from the damage to offset show no trace of a member.
 func (r *recovery) gapIsJunk(offset int64) bool {
 	size := offset - r.from
-	if !errors.Is(r.cause, inflate.ErrHeader) || r.nestedRunEnd > 0 || size > maxJunk {
+	if !errors.Is(r.cause, inflate.ErrHeader) || r.nestedSpanEnd > 0 || size > maxJunk {
 		return false
 	}
 	gap := r.bytesAt(r.from, offset)

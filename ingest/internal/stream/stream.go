@@ -18,7 +18,7 @@ type Stream struct {
 	// Lazy makes the Stream decode little more than is asked for, which leaves more for Skim to skip.
 	Lazy bool
 	// InZip says that the file is a zip file without its directory. Zip headers lie between its
-	// archives, so other bytes after a run of members do not show that the run was nested.
+	// archives, so other bytes after a span of members do not show that the span was nested.
 	InZip bool
 	// Limits bound the window of zstd and xz.
 	Limits compression.Limits

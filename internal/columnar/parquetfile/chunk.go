@@ -7,7 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/robotsaudit/robotsaudit/internal/distinct"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 const (

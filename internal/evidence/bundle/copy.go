@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // A sourceRecord is a record of a source file that the bundle may need.

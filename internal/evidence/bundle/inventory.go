@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // A mention is a record as one of three sources has it. Mentions are sorted by the record's SHA-256.

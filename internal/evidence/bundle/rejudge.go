@@ -13,7 +13,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -241,7 +241,7 @@ func (j *judge) judgeUnrecorded(h *originHistory, s side) {
 		return
 	}
 	row := report.URL{URL: f.URL, Origin: s.Origin, Agent: f.Agent}
-	if slices.Contains(plan.TwinsOf(originOf(s.Origin), j.info.Options.Match), originOf(f.RobotsOrigin)) {
+	if slices.Contains(plan.SiblingsOf(originOf(s.Origin), j.info.Options.Match), originOf(f.RobotsOrigin)) {
 		row.RobotsOrigin = f.RobotsOrigin
 	}
 	row.FetchTime, _ = time.Parse(time.RFC3339, f.Time) // A time that cannot be read shows as a difference.

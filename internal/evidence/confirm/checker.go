@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // A checker compares a claim with an open file.

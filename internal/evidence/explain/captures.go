@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )

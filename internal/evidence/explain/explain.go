@@ -149,8 +149,8 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 	if x.usesOwnAgents && x.InAudit {
 		agent = row.Agent
 	}
-	j, twin := x.histories.judge(judged, agent)
-	cited := x.cite(twin)
+	j, sibling := x.histories.judge(judged, agent)
+	cited := x.cite(sibling)
 	c := Capture{
 		URL: row.URL, FetchTime: Time{row.FetchTime}, FetchStatus: Number(row.FetchStatus),
 		RecordType: Text(row.RecordType), Place: placeOf(row.Place),
@@ -174,10 +174,10 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 		return c, err
 	}
 	c.Explanation = x.inWords(&c, &j) + c.clientWords()
-	if twin != nil {
+	if sibling != nil {
 		c.WhatIf = true
 		c.Explanation += " This is a what-if: the URL's own origin gives no verdict, so the robots.txt of " +
-			twin.Origin + " was applied."
+			sibling.Origin + " was applied."
 	}
 	if x.Signals && j.Reason != analyze.ReasonBadURL {
 		if err := x.addStatements(&c, judged, &j); err != nil {

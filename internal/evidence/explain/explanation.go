@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 

@@ -9,16 +9,16 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// histories are those of the URL's origin and of the twins that --match allows.
+// histories are those of the URL's origin and of the siblings that --match allows.
 type histories struct {
 	own      *history.History
-	twins    []analyze.Twin
+	siblings []analyze.SiblingOrigin
 	byOrigin map[string]*history.History
 }
 
 func (h *histories) read(t history.Tables, origin weburl.Origin, match string, options analyze.Options) error {
 	h.byOrigin = map[string]*history.History{}
-	for i, from := range append([]weburl.Origin{origin}, plan.TwinsOf(origin, match)...) {
+	for i, from := range append([]weburl.Origin{origin}, plan.SiblingsOf(origin, match)...) {
 		read, err := history.Read(t, from, options)
 		if err != nil {
 			return err
@@ -27,15 +27,15 @@ func (h *histories) read(t history.Tables, origin weburl.Origin, match string, o
 		if i == 0 {
 			h.own = read
 		} else {
-			h.twins = append(h.twins, analyze.Twin{Origin: from.String(), Timeline: read.Timeline})
+			h.siblings = append(h.siblings, analyze.SiblingOrigin{Origin: from.String(), Timeline: read.Timeline})
 		}
 	}
 	return nil
 }
 
-// judge returns a judgement, and the twin whose rules gave it or nil.
-func (h *histories) judge(c *analyze.Capture, agent string) (analyze.Judgement, *analyze.Twin) {
-	return analyze.JudgeByTwins(h.own.JudgeCapture(c, agent), h.twins, c, agent)
+// judge returns a judgement, and the sibling whose rules gave it or nil.
+func (h *histories) judge(c *analyze.Capture, agent string) (analyze.Judgement, *analyze.SiblingOrigin) {
+	return analyze.JudgeBySiblings(h.own.JudgeCapture(c, agent), h.siblings, c, agent)
 }
 
 func (h *histories) err() (err error) {
@@ -52,10 +52,10 @@ func (h *histories) close() {
 }
 
 // cite turns to the history whose fetches a judgement cites, and returns its origin.
-func (x *explainer) cite(twin *analyze.Twin) (origin string) {
+func (x *explainer) cite(sibling *analyze.SiblingOrigin) (origin string) {
 	origin = x.origin.String()
-	if twin != nil {
-		origin = twin.Origin
+	if sibling != nil {
+		origin = sibling.Origin
 	}
 	if cited := x.histories.byOrigin[origin]; cited != x.history {
 		x.history = cited

@@ -12,7 +12,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // textWidth is where prose is wrapped. URLs, paths and rules never are.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // fetches lists the origin's fetches round a capture, and marks the cited one.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // reasonWords puts each reason in plain words. The caller fills in the braces.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 const maxLineBytes = 500

@@ -19,9 +19,9 @@ import (
 // summary's agent, and grows as others appear. Each agent is a class of its own.
 type agentList struct {
 	tokens     []string
-	classOf    []int          // for each agent, the first agent of its class
-	judgements []judgement    // by class
-	twins      []analyze.Twin // whose rules judge where the origin's own give no verdict
+	classOf    []int                   // for each agent, the first agent of its class
+	judgements []judgement             // by class
+	siblings   []analyze.SiblingOrigin // whose rules judge where the origin's own give no verdict
 	// The last capture was judged for the agents from audited up to end.
 	audited, end int
 
@@ -33,7 +33,7 @@ type agentList struct {
 
 type judgement struct {
 	analyze.Judgement
-	twin *analyze.Twin // nil if it is by the origin's own rules
+	sibling *analyze.SiblingOrigin // nil if it is by the origin's own rules
 }
 
 type classAndGroup struct {
@@ -90,9 +90,9 @@ func (a *agentList) judge(timeline *analyze.Timeline, c *analyze.Capture) {
 	for agent := a.audited; agent < a.end; agent++ {
 		if a.classOf[agent] == agent {
 			j := &a.judgements[agent]
-			j.Judgement, j.twin = timeline.JudgeCapture(c, a.tokens[agent]), nil
-			if a.twins != nil {
-				j.Judgement, j.twin = analyze.JudgeByTwins(j.Judgement, a.twins, c, a.tokens[agent])
+			j.Judgement, j.sibling = timeline.JudgeCapture(c, a.tokens[agent]), nil
+			if a.siblings != nil {
+				j.Judgement, j.sibling = analyze.JudgeBySiblings(j.Judgement, a.siblings, c, a.tokens[agent])
 			}
 		}
 	}

@@ -18,7 +18,7 @@ type Result struct {
 	Tally *render.Tally
 	Costs DefaultCosts
 	// Decisions and UnknownHosts are those of a filter.
-	Decisions, UnknownHosts []spill.Run
+	Decisions, UnknownHosts []spill.SortedFile
 }
 
 // Audit carries out an evaluate task of an audit.

@@ -30,13 +30,13 @@ func (c DefaultCosts) AddTo(totals *report.Totals) {
 // countWiderMatch counts the last capture if it has no verdict, and a wider --match would give it one.
 func (o *origin) countWiderMatch(c *analyze.Capture) {
 	own := o.agents.judgement(o.agents.audited)
-	if own.Verdict != analyze.Unknown || o.match == plan.MatchSite || len(o.resolved.Twins) == 0 || o.name == "" {
+	if own.Verdict != analyze.Unknown || o.match == plan.MatchSite || len(o.resolved.Siblings) == 0 || o.name == "" {
 		return
 	}
-	list := o.twins.of(o)
-	if _, twin := analyze.JudgeByTwins(*own, list, c, o.agents.tokens[o.agents.audited]); twin != nil {
+	list := o.siblings.of(o)
+	if _, sibling := analyze.JudgeBySiblings(*own, list, c, o.agents.tokens[o.agents.audited]); sibling != nil {
 		o.costs.BySite++
-		if twin == &list[0] {
+		if sibling == &list[0] {
 			o.costs.ByHost++
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 // Filter carries out an evaluate task of a filter.
 func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64) (*Result, error) {
-	file := job.NewRunFile(ctx, work.Task{Stage: work.Evaluate, Number: number})
+	file := job.NewSpillFile(ctx, work.Task{Stage: work.Evaluate, Number: number})
 	defer file.Abort()
 	d := &decider{
 		options: job.Plan.Options, resolved: resolved, tally: render.NewTally(resolved.Agents, job.Plan.Options),
@@ -33,13 +33,13 @@ func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number
 	if err != nil {
 		return nil, err
 	}
-	if result.Decisions, err = d.decisions.Runs(); err != nil {
+	if result.Decisions, err = d.decisions.Sorted(); err != nil {
 		return nil, err
 	}
 	if err := d.hosts.flush(); err != nil {
 		return nil, err
 	}
-	if result.UnknownHosts, err = d.hosts.sorter.Runs(); err != nil {
+	if result.UnknownHosts, err = d.hosts.sorter.Sorted(); err != nil {
 		return nil, err
 	}
 	return result, file.Commit()

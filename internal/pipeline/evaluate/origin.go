@@ -21,7 +21,7 @@ type origin struct {
 	bodies    *bodies.Store
 	shared    sharedBodies
 	match     string
-	twins     twins
+	siblings  siblings
 	costs     DefaultCosts
 	// These are reused for every record.
 	lastExchange record.Exchange
@@ -48,7 +48,7 @@ func newOrigin(job *work.Job, resolved *resolve.Result, options analyze.Options,
 		spellings: spellings{resolved, map[analyze.Client]analyze.Client{}},
 		bodies:    bodies.NewStore(options.Dialect, job.Limits(memory/16)),
 		match:     job.Plan.Options.Match,
-		twins:     twins{bodies: bodies.NewStore(options.Dialect, job.Limits(memory/32))},
+		siblings:  siblings{bodies: bodies.NewStore(options.Dialect, job.Limits(memory/32))},
 		agents:    newAgentList(resolved, len(job.Plan.Agents) > 0),
 	}
 }
@@ -58,7 +58,7 @@ func (o *origin) reset(key []byte) {
 	o.Origin, o.name = weburl.NamedOriginOfKey(key)
 	o.fetches = o.fetches[:0]
 	o.ids = fetchIDs{}
-	o.knowsClients, o.twins.isReady = false, false
+	o.knowsClients, o.siblings.isReady = false, false
 	o.tdmFiles, o.tdmURLs = bodies.TDMFiles{}, nil
 	o.bodies.NextOrigin()
 	o.agents.reset()
@@ -117,7 +117,7 @@ func (o *origin) complete(f *record.Fetch, store *bodies.Store) (isNewVersion bo
 // startJudging is called once the origin's fetches have been loaded.
 func (o *origin) startJudging() {
 	o.timeline = analyze.NewTimeline(o.fetches, o.options)
-	o.useTwins()
+	o.useSiblings()
 	o.watchForHiddenOptOuts()
 }
 
@@ -156,8 +156,8 @@ func (o *origin) judge(c *capture) {
 // robotsOrigin names the origin whose fetch the agent's last judgement cites, or is "" if it cites none.
 func (o *origin) robotsOrigin(agent int) string {
 	switch j := &o.agents.judgements[o.agents.classOf[agent]]; {
-	case j.twin != nil:
-		return j.twin.Origin
+	case j.sibling != nil:
+		return j.sibling.Origin
 	case j.Fetch != nil:
 		return o.name
 	}

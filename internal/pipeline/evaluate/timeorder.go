@@ -18,7 +18,7 @@ const maxCarriedCopies = 16
 
 // needsTimeOrder reports whether the current origin's rows should be sorted again.
 func (w *walker) needsTimeOrder() bool {
-	return w.isByPath && (w.origin.bodies.MayParseAgain() || w.origin.twins.bodies.MayParseAgain())
+	return w.isByPath && (w.origin.bodies.MayParseAgain() || w.origin.siblings.bodies.MayParseAgain())
 }
 
 func (w *walker) judgeInTimeOrder(ctx context.Context, key []byte) error {

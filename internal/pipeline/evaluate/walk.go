@@ -33,9 +33,9 @@ type walker struct {
 	origin           *origin
 	reader           captureReader
 	visitor          visitor
-	// needsCaptures says that an origin with no captures is left out, unless twinHosts has its host.
+	// needsCaptures says that an origin with no captures is left out, unless siblingHosts has its host.
 	needsCaptures bool
-	twinHosts     *scan.HostSet // the hosts with captures, where --match may cite their other origins
+	siblingHosts  *scan.HostSet // the hosts with captures, where --match may cite their other origins
 	sites         *sitelist.Set
 	// isByPath says that an origin's captures are sorted by path, and sortLimits are for sorting them by time.
 	isByPath   bool
@@ -69,17 +69,17 @@ func walk(
 		origin: newOrigin(job, resolved, v.judging(job.Plan.Judging()), memory),
 	}
 	o := w.origin
-	o.shared = sharedBodies{read: job.RunReader(ctx), limit: memory / 32}
+	o.shared = sharedBodies{read: job.SpillReader(ctx), limit: memory / 32}
 	defer o.bodies.Close()
-	defer o.twins.close()
-	o.twins.open = func(from []byte) (*work.StreamReader, error) {
-		return job.OpenStream(ctx, resolved.Twins, spill.Range{From: from, To: keys.To}, memory/16)
+	defer o.siblings.close()
+	o.siblings.open = func(from []byte) (*work.StreamReader, error) {
+		return job.OpenStream(ctx, resolved.Siblings, spill.Range{From: from, To: keys.To}, memory/16)
 	}
 	if w.needsCaptures && o.match != "" {
-		if w.twinHosts, err = scan.OpenHostSet(ctx, job, resolved.Hosts, keys, memory/32); err != nil {
+		if w.siblingHosts, err = scan.OpenHostSet(ctx, job, resolved.Hosts, keys, memory/32); err != nil {
 			return costs, err
 		}
-		defer w.twinHosts.Close()
+		defer w.siblingHosts.Close()
 	}
 	var key []byte
 	for err == nil && (robots.More() || captures.More()) {
@@ -93,9 +93,9 @@ func walk(
 // err returns a failure that the call which met it could not return.
 func (w *walker) err() error {
 	o := w.origin
-	err := cmp.Or(o.shared.err, o.bodies.Err(), o.twins.err, o.twins.bodies.Err(), w.robots.Err(), w.captures.Err())
-	if err == nil && w.twinHosts != nil {
-		return w.twinHosts.Err()
+	err := cmp.Or(o.shared.err, o.bodies.Err(), o.siblings.err, o.siblings.bodies.Err(), w.robots.Err(), w.captures.Err())
+	if err == nil && w.siblingHosts != nil {
+		return w.siblingHosts.Err()
 	}
 	return err
 }
@@ -106,7 +106,7 @@ func (w *walker) isLeftOut() bool {
 	if !w.sites.Covers(o.Origin) {
 		return true
 	}
-	return w.needsCaptures && !o.hasCaptures && (w.twinHosts == nil || !w.twinHosts.Has(o.Origin))
+	return w.needsCaptures && !o.hasCaptures && (w.siblingHosts == nil || !w.siblingHosts.Has(o.Origin))
 }
 
 func (w *walker) walkOrigin(ctx context.Context, key []byte) error {

@@ -17,13 +17,13 @@ const (
 // SitesOfInputs is the --sites that limits a run to the sites that have captures.
 const SitesOfInputs = "@inputs"
 
-// TwinsOf returns the origins whose rules may judge an origin's URLs under a --match, in order.
-func TwinsOf(origin weburl.Origin, match string) []weburl.Origin {
-	switch twins := origin.Twins(); match {
+// SiblingsOf returns the origins whose rules may judge an origin's URLs under a --match, in order.
+func SiblingsOf(origin weburl.Origin, match string) []weburl.Origin {
+	switch siblings := origin.Siblings(); match {
 	case MatchSite:
-		return twins
+		return siblings
 	case MatchHost:
-		return twins[:min(len(twins), 1)]
+		return siblings[:min(len(siblings), 1)]
 	}
 	return nil
 }
@@ -39,8 +39,8 @@ func normalizeMatch(o *report.Options) error {
 // GroupsBySite reports whether the plan needs the fetches of each site's origins together, as a trend does.
 func (p *Plan) GroupsBySite() bool { return p.Options.Every != "" }
 
-// NeedsTwins reports whether some capture might be judged by another origin's rules, under this --match or another.
-func (p *Plan) NeedsTwins() bool {
+// NeedsSiblings reports whether some capture might be judged by another origin's rules, under this --match or another.
+func (p *Plan) NeedsSiblings() bool {
 	return slices.ContainsFunc(p.Inputs, func(in Input) bool {
 		return in.Role == RoleAudit && (p.Options.Match != "" || !in.InRobotsSubset())
 	})

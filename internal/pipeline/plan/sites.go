@@ -10,7 +10,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/sitelist"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )

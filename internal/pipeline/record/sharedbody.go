@@ -11,7 +11,7 @@ import (
 // to it. The body is stored once, as the only record of a run.
 type SharedBody struct {
 	Digest [sha256.Size]byte
-	Run    spill.Run
+	Run    spill.SortedFile
 }
 
 // Read returns the body.
@@ -30,7 +30,7 @@ func (e Encoder) sharedBody(b *SharedBody) Encoder {
 func (d *Decoder) sharedBody() *SharedBody {
 	return &SharedBody{
 		Digest: [sha256.Size]byte(d.Bytes()),
-		Run:    spill.Run{Object: d.Text(), Start: d.Int(), Footer: d.Int(), End: d.Int()},
+		Run:    spill.SortedFile{Object: d.Text(), Start: d.Int(), Footer: d.Int(), End: d.Int()},
 	}
 }
 

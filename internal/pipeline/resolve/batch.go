@@ -19,25 +19,25 @@ type lookupBatch struct {
 	inUse         [lookupCount]bool
 	keys          keyFilter
 	robotsOrigins originSet // to read in the robots stream and the prefetched pages
-	pageOrigins   originSet // to read in the runs of pages
+	pageOrigins   originSet // to read in the sorted files of pages
 
 	key []byte // a buffer
 }
 
 // newBatch returns an empty batch for lookups that stem from the records of those runs.
-func (r *resolver) newBatch(sources []spill.Run) *lookupBatch {
+func (r *resolver) newBatch(sources []spill.SortedFile) *lookupBatch {
 	const bytesPerOrigin = 128
 	maxOrigins := int(r.memory / 2 / bytesPerOrigin)
-	// A record adds at most one key, and takes tens of bytes in its run. So a
-	// filter as large as the runs has few false hits, and a small job has a small filter.
-	var runBytes int64
-	for _, run := range sources {
-		runBytes += run.End - run.Start
+	// A record adds at most one key, and takes tens of bytes in its sorted file. So a
+	// filter as large as the sorted files has few false hits, and a small job has a small filter.
+	var fileBytes int64
+	for _, sortedFile := range sources {
+		fileBytes += sortedFile.End - sortedFile.Start
 	}
 	return &lookupBatch{
 		lookups:       spill.NewScratch(r.job.Limits(r.memory)),
 		rereads:       spill.NewScratch(r.job.Limits(r.memory / 4)),
-		keys:          make(keyFilter, min(runBytes, r.memory, maxFilterBytes)/8+1),
+		keys:          make(keyFilter, min(fileBytes, r.memory, maxFilterBytes)/8+1),
 		robotsOrigins: originSet{limit: maxOrigins, keys: map[string]bool{}},
 		pageOrigins:   originSet{limit: maxOrigins, keys: map[string]bool{}},
 	}

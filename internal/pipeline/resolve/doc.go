@@ -2,7 +2,7 @@
 // origin they are in: requests to their responses, redirects to their targets,
 // and revisits to their originals.
 //
-// The scan's runs come in. Out go runs of the fetches that took more than one
+// The scan's sorted files come in. Out go sorted files of the fetches that took more than one
 // record, each under the origin that it began at, and the ranges of origins and
 // the agents for the evaluate stage.
 //
@@ -15,7 +15,7 @@
 //  1. Each pendingFetch chooses a lookup for its next record, such as "the
 //     capture of this URL" or "a response with this digest". It is added to a
 //     lookupBatch, which sorts by the lookup's key and by time (pending.go).
-//  2. The search reads the scan's runs, and works out the keys under which each
+//  2. The search reads the scan's sorted files, and works out the keys under which each
 //     record could be found. A record with a key that the batch may want is a
 //     candidate. The candidates are sorted like the batch (search.go).
 //  3. The two sorted lists are merged, and each fetch moves to the best of the
@@ -57,17 +57,17 @@
 //     names no origin, the search reads every block.
 //   - A batch has a Bloom filter of its keys, and the search drops the records
 //     that fail it. A false hit is a candidate that the join passes over.
-//   - The runs of pages are by far the largest. So before the first round, the
-//     pages that the robots stream redirects to are copied into small runs, and
+//   - The sorted files of pages are by far the largest. So before the first round, the
+//     pages that the robots stream redirects to are copied into small sorted files, and
 //     lookups of those pages read the copies (prefetch.go).
 //
 // # Why memory does not change the result
 //
-// The budget decides where runs end, whether a list of origins overflows, and
+// The budget decides where sorted files end, whether a list of origins overflows, and
 // which keys are false hits. None of that may change which record a fetch moves
 // to, so the candidates for a key are always the same records in the same order:
 //
-//   - A page is taken from the copies or from the runs of pages, never from both.
+//   - A page is taken from the copies or from the sorted files of pages, never from both.
 //     A duplicate would push a real candidate out of the join's window.
 //   - The copies are used only for keys that they are complete for. A hit in
 //     their Bloom filter does not show that: the origin must have been read too.

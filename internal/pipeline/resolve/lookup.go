@@ -51,7 +51,7 @@ func (l lookup) appendKey(key []byte, c criteria) []byte {
 
 // appendTieBreak extends a candidate's key for a lookup that spans origins, so
 // that candidates sort by time, source and origin. Otherwise those with the same
-// time would stay in the order of their runs, which depends on the memory budget.
+// time would stay in the order of their sorted files, which depends on the memory budget.
 func appendTieBreak(key []byte, order uint64, from source, origin []byte) []byte {
 	key = binary.BigEndian.AppendUint64(key, order)
 	key = append(key, byte(from))

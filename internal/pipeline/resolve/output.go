@@ -27,15 +27,15 @@ func (r *resolver) emitFetch(f *pendingFetch) error {
 		return err
 	}
 	r.buffer = fetch.Append(r.buffer[:0])
-	return cmp.Or(r.newRobots.Add(originKey(f.first.URL), fetch.Order(), r.buffer), r.emitTwin(f.first.URL, &fetch))
+	return cmp.Or(r.newRobots.Add(originKey(f.first.URL), fetch.Order(), r.buffer), r.emitSibling(f.first.URL, &fetch))
 }
 
-func (r *resolver) emitTwin(url string, f *record.Fetch) error {
-	if r.newTwins == nil {
+func (r *resolver) emitSibling(url string, f *record.Fetch) error {
+	if r.newSiblings == nil {
 		return nil
 	}
 	u, _ := weburl.Parse(url)
-	return r.newTwins.Write(u.Origin, f)
+	return r.newSiblings.Write(u.Origin, f)
 }
 
 // emitHop makes the capture that a redirect led to exempt. One of /robots.txt is exempt by its path alone.
@@ -59,7 +59,7 @@ func (r *resolver) emitUnanswered(request *record.Exchange) error {
 		r.buffer = request.Append(r.buffer[:0])
 		err := r.newRobots.Add(origin, order, r.buffer)
 		if err == nil && request.IsRobots() {
-			err = r.emitTwin(request.URL, new(request.AsFetch(r.job.InputName)))
+			err = r.emitSibling(request.URL, new(request.AsFetch(r.job.InputName)))
 		}
 		if err != nil {
 			return err

@@ -12,7 +12,7 @@ import (
 // prefetchedPages are copies of the pages that the robots stream redirects to.
 // Without them, each hop of the longest chain would cost a pass over all pages.
 type prefetchedPages struct {
-	runs []spill.Run
+	sorted []spill.SortedFile
 	// The copies are of exactly those pages that are in these origins and pass this filter.
 	origins originSet
 	keys    keyFilter
@@ -27,12 +27,12 @@ func (p *prefetchedPages) sourceFor(l lookup, origin, key []byte) source {
 	return fromPages
 }
 
-// prefetchTargets fills r.prefetched, in one pass over the pages. The runs hold the exchanges that redirect.
-func (r *resolver) prefetchTargets(ctx context.Context, redirects []spill.Run) error {
+// prefetchTargets fills r.prefetched, in one pass over the pages. The sorted files hold the exchanges that redirect.
+func (r *resolver) prefetchTargets(ctx context.Context, redirects []spill.SortedFile) error {
 	batch := r.newBatch(redirects)
 	defer batch.close()
-	for _, run := range redirects {
-		if err := spill.Probe(r.job.RunReader(ctx), run, nil, batch.wantTargetPage); err != nil {
+	for _, sortedFile := range redirects {
+		if err := spill.Probe(r.job.SpillReader(ctx), sortedFile, nil, batch.wantTargetPage); err != nil {
 			return err
 		}
 	}
@@ -42,7 +42,7 @@ func (r *resolver) prefetchTargets(ctx context.Context, redirects []spill.Run) e
 	}
 	defer targets.Close()
 
-	file := r.job.NewRunFile(ctx, Task)
+	file := r.job.NewSpillFile(ctx, Task)
 	defer file.Abort()
 	copies := spill.NewSorter(file.Writer, r.memory)
 	for targets.Next() {
@@ -52,11 +52,11 @@ func (r *resolver) prefetchTargets(ctx context.Context, redirects []spill.Run) e
 			return err
 		}
 	}
-	runs, err := copies.Runs()
+	sorted, err := copies.Sorted()
 	if err := cmp.Or(targets.Err(), err); err != nil {
 		return err
 	}
-	r.prefetched = prefetchedPages{runs: runs, origins: batch.pageOrigins, keys: batch.keys}
+	r.prefetched = prefetchedPages{sorted: sorted, origins: batch.pageOrigins, keys: batch.keys}
 	return file.Commit()
 }
 

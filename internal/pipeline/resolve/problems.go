@@ -13,7 +13,7 @@ import (
 // the digest of a page whose body it skips.
 type lateProblems struct {
 	sorter  *spill.Sorter
-	runs    []spill.Run
+	sorted  []spill.SortedFile
 	records map[record.Identity]bool // those that have a row, since many fetches may lead to one
 	counts  map[int]int64            // by input
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// searchMemory is what a worker needs to search one run at a time.
+// searchMemory is what a worker needs to search one sorted file at a time.
 const searchMemory = 32 << 20
 
-// A source is a kind of run that holds candidates. Of two candidates that are
+// A source is a kind of sorted file that holds candidates. Of two candidates that are
 // equally good, the one from the earlier source wins.
 type source uint8
 
@@ -23,29 +23,29 @@ const (
 	fromPages
 )
 
-// A runSearch is the search of one run.
-type runSearch struct {
-	source  source
-	run     spill.Run
-	origins [][]byte // nil for all
+// A fileSearch is the search of one sorted file.
+type fileSearch struct {
+	source     source
+	sortedFile spill.SortedFile
+	origins    [][]byte // nil for all
 }
 
 // search returns the candidates for the batch's lookups, sorted by key and time as the lookups are.
 func (r *resolver) search(ctx context.Context, batch *lookupBatch) (*spill.Cursor, error) {
-	var searches []runSearch
-	add := func(from source, runs []spill.Run, origins [][]byte) {
-		for _, run := range runs {
+	var searches []fileSearch
+	add := func(from source, sorted []spill.SortedFile, origins [][]byte) {
+		for _, sortedFile := range sorted {
 			if origins == nil || len(origins) > 0 {
-				searches = append(searches, runSearch{from, run, origins})
+				searches = append(searches, fileSearch{from, sortedFile, origins})
 			}
 		}
 	}
 	robotsOrigins := batch.robotsOrigins.sorted()
 	add(fromRobots, r.robots, robotsOrigins)
-	add(fromPrefetched, r.prefetched.runs, robotsOrigins)
+	add(fromPrefetched, r.prefetched.sorted, robotsOrigins)
 	add(fromPages, r.pages, batch.pageOrigins.sorted())
 
-	// Each worker takes consecutive runs, so that ties keep the order of the runs.
+	// Each worker takes consecutive sorted files, so that ties keep the order of the sorted files.
 	workers := min(r.job.Share(searchMemory).Workers, max(len(searches), 1))
 	found := make([]*spill.Scratch, workers)
 	group, ctx := errgroup.WithContext(ctx)
@@ -56,7 +56,7 @@ func (r *resolver) search(ctx context.Context, batch *lookupBatch) (*spill.Curso
 			s := searcher{batch: batch, prefetched: &r.prefetched, found: found[w]}
 			for _, next := range searches[len(searches)*w/workers : len(searches)*(w+1)/workers] {
 				s.source = next.source
-				if err := spill.Probe(r.job.RunReader(ctx), next.run, next.origins, s.visit); err != nil {
+				if err := spill.Probe(r.job.SpillReader(ctx), next.sortedFile, next.origins, s.visit); err != nil {
 					return err
 				}
 			}
@@ -74,7 +74,7 @@ type searcher struct {
 	batch      *lookupBatch
 	prefetched *prefetchedPages
 	found      *spill.Scratch
-	source     source // of the run being read
+	source     source // of the sorted file being read
 
 	// These are buffers.
 	capture record.Capture
@@ -108,7 +108,7 @@ func (s *searcher) visit(r *spill.Record) error {
 		if !s.batch.keys.mayHave(s.key) {
 			continue
 		}
-		// A prefetched page is in two runs, and must be a candidate only once.
+		// A prefetched page is in two sorted files, and must be a candidate only once.
 		if s.source != fromRobots && s.source != s.prefetched.sourceFor(l, r.Group, s.key) {
 			continue
 		}

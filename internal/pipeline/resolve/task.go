@@ -16,7 +16,7 @@ var Task = work.Task{Stage: work.Resolve}
 
 // A Result is all that the evaluate stage needs of the stages before it.
 type Result struct {
-	Captures, Robots, Problems, Twins, Hosts []spill.Run
+	Captures, Robots, Problems, Siblings, Hosts []spill.SortedFile
 	// Lost tells the inputs of which records were lost.
 	Lost map[int]bool
 	// FetchesPassedOver is as in scan.Result.
@@ -76,16 +76,16 @@ type resolver struct {
 	maxAge uint64 // in microseconds
 	inputs []scan.InputCounts
 
-	// These are the runs that lookups search.
-	robots     []spill.Run
-	pages      []spill.Run // the captures stream, without the rows of tables
+	// These are the sorted files that lookups search.
+	robots     []spill.SortedFile
+	pages      []spill.SortedFile // the captures stream, without the rows of tables
 	prefetched prefetchedPages
 
 	next                   *lookupBatch // of the next round
 	newCaptures, newRobots *spill.Sorter
-	newTwins               *record.TwinWriter                  // nil if the plan needs none
+	newSiblings            *record.SiblingWriter               // nil if the plan needs none
 	bodies                 *record.BodySharer[record.Identity] // by the record that holds each
-	twins                  []spill.Run
+	siblings               []spill.SortedFile
 	unanswered             map[int]int64 // by input
 	problems               lateProblems
 	buffer                 record.Encoder
@@ -102,29 +102,29 @@ func Run(ctx context.Context, job *work.Job) error {
 	}
 	r := &resolver{
 		job: job, memory: job.Memory / memoryShares, maxAge: uint64(job.Plan.MaxAge().Microseconds()),
-		inputs: scanned.Inputs, robots: scanned.Runs[scan.Robots], pages: scanned.Runs[scan.Captures],
-		twins: scanned.Runs[scan.Twins], unanswered: map[int]int64{},
+		inputs: scanned.Inputs, robots: scanned.Sorted[scan.Robots], pages: scanned.Sorted[scan.Captures],
+		siblings: scanned.Sorted[scan.Siblings], unanswered: map[int]int64{},
 		problems: lateProblems{records: map[record.Identity]bool{}, counts: map[int]int64{}},
 	}
 	// A request with no response may be the target of a redirect, so those are found first.
-	if err := r.follow(ctx, scanned.Runs[scan.Requests], r.startRequest); err != nil {
+	if err := r.follow(ctx, scanned.Sorted[scan.Requests], r.startRequest); err != nil {
 		return err
 	}
-	if len(scanned.Runs[scan.Pending]) > 0 && len(r.pages) > 0 {
-		redirects := slices.Concat(scanned.Runs[scan.Pending], scanned.Runs[scan.Redirects])
+	if len(scanned.Sorted[scan.Pending]) > 0 && len(r.pages) > 0 {
+		redirects := slices.Concat(scanned.Sorted[scan.Pending], scanned.Sorted[scan.Redirects])
 		if err := r.prefetchTargets(ctx, redirects); err != nil {
 			return err
 		}
 	}
-	if err := r.follow(ctx, scanned.Runs[scan.Pending], r.startFetch); err != nil {
+	if err := r.follow(ctx, scanned.Sorted[scan.Pending], r.startFetch); err != nil {
 		return err
 	}
 	result := &Result{
-		Captures: slices.Concat(r.pages, scanned.Runs[scan.Listed]), Robots: r.robots,
-		Problems: slices.Concat(scanned.Runs[scan.Problems], r.problems.runs), LateProblems: r.problems.counts,
+		Captures: slices.Concat(r.pages, scanned.Sorted[scan.Listed]), Robots: r.robots,
+		Problems: slices.Concat(scanned.Sorted[scan.Problems], r.problems.sorted), LateProblems: r.problems.counts,
 		Cuts: cutRanges(scanned.Samples, job.Plan.EvaluateTasks), Crawlers: scanned.Clients.Crawlers,
 		PieceCaptures: map[int][]int64{}, Lost: map[int]bool{}, Unanswered: r.unanswered,
-		Twins: r.twins, Hosts: scanned.Runs[scan.Hosts], FetchesPassedOver: scanned.FetchesPassedOver,
+		Siblings: r.siblings, Hosts: scanned.Sorted[scan.Hosts], FetchesPassedOver: scanned.FetchesPassedOver,
 	}
 	result.Agents, result.AgentReason = chooseAgents(job.Plan, &scanned.Clients)
 	for _, input := range scanned.Inputs {
@@ -138,46 +138,46 @@ func Run(ctx context.Context, job *work.Job) error {
 	return job.SaveResult(ctx, Task, result)
 }
 
-// follow starts a pending fetch at each record of the runs, and does rounds until
+// follow starts a pending fetch at each record of the sorted files, and does rounds until
 // all have ended. What they emit is then added to r.pages and r.robots.
-func (r *resolver) follow(ctx context.Context, runs []spill.Run, start func(value []byte) error) error {
-	file := r.job.NewRunFile(ctx, Task)
+func (r *resolver) follow(ctx context.Context, sorted []spill.SortedFile, start func(value []byte) error) error {
+	file := r.job.NewSpillFile(ctx, Task)
 	defer file.Abort()
 	r.newCaptures = spill.NewSorter(file.Writer, r.memory/2)
 	r.newRobots = spill.NewSorter(file.Writer, r.memory)
 	r.bodies = record.NewBodySharer[record.Identity](file.Writer)
-	twinSorter := spill.NewSorter(file.Writer, r.memory/2)
-	r.newTwins = r.job.NewTwinWriter(twinSorter)
+	siblingSorter := spill.NewSorter(file.Writer, r.memory/2)
+	r.newSiblings = r.job.NewSiblingWriter(siblingSorter)
 	r.problems.sorter = spill.NewSorter(file.Writer, r.memory/8)
-	r.next = r.newBatch(runs)
+	r.next = r.newBatch(sorted)
 	defer func() { r.next.close() }()
 
-	if err := r.startAll(ctx, runs, start); err != nil {
+	if err := r.startAll(ctx, sorted, start); err != nil {
 		return err
 	}
 	for !r.next.lookups.IsEmpty() || !r.next.rereads.IsEmpty() {
 		batch := r.next
-		r.next = r.newBatch(runs)
+		r.next = r.newBatch(sorted)
 		if err := r.round(ctx, batch); err != nil {
 			return err
 		}
 	}
-	captures, capturesErr := r.newCaptures.Runs()
-	robots, robotsErr := r.newRobots.Runs()
-	twins, twinsErr := twinSorter.Runs()
-	problems, problemsErr := r.problems.sorter.Runs()
-	if err := cmp.Or(capturesErr, robotsErr, twinsErr, problemsErr); err != nil {
+	captures, capturesErr := r.newCaptures.Sorted()
+	robots, robotsErr := r.newRobots.Sorted()
+	siblings, siblingsErr := siblingSorter.Sorted()
+	problems, problemsErr := r.problems.sorter.Sorted()
+	if err := cmp.Or(capturesErr, robotsErr, siblingsErr, problemsErr); err != nil {
 		return err
 	}
 	r.pages = append(r.pages, captures...)
 	r.robots = append(r.robots, robots...)
-	r.twins = append(r.twins, twins...)
-	r.problems.runs = append(r.problems.runs, problems...)
+	r.siblings = append(r.siblings, siblings...)
+	r.problems.sorted = append(r.problems.sorted, problems...)
 	return file.Commit()
 }
 
-func (r *resolver) startAll(ctx context.Context, runs []spill.Run, start func(value []byte) error) error {
-	records, err := r.job.Merge(ctx, runs, spill.Range{}, r.memory)
+func (r *resolver) startAll(ctx context.Context, sorted []spill.SortedFile, start func(value []byte) error) error {
+	records, err := r.job.Merge(ctx, sorted, spill.Range{}, r.memory)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 // Package scan is the stage that reads each input once.
 //
-// A task's inputs come in. Out go sorted runs of their captures, robots.txt
+// A task's inputs come in. Out go sorted files of their captures, robots.txt
 // records and problems (see Stream), with counts for the manifest and a sample
 // from which the resolve stage cuts the origins into ranges.
 //
@@ -15,5 +15,5 @@
 //   - A piece that lies wholly inside a record of an earlier piece is dropped.
 //   - Any other piece is read again, from where the one before it ended.
 //
-// The runs of a wrong guess stay on disk, but the task's result does not list them.
+// The sorted files of a wrong guess stay on disk, but the task's result does not list them.
 package scan

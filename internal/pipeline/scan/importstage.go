@@ -42,13 +42,13 @@ func Import(ctx context.Context, job *work.Job, numbers []int) error {
 	}
 	return job.RunTasks(ctx, work.Import, numbers, importMemory,
 		func(ctx context.Context, id work.Task, memory int64) (any, error) {
-			return importPart(ctx, &task{job: job, id: id, memory: memory}, scanned.Runs[Hosts])
+			return importPart(ctx, &task{job: job, id: id, memory: memory}, scanned.Sorted[Hosts])
 		})
 }
 
-func importPart(ctx context.Context, t *task, hostRuns []spill.Run) (*Result, error) {
+func importPart(ctx context.Context, t *task, hostFiles []spill.SortedFile) (*Result, error) {
 	input := t.job.Plan.Imports[t.id.Number]
-	hosts, err := OpenHostSet(ctx, t.job, hostRuns, hostsOf(t.job.Plan.Inputs[input].Earlier.Part), t.memory/8)
+	hosts, err := OpenHostSet(ctx, t.job, hostFiles, hostsOf(t.job.Plan.Inputs[input].Earlier.Part), t.memory/8)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func importPart(ctx context.Context, t *task, hostRuns []spill.Run) (*Result, er
 	if !hosts.More() && hosts.Err() == nil {
 		return passedOver(&t.job.Plan.Inputs[input], input), nil
 	}
-	file := t.job.NewRunFile(ctx, t.id)
+	file := t.job.NewSpillFile(ctx, t.id)
 	defer file.Abort()
 
 	s := newScanner(t, new(unit), file)
@@ -100,9 +100,9 @@ type HostSet struct {
 
 // OpenHostSet opens a range of the Hosts stream.
 func OpenHostSet(
-	ctx context.Context, job *work.Job, runs []spill.Run, keys spill.Range, memory int64,
+	ctx context.Context, job *work.Job, sorted []spill.SortedFile, keys spill.Range, memory int64,
 ) (*HostSet, error) {
-	hosts, err := job.OpenStream(ctx, runs, keys, memory)
+	hosts, err := job.OpenStream(ctx, sorted, keys, memory)
 	if err != nil {
 		return nil, err
 	}

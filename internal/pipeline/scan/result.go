@@ -9,8 +9,8 @@ import (
 
 // A Result is what a scan task, or several in sequence, leaves to the later stages.
 type Result struct {
-	// Runs lists the runs of each stream, in the order of the inputs.
-	Runs    [streamCount][]spill.Run
+	// Sorted lists the sorted files of each stream, in the order of the inputs.
+	Sorted  [streamCount][]spill.SortedFile
 	Inputs  []InputCounts
 	Clients Clients
 	// FetchesPassedOver counts those of earlier audits that were not read, because no capture needs them.
@@ -37,8 +37,8 @@ type InputCounts struct {
 
 // add appends what follows r in the order of the inputs.
 func (r *Result) add(next *Result) {
-	for stream, runs := range next.Runs {
-		r.Runs[stream] = append(r.Runs[stream], runs...)
+	for stream, sorted := range next.Sorted {
+		r.Sorted[stream] = append(r.Sorted[stream], sorted...)
 	}
 	r.Inputs = append(r.Inputs, next.Inputs...)
 	r.Samples = append(r.Samples, next.Samples...)

@@ -33,7 +33,7 @@ func scanAll(t *testing.T, job *work.Job) *Result {
 }
 
 // describe gives the URL of each capture in the runs, with the body or fault of those that are exchanges.
-func describe(t *testing.T, job *work.Job, runs []spill.Run) (lines []string) {
+func describe(t *testing.T, job *work.Job, runs []spill.SortedFile) (lines []string) {
 	t.Helper()
 	for _, r := range stagetest.Records(t, job, runs) {
 		var e record.Exchange
@@ -54,7 +54,7 @@ func TestLaterHopsThatRedirectAreListed(t *testing.T) {
 		page("https://a.example/new", ""),
 	))
 	job.Plan.Inputs[0].Role = plan.RoleRobots
-	stagetest.CheckLines(t, describe(t, job, scanAll(t, job).Runs[Redirects]), []string{"https://a.example/rules"})
+	stagetest.CheckLines(t, describe(t, job, scanAll(t, job).Sorted[Redirects]), []string{"https://a.example/rules"})
 }
 
 func TestEachRecordGoesToItsStreams(t *testing.T) {
@@ -65,12 +65,12 @@ func TestEachRecordGoesToItsStreams(t *testing.T) {
 		warctest.Request("https://c.example/lone", noon, "ExampleBot/1.0"),
 	))
 	result := scanAll(t, job)
-	stagetest.CheckLines(t, describe(t, job, result.Runs[Captures]),
+	stagetest.CheckLines(t, describe(t, job, result.Sorted[Captures]),
 		[]string{"https://a.example/robots.txt", "https://b.example/page", "https://b.example/robots.txt"})
-	stagetest.CheckLines(t, describe(t, job, result.Runs[Robots]),
+	stagetest.CheckLines(t, describe(t, job, result.Sorted[Robots]),
 		[]string{"https://a.example/robots.txt", "https://b.example/robots.txt kept"})
-	stagetest.CheckLines(t, describe(t, job, result.Runs[Pending]), []string{"https://a.example/robots.txt"})
-	stagetest.CheckLines(t, describe(t, job, result.Runs[Requests]), []string{"https://c.example/lone"})
+	stagetest.CheckLines(t, describe(t, job, result.Sorted[Pending]), []string{"https://a.example/robots.txt"})
+	stagetest.CheckLines(t, describe(t, job, result.Sorted[Requests]), []string{"https://c.example/lone"})
 	stagetest.CheckLines(t, []string{result.Clients.Crawlers["examplebot"].Token}, []string{"ExampleBot"})
 }
 
@@ -79,7 +79,7 @@ func TestBadRowsBecomeProblems(t *testing.T) {
 	job := stagetest.NewJob(t, []byte(table))
 	result := scanAll(t, job)
 	var got []string
-	for _, r := range stagetest.Records(t, job, result.Runs[Problems]) {
+	for _, r := range stagetest.Records(t, job, result.Sorted[Problems]) {
 		problem := record.DecodeProblem(r.Value)
 		got = append(got, fmt.Sprint(problem.Row.Code, " ", problem.Ordinal))
 	}
@@ -108,7 +108,7 @@ func TestWronglyGuessedPieceIsReadAgain(t *testing.T) {
 	job.Advance = func(n int64) { scanned.Add(n) }
 	result := scanAll(t, job)
 
-	stagetest.CheckLines(t, describe(t, job, result.Runs[Captures]), want)
+	stagetest.CheckLines(t, describe(t, job, result.Sorted[Captures]), want)
 	counts := result.Inputs[0]
 	if counts.Records != 40 || counts.Captures != 40 || counts.Problems != 0 {
 		t.Errorf("the counts are %+v, want 40 records and no problem", counts)

@@ -15,7 +15,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// An inputError comes from reading an input, rather than from writing runs.
+// An inputError comes from reading an input, rather than from writing sorted files.
 type inputError struct{ error }
 
 func (e inputError) Unwrap() error { return e.error }
@@ -46,15 +46,15 @@ type scanner struct {
 	counts       InputCounts
 }
 
-func newScanner(t *task, u *unit, file *work.RunFile) *scanner {
+func newScanner(t *task, u *unit, file *work.SpillFile) *scanner {
 	s := &scanner{job: t.job, unit: u, joinsPages: t.job.Plan.Options.DropReserved}
 	for stream, divisor := range memoryDivisors {
 		s.sorters[stream] = spill.NewSorter(file.Writer, t.memory/divisor)
 	}
 	if t.job.Plan.GroupsBySite() { // There are no captures, and the copies are all that is evaluated.
-		s.sorters[Twins], s.sorters[Captures] = s.sorters[Captures], s.sorters[Twins]
+		s.sorters[Siblings], s.sorters[Captures] = s.sorters[Captures], s.sorters[Siblings]
 	}
-	s.names, s.twins = t.job.InputName, t.job.NewTwinWriter(s.sorters[Twins])
+	s.names, s.siblings = t.job.InputName, t.job.NewSiblingWriter(s.sorters[Siblings])
 	s.bodies = record.NewBodySharer[string](file.Writer)
 	s.notesHosts = t.job.Plan.NeedsHosts()
 	return s
@@ -63,7 +63,7 @@ func newScanner(t *task, u *unit, file *work.RunFile) *scanner {
 // finish writes out what the sorters still hold, and returns the unit's result.
 func (s *scanner) finish() (_ *Result, err error) {
 	for stream, sorter := range s.sorters {
-		if s.result.Runs[stream], err = sorter.Runs(); err != nil {
+		if s.result.Sorted[stream], err = sorter.Sorted(); err != nil {
 			return nil, err
 		}
 	}

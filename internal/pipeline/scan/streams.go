@@ -22,7 +22,7 @@ const (
 	Pending   // the exchanges of /robots.txt and tdmrep.json that redirect or are revisits, which are in Robots too
 	Redirects // the other exchanges that redirect, which are in Robots too
 	Requests  // the requests whose response the reader did not find near them
-	Twins     // copies of the fetches, under the keys of their hosts: see record.TwinWriter
+	Siblings  // copies of the fetches, under the keys of their hosts: see record.SiblingWriter
 	Hosts     // the keys of the hosts that have captures, and of their other forms
 
 	streamCount
@@ -32,18 +32,18 @@ const (
 // garbage collector, since a unit fills only one of Captures and Listed unless it mixes archives and tables.
 var memoryDivisors = [streamCount]int64{
 	Captures: 4, Listed: 4, Robots: 8, Problems: 64, Pending: 32,
-	Redirects: 64, Requests: 64, Twins: 32, Hosts: 64,
+	Redirects: 64, Requests: 64, Siblings: 32, Hosts: 64,
 }
 
-// streams sort one unit's records into runs.
+// streams sort one unit's records into sorted files.
 type streams struct {
-	sorters [streamCount]*spill.Sorter
-	sample  Sample
-	origin  weburl.Origin // of the next records
-	key     []byte        // of that origin
-	value   record.Encoder
-	twins   *record.TwinWriter // nil if the plan needs none
-	names   record.Names
+	sorters  [streamCount]*spill.Sorter
+	sample   Sample
+	origin   weburl.Origin // of the next records
+	key      []byte        // of that origin
+	value    record.Encoder
+	siblings *record.SiblingWriter // nil if the plan needs none
+	names    record.Names
 }
 
 // setOrigin sets the origin under which the next records are added.
@@ -86,21 +86,21 @@ func (s *streams) addExchange(e *record.Exchange) error {
 		return s.add(Pending, order, value)
 	case e.IsRedirect():
 		return s.add(Redirects, order, value)
-	case e.IsRobots() && s.twins != nil:
-		return s.twins.Write(s.origin, new(e.AsFetch(s.names)))
+	case e.IsRobots() && s.siblings != nil:
+		return s.siblings.Write(s.origin, new(e.AsFetch(s.names)))
 	}
 	return nil
 }
 
 func (s *streams) addFetch(f *record.Fetch) error {
 	s.addToSample(&record.Capture{URL: s.origin.Host, Time: f.Time, Offset: f.Place.Offset}, fetchCost)
-	if s.twins != nil && s.twins.BySite {
-		return s.twins.Write(s.origin, f) // Only the resolve stage reads Robots then, and it needs only exchanges.
+	if s.siblings != nil && s.siblings.BySite {
+		return s.siblings.Write(s.origin, f) // Only the resolve stage reads Robots then, and it needs only exchanges.
 	}
-	if err := s.add(Robots, f.Order(), f.Append(s.value[:0])); err != nil || s.twins == nil {
+	if err := s.add(Robots, f.Order(), f.Append(s.value[:0])); err != nil || s.siblings == nil {
 		return err
 	}
-	return s.twins.Write(s.origin, f)
+	return s.siblings.Write(s.origin, f)
 }
 
 // addSupplied adds a fetch that was not read from an archive's records. One that was given for a bare

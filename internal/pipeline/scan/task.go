@@ -155,9 +155,9 @@ func (t *task) verifyPieceStart(ctx context.Context, u, previous *unit) error {
 	return nil
 }
 
-// scanUnit sets u.result. It commits the runs after giving up its slot, since waiting for the disk needs no worker.
+// scanUnit sets u.result. It commits its files after giving up its slot, since waiting for the disk needs no worker.
 func (t *task) scanUnit(ctx context.Context, u *unit) (err error) {
-	file := t.job.NewRunFile(ctx, t.id)
+	file := t.job.NewSpillFile(ctx, t.id)
 	defer file.Abort()
 	u.result, err = t.readUnit(ctx, u, file)
 	if err != nil || u.result == nil {
@@ -166,7 +166,7 @@ func (t *task) scanUnit(ctx context.Context, u *unit) (err error) {
 	return file.Commit()
 }
 
-func (t *task) readUnit(ctx context.Context, u *unit, file *work.RunFile) (*Result, error) {
+func (t *task) readUnit(ctx context.Context, u *unit, file *work.SpillFile) (*Result, error) {
 	select {
 	case t.slots <- struct{}{}:
 		defer func() { <-t.slots }()

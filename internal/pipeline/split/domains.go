@@ -8,7 +8,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -50,8 +50,10 @@ func mostRemovedFirst(a, b Domain) int {
 }
 
 // stageDomains writes the totals of every domain, and returns those that lost most.
-func stageDomains(ctx context.Context, job *work.Job, runs []spill.Run) (file report.File, top []Domain, err error) {
-	removals, err := job.Merge(ctx, runs, spill.Range{}, job.Memory/4)
+func stageDomains(
+	ctx context.Context, job *work.Job, sorted []spill.SortedFile,
+) (file report.File, top []Domain, err error) {
+	removals, err := job.Merge(ctx, sorted, spill.Range{}, job.Memory/4)
 	if err != nil {
 		return file, nil, err
 	}

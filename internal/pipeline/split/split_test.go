@@ -48,13 +48,13 @@ func newJob(t *testing.T, names ...string) *work.Job {
 }
 
 // writeDecisions writes the decisions for the first table, by row number, as the evaluate stage would.
-func writeDecisions(t *testing.T, job *work.Job, decisions map[uint64]record.Decision) []spill.Run {
-	file := job.NewRunFile(t.Context(), work.Task{Stage: work.Evaluate})
+func writeDecisions(t *testing.T, job *work.Job, decisions map[uint64]record.Decision) []spill.SortedFile {
+	file := job.NewSpillFile(t.Context(), work.Task{Stage: work.Evaluate})
 	sorter := spill.NewSorter(file.Writer, job.Memory)
 	for row, decision := range decisions {
 		must(0, sorter.Add(record.InputKey(0), row, decision.Append(nil)))
 	}
-	runs := must(sorter.Runs())
+	runs := must(sorter.Sorted())
 	must(0, file.Commit())
 	return runs
 }

@@ -63,9 +63,11 @@ var grounds = [record.GroundCount]struct{ key, kept, removed string }{
 }
 
 // Summarize adds the files and totals of all tasks to the manifest, and returns the summary.
-func Summarize(ctx context.Context, job *work.Job, m *report.Manifest, unknownHosts []spill.Run) (*Summary, error) {
+func Summarize(
+	ctx context.Context, job *work.Job, m *report.Manifest, unknownHosts []spill.SortedFile,
+) (*Summary, error) {
 	totals := Totals{Agents: make([]Amount, len(m.Agents)), UnknownReasons: map[string]int64{}}
-	var domains []spill.Run
+	var domains []spill.SortedFile
 	var warnings []string
 	err := work.EachResult(ctx, job, work.Split, len(job.Plan.Tables), func(r *Result) {
 		totals.add(&r.Totals)

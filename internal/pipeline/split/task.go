@@ -22,13 +22,13 @@ const leastMemory = 128 << 20
 type Result struct {
 	Files   []report.File
 	Totals  Totals
-	Domains []spill.Run // hold the removed rows, sorted by domain
-	Warning string      `json:",omitempty"`
+	Domains []spill.SortedFile // hold the removed rows, sorted by domain
+	Warning string             `json:",omitempty"`
 }
 
 // Run carries out the split tasks with those numbers, each of which copies one of the plan's tables.
 // lost tells the inputs of which the scan lost rows, and has said so in the problems table.
-func Run(ctx context.Context, job *work.Job, numbers []int, decisions []spill.Run, lost map[int]bool) error {
+func Run(ctx context.Context, job *work.Job, numbers []int, decisions []spill.SortedFile, lost map[int]bool) error {
 	return job.RunTasks(ctx, work.Split, numbers, leastMemory,
 		func(ctx context.Context, task work.Task, memory int64) (any, error) {
 			result, err := runTask(ctx, job, task, decisions, memory)
@@ -45,7 +45,9 @@ type tableError struct{ error }
 
 func (e tableError) Unwrap() error { return e.error }
 
-func runTask(ctx context.Context, job *work.Job, task work.Task, decisions []spill.Run, memory int64) (*Result, error) {
+func runTask(
+	ctx context.Context, job *work.Job, task work.Task, decisions []spill.SortedFile, memory int64,
+) (*Result, error) {
 	table := job.Plan.Tables[task.Number]
 	keys := spill.Range{From: record.InputKey(table.Input), To: record.InputKey(table.Input + 1)}
 	cursor, err := job.Merge(ctx, decisions, keys, memory/8)
@@ -53,7 +55,7 @@ func runTask(ctx context.Context, job *work.Job, task work.Task, decisions []spi
 		return nil, err
 	}
 	defer cursor.Close()
-	file := job.NewRunFile(ctx, task)
+	file := job.NewSpillFile(ctx, task)
 	defer file.Abort()
 	s := &splitter{
 		name: job.InputName(table.Input), agents: job.Plan.Agents, decisions: cursor,
@@ -63,7 +65,7 @@ func runTask(ctx context.Context, job *work.Job, task work.Task, decisions []spi
 	if err != nil {
 		return nil, err
 	}
-	domains, err := s.domains.Runs()
+	domains, err := s.domains.Sorted()
 	if err != nil {
 		return nil, err
 	}

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
 )
 
 // WriteText writes the summary for a person.

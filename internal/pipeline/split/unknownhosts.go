@@ -8,7 +8,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -16,8 +16,8 @@ import (
 const unknownHostsFile = "unknown_hosts.csv"
 
 // stageUnknownHosts writes the hosts whose rows have no verdict, those with most rows first.
-func stageUnknownHosts(ctx context.Context, job *work.Job, runs []spill.Run) (report.File, error) {
-	hosts, err := job.Merge(ctx, runs, spill.Range{}, job.Memory/4)
+func stageUnknownHosts(ctx context.Context, job *work.Job, sorted []spill.SortedFile) (report.File, error) {
+	hosts, err := job.Merge(ctx, sorted, spill.Range{}, job.Memory/4)
 	if err != nil {
 		return report.File{}, err
 	}

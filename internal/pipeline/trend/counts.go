@@ -123,12 +123,12 @@ func (d *differences) spill() error {
 	return nil
 }
 
-// runs writes out all that is held.
-func (d *differences) runs() ([]spill.Run, error) {
+// sorted writes out all that is held.
+func (d *differences) sorted() ([]spill.SortedFile, error) {
 	if err := d.spill(); err != nil {
 		return nil, err
 	}
-	return d.sorter.Runs()
+	return d.sorter.Sorted()
 }
 
 // key returns bytes that sort as the periods do.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 

@@ -19,7 +19,7 @@ import (
 // A Result is what an evaluate task leaves to the finish stage.
 type Result struct {
 	Files       []report.File
-	Differences []spill.Run
+	Differences []spill.SortedFile
 	Tally       *render.TrendTally
 }
 
@@ -46,16 +46,16 @@ func Evaluate(ctx context.Context, job *work.Job, resolved *resolve.Result, numb
 	if err != nil {
 		return nil, err
 	}
-	file := job.NewRunFile(ctx, work.Task{Stage: work.Evaluate, Number: number})
+	file := job.NewSpillFile(ctx, work.Task{Stage: work.Evaluate, Number: number})
 	defer file.Abort()
 	e := newEvaluator(job, resolved, file.Writer, memory)
 	defer e.bodies.Close()
 	keys := resolved.Range(number)
-	if e.fetches, err = job.OpenStream(ctx, resolved.Twins, keys, memory/4); err != nil {
+	if e.fetches, err = job.OpenStream(ctx, resolved.Siblings, keys, memory/4); err != nil {
 		return nil, err
 	}
 	defer e.fetches.Close()
-	if e.list, err = job.OpenStream(ctx, list.Runs, keys, memory/16); err != nil {
+	if e.list, err = job.OpenStream(ctx, list.Sorted, keys, memory/16); err != nil {
 		return nil, err
 	}
 	defer e.list.Close()
@@ -68,18 +68,18 @@ func Evaluate(ctx context.Context, job *work.Job, resolved *resolve.Result, numb
 	if result.Files, err = evaluate.WritePart(ctx, job, report.Changes, number, fill); err != nil {
 		return nil, err
 	}
-	if result.Differences, err = e.differences.runs(); err != nil {
+	if result.Differences, err = e.differences.sorted(); err != nil {
 		return nil, err
 	}
 	return result, file.Commit()
 }
 
-func newEvaluator(job *work.Job, resolved *resolve.Result, runs *spill.Writer, memory int64) *evaluator {
+func newEvaluator(job *work.Job, resolved *resolve.Result, sorted *spill.Writer, memory int64) *evaluator {
 	s := settingsOf(job.Plan)
 	return &evaluator{
 		stateCache: stateCache{s, map[string]state{}}, job: job, resolved: resolved,
 		bodies:      bodies.NewStore(s.dialect, job.Limits(memory/16)),
-		differences: newDifferences(runs, len(s.columns.names), memory/8),
+		differences: newDifferences(sorted, len(s.columns.names), memory/8),
 		tally:       render.NewTrendTally(len(s.columns.agents), len(s.columns.members)),
 		site:        site{fetches: make([]fetchesByOrigin, len(job.Plan.Options.Robots))},
 	}
@@ -112,9 +112,9 @@ func (e *evaluator) walk(ctx context.Context) error {
 	}
 }
 
-// addFetch takes in one record of the twins stream.
+// addFetch takes in one record of the siblings stream.
 func (e *evaluator) addFetch(value []byte) {
-	origin, f := record.DecodeTwin(value)
+	origin, f := record.DecodeSibling(value)
 	index := slices.Index(e.site.origins, origin)
 	if index < 0 || f.BadTime || f.Kind == analyze.FetchLogged {
 		e.tally.FetchesLeftOut++
@@ -137,8 +137,8 @@ func (e *evaluator) addFetch(value []byte) {
 func (e *evaluator) addSite() error {
 	s := &e.site
 	s.bucket = e.by.bucketOf(&s.Row)
-	course := e.courseOf(s)
-	e.differences.addSite(s, course.steps, course.unusable)
-	e.tallyChanges(course.compared)
-	return cmp.Or(e.writeChanges(course.steps), e.differences.spillIfFull())
+	states := e.historyOf(s)
+	e.differences.addSite(s, states.steps, states.unusable)
+	e.tallyChanges(states.compared)
+	return cmp.Or(e.writeChanges(states.steps), e.differences.spillIfFull())
 }

@@ -38,7 +38,7 @@ func Summarize(ctx context.Context, job *work.Job, resolved *resolve.Result, m *
 		Manifest: m, Agents: s.columns.names, Problems: render.NewTally(m.Agents, m.Options),
 		Tally: render.NewTrendTally(len(s.columns.agents), len(s.columns.members)),
 	}}
-	var differences []spill.Run
+	var differences []spill.SortedFile
 	err := work.EachResult(ctx, job, work.Evaluate, resolved.Ranges(), func(r *Result) {
 		m.Files = append(m.Files, r.Files...)
 		differences = append(differences, r.Differences...)
@@ -118,8 +118,8 @@ func (f *finisher) periods() (first period, names []string, err error) {
 }
 
 // writeTrend writes the trend table and trend.csv, and keeps what the report draws.
-func (f *finisher) writeTrend(ctx context.Context, runs []spill.Run) error {
-	differences, err := f.job.OpenStream(ctx, runs, spill.Range{}, f.job.Memory/4)
+func (f *finisher) writeTrend(ctx context.Context, sorted []spill.SortedFile) error {
+	differences, err := f.job.OpenStream(ctx, sorted, spill.Range{}, f.job.Memory/4)
 	if err != nil {
 		return err
 	}

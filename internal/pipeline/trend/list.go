@@ -8,7 +8,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/sitelist"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -21,7 +21,7 @@ var listTask = work.Task{Stage: work.List}
 
 // A sortedList is the result of the list stage: the rows of --sites, under the keys of their sites.
 type sortedList struct {
-	Runs    []spill.Run
+	Sorted  []spill.SortedFile
 	Warning string
 }
 
@@ -65,7 +65,7 @@ func ListTasks(p *plan.Plan) int {
 
 // SortList carries out the list stage's one task.
 func SortList(ctx context.Context, job *work.Job, _ []int) error {
-	file := job.NewRunFile(ctx, listTask)
+	file := job.NewSpillFile(ctx, listTask)
 	defer file.Abort()
 	sorter := spill.NewSorter(file.Writer, job.Memory/4)
 	var key []byte
@@ -84,7 +84,7 @@ func SortList(ctx context.Context, job *work.Job, _ []int) error {
 	if err != nil {
 		return err
 	}
-	if result.Runs, err = sorter.Runs(); err != nil {
+	if result.Sorted, err = sorter.Sorted(); err != nil {
 		return err
 	}
 	if err := file.Commit(); err != nil {

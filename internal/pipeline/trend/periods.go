@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
-	"github.com/robotsaudit/robotsaudit/internal/render/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // A period numbers the days, weeks, months, quarters or years in order, or else is the index of a source.

@@ -59,8 +59,8 @@ type step struct {
 // A span is the periods from one up to but not including another.
 type span struct{ from, until period }
 
-// A course is what a site's fetches show over the periods.
-type course struct {
+// A stateHistory is what a site's fetches show over the periods.
+type stateHistory struct {
 	steps []step // in order
 	// compared are the steps among which changes are looked for. With --every source, they are the newest fetch of
 	// each origin in each source, since two crawls may fetch a site's origins in different orders.
@@ -68,13 +68,13 @@ type course struct {
 	unusable []span // in which the site had given only answers that are not good
 }
 
-func (c *stateCache) courseOf(s *site) (result course) {
+func (c *stateCache) historyOf(s *site) (result stateHistory) {
 	for _, source := range s.fetched {
 		fetches := &s.fetches[source]
 		history := analyze.SiteHistory(fetches[:], c.dialect)
 		if c.calendar != sources {
 			steps := c.stepsInTime(history)
-			return course{steps, steps, c.unusableInTime(fetches, history)}
+			return stateHistory{steps, steps, c.unusableInTime(fetches, history)}
 		}
 		own := span{period(source), period(source) + 1}
 		if len(history) == 0 {

@@ -14,7 +14,7 @@ type Job struct {
 	Plan   *plan.Plan
 	Client *store.Client
 	Out    store.Folder
-	Work   store.Folder // holds the runs and the results
+	Work   store.Folder // holds the sorted files and the results
 	// Staging is the subfolder of Out where finished files wait to be published.
 	Staging string
 	TempDir string // holds the files that only this process reads

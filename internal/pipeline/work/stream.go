@@ -13,9 +13,11 @@ type StreamReader struct {
 	more   bool
 }
 
-// OpenStream opens a range of some runs. The reader must be closed.
-func (j *Job) OpenStream(ctx context.Context, runs []spill.Run, keys spill.Range, memory int64) (*StreamReader, error) {
-	cursor, err := j.Merge(ctx, runs, keys, memory)
+// OpenStream opens a range of some sorted files. The reader must be closed.
+func (j *Job) OpenStream(
+	ctx context.Context, sorted []spill.SortedFile, keys spill.Range, memory int64,
+) (*StreamReader, error) {
+	cursor, err := j.Merge(ctx, sorted, keys, memory)
 	if err != nil {
 		return nil, err
 	}

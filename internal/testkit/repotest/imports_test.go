@@ -9,7 +9,7 @@ import (
 // layers lists folders from the bottom up. A package belongs to the longest
 // folder that holds it, and imports only from that folder and from lower layers.
 var layers = [][]string{
-	{"analyze/robots", "internal/render/plaintext", "internal/pipeline/usage", "internal/version", "internal/distinct", "internal/weburl"},
+	{"analyze/robots", "internal/plaintext", "internal/pipeline/usage", "internal/version", "internal/distinct", "internal/weburl"},
 	{"analyze", "internal/compression", "internal/problem", "internal/columnar"},
 	{"internal/budget"},
 	{"internal/crawlers", "internal/engine", "internal/spill", "internal/store", "internal/tablefile"},

@@ -38,9 +38,9 @@ func NewJob(t *testing.T, archives ...[]byte) *work.Job {
 }
 
 // Records returns the records of the runs, merged in order.
-func Records(t *testing.T, job *work.Job, runs []spill.Run) (records []spill.Record) {
+func Records(t *testing.T, job *work.Job, runs []spill.SortedFile) (records []spill.Record) {
 	t.Helper()
-	cursor, err := spill.Merge(job.RunReader(t.Context()), runs, spill.Range{}, job.Limits(1<<30))
+	cursor, err := spill.Merge(job.SpillReader(t.Context()), runs, spill.Range{}, job.Limits(1<<30))
 	Check(t, err)
 	defer cursor.Close()
 	for cursor.Next() {

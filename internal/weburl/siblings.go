@@ -25,9 +25,9 @@ func (o Origin) WithOtherHost() (Origin, bool) {
 	return other, o.Host != "" && !o.isIP() && !isDoubled
 }
 
-// Twins returns the origins that may stand in for this one, in order of preference: the other
+// Siblings returns the origins that may stand in for this one, in order of preference: the other
 // scheme of its host, and then the other host with the same scheme and with the other.
-func (o Origin) Twins() []Origin {
+func (o Origin) Siblings() []Origin {
 	otherScheme, isWeb := o.WithOtherScheme()
 	if !isWeb {
 		return nil

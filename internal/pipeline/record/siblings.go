@@ -5,12 +5,12 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// A TwinWriter copies fetches into the twins stream, which --match and a trend read.
+// A SiblingWriter copies fetches into the siblings stream, which --match and a trend read.
 //
 // A host and its www. form lie far apart in the order of origins, and may fall to different tasks. So each
 // fetch is copied under the keys of both hosts. A task then finds, under a host's own key, the fetches
 // of all the origins that may stand in for that host's.
-type TwinWriter struct {
+type SiblingWriter struct {
 	// Whole keeps the fetches' bodies and places. Without them a copy can tell only whether it
 	// would give a verdict, which is enough to count what another --match would do.
 	Whole bool
@@ -24,7 +24,7 @@ type TwinWriter struct {
 }
 
 // Write copies a fetch of the origin, if that can stand in for another.
-func (w *TwinWriter) Write(origin weburl.Origin, f *Fetch) error {
+func (w *SiblingWriter) Write(origin weburl.Origin, f *Fetch) error {
 	// The http copy of a bare host's file adds nothing to the https one.
 	if f.AnyScheme && origin.Scheme == "http" {
 		return nil
@@ -55,8 +55,8 @@ func EachHostKey(origin weburl.Origin, buffer *[]byte, add func(key []byte) erro
 	return add(*buffer)
 }
 
-// DecodeTwin reads a record of the twins stream. The fetch's Body is part of value.
-func DecodeTwin(value []byte) (weburl.Origin, Fetch) {
+// DecodeSibling reads a record of the siblings stream. The fetch's Body is part of value.
+func DecodeSibling(value []byte) (weburl.Origin, Fetch) {
 	d := Decoder(value)
 	origin := weburl.Origin{Scheme: d.Text(), Host: d.Text(), Port: d.Text()}
 	return origin, DecodeFetch(d)

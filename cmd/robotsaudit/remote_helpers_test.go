@@ -1,6 +1,6 @@
 package main
 
-// These helpers check that a run elsewhere is the twin of a run on local files.
+// These helpers check that a run elsewhere gives the same tables as a run on local files.
 
 import (
 	"encoding/json"
@@ -20,29 +20,29 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// A twinCrawl is a small crawl on disk, and its local audit.
-type twinCrawl struct {
+// A remoteCrawl is a small crawl on disk, and its local audit.
+type remoteCrawl struct {
 	dir   string
 	paths []string // below dir: two files of robots.txt, then two of pages
-	local twinTables
+	local comparableTables
 }
 
-// twinTables holds each table's rows as JSON, with the crawl's place left out of warc_filename.
-type twinTables map[string][]string
+// comparableTables holds each table's rows as JSON, with the crawl's place left out of warc_filename.
+type comparableTables map[string][]string
 
-func newTwinCrawl(t *testing.T) *twinCrawl {
-	c := &twinCrawl{dir: filepath.ToSlash(t.TempDir())}
+func newRemoteCrawl(t *testing.T) *remoteCrawl {
+	c := &remoteCrawl{dir: filepath.ToSlash(t.TempDir())}
 	stopOn(t, crawlgen.Write(c.dir, crawlgen.Config{Captures: 200, Sites: 40, Files: 2, Seed: 1}))
 	c.paths, _ = fs.Glob(os.DirFS(c.dir), "*/*.warc.gz") // fails only for a bad pattern
 	out := t.TempDir()
 	wantRunExit(t, 0, "run", c.at(c.dir), "-o", out)
-	c.local = readTwinTables(t, out, c.dir)
+	c.local = readComparableTables(t, out, c.dir)
 	wantMentions(t, strings.Join(c.local[report.URLs.Name()], ""), `"allowed"`, `"disallowed"`)
 	return c
 }
 
 // at returns the addresses that the crawl's files have below base.
-func (c *twinCrawl) at(base string) (addresses []string) {
+func (c *remoteCrawl) at(base string) (addresses []string) {
 	for _, path := range c.paths {
 		addresses = append(addresses, base+"/"+path)
 	}
@@ -50,7 +50,7 @@ func (c *twinCrawl) at(base string) (addresses []string) {
 }
 
 // upload copies the crawl to the test's S3 server, and returns its prefix.
-func (c *twinCrawl) upload(t *testing.T) string {
+func (c *remoteCrawl) upload(t *testing.T) string {
 	const prefix = storetest.Bucket + "/crawl"
 	folder, err := store.NewClient(store.Config{}).Folder(prefix)
 	stopOn(t, err)
@@ -61,12 +61,12 @@ func (c *twinCrawl) upload(t *testing.T) string {
 	return prefix
 }
 
-func (c *twinCrawl) wantLocalTables(t *testing.T, out, base string) {
+func (c *remoteCrawl) wantLocalTables(t *testing.T, out, base string) {
 	t.Helper()
-	wantTwinTables(t, readTwinTables(t, out, base), c.local)
+	wantComparableTables(t, readComparableTables(t, out, base), c.local)
 }
 
-func wantTwinTables(t *testing.T, got, want twinTables) {
+func wantComparableTables(t *testing.T, got, want comparableTables) {
 	t.Helper()
 	for name, rows := range want {
 		if len(got[name]) != len(rows) {
@@ -82,11 +82,11 @@ func wantTwinTables(t *testing.T, got, want twinTables) {
 	}
 }
 
-// readTwinTables also checks that out holds just what its manifest lists.
-func readTwinTables(t *testing.T, out, base string) twinTables {
+// readComparableTables also checks that out holds just what its manifest lists.
+func readComparableTables(t *testing.T, out, base string) comparableTables {
 	t.Helper()
 	client := store.NewClient(store.Config{})
-	r := twinReader{t: t, base: base, tables: twinTables{}}
+	r := comparableReader{t: t, base: base, tables: comparableTables{}}
 	var err error
 	r.audit, err = plan.OpenAudit(t.Context(), client, out)
 	stopOn(t, err)
@@ -100,27 +100,27 @@ func readTwinTables(t *testing.T, out, base string) twinTables {
 			t.Errorf("%s is left in %s", name, out)
 		}
 	}
-	readTwinTable(r, report.URLs)
-	readTwinTable(r, report.Sites)
-	readTwinTable(r, report.Robots)
-	readTwinTable(r, report.Bodies)
-	readTwinTable(r, report.Groups)
-	readTwinTable(r, report.Rules)
-	readTwinTable(r, report.Problems)
+	readComparableTable(r, report.URLs)
+	readComparableTable(r, report.Sites)
+	readComparableTable(r, report.Robots)
+	readComparableTable(r, report.Bodies)
+	readComparableTable(r, report.Groups)
+	readComparableTable(r, report.Rules)
+	readComparableTable(r, report.Problems)
 	// Parts repeat one another's bodies, and where sizes are unknown there are more parts.
 	bodies := report.Bodies.Name()
 	r.tables[bodies] = slices.Compact(slices.Sorted(slices.Values(r.tables[bodies])))
 	return r.tables
 }
 
-type twinReader struct {
+type comparableReader struct {
 	t      *testing.T
 	audit  *report.Folder
 	base   string
-	tables twinTables
+	tables comparableTables
 }
 
-func readTwinTable[Row any](r twinReader, table report.Table[Row]) {
+func readComparableTable[Row any](r comparableReader, table report.Table[Row]) {
 	rows := []string{}
 	for row, err := range table.Rows(r.audit) {
 		stopOn(r.t, err)

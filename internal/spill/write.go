@@ -6,18 +6,18 @@ import (
 	"io"
 )
 
-// blockSize is the size at which a block is ended. Merging holds a block of each run.
+// blockSize is the size at which a block is ended. Merging holds a block of each file.
 const blockSize = 64 << 10
 
-// A Run locates one sorted run in an object.
-type Run struct {
+// A SortedFile locates one sorted file in an object.
+type SortedFile struct {
 	Object string `json:"object"`
 	Start  int64  `json:"start"`
 	Footer int64  `json:"footer"`
 	End    int64  `json:"end"`
 }
 
-// A Record is one item of a run. Those of a Cursor are valid until it moves.
+// A Record is one item of a file. Those of a Cursor are valid until it moves.
 type Record struct {
 	Group []byte
 	Order uint64
@@ -27,13 +27,13 @@ type Record struct {
 // writeSize is how much a Writer gathers before it writes.
 const writeSize = 256 << 10
 
-// A Writer appends runs to an object, one at a time.
+// A Writer appends files to an object, one at a time.
 type Writer struct {
 	dst     io.Writer
 	object  string
 	offset  int64
 	pending []byte // frames that are not yet written to dst
-	footer  []byte // the open run's footer so far
+	footer  []byte // the open file's footer so far
 
 	// These describe the open block: its records, its first group, and its last record's key.
 	block      []byte
@@ -47,7 +47,7 @@ func NewWriter(dst io.Writer, object string) *Writer {
 	return &Writer{dst: dst, object: object}
 }
 
-// add appends a record, which must not sort before the last, to the open run.
+// add appends a record, which must not sort before the last, to the open file.
 func (w *Writer) add(r Record) error {
 	if len(w.block) == 0 {
 		w.firstGroup = append(w.firstGroup[:0], r.Group...)
@@ -100,33 +100,33 @@ func (w *Writer) flush() error {
 	return err
 }
 
-// copyRun writes the source's remaining records as one run. It returns that run, or no run if there
+// copyFile writes the source's remaining records as one file. It returns that file, or no file if there
 // were no records.
-func (w *Writer) copyRun(from source) ([]Run, error) {
-	run := Run{Object: w.object, Start: w.offset}
+func (w *Writer) copyFile(from source) ([]SortedFile, error) {
+	sortedFile := SortedFile{Object: w.object, Start: w.offset}
 	for from.next() {
 		if err := w.add(*from.record()); err != nil {
 			return nil, err
 		}
 	}
 	w.endBlock()
-	if err := from.err(); err != nil || w.offset == run.Start {
+	if err := from.err(); err != nil || w.offset == sortedFile.Start {
 		return nil, err
 	}
-	run.Footer = w.offset
+	sortedFile.Footer = w.offset
 	w.appendFrame(w.footer)
-	run.End = w.offset
+	sortedFile.End = w.offset
 	w.footer = w.footer[:0]
-	return []Run{run}, w.flush()
+	return []SortedFile{sortedFile}, w.flush()
 }
 
-// WriteValue writes a run whose only record has that value, and no group or order.
-func (w *Writer) WriteValue(value []byte) (Run, error) {
+// WriteValue writes a file whose only record has that value, and no group or order.
+func (w *Writer) WriteValue(value []byte) (SortedFile, error) {
 	var only buffer
 	only.add(nil, 0, value)
-	runs, err := w.copyRun(only.drain())
+	sorted, err := w.copyFile(only.drain())
 	if err != nil {
-		return Run{}, err
+		return SortedFile{}, err
 	}
-	return runs[0], nil
+	return sorted[0], nil
 }

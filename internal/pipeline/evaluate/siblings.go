@@ -1,0 +1,115 @@
+package evaluate
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/bodies"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+)
+
+// siblings gives the timelines of the origins that may stand in for the current one. It reads the siblings
+// stream only as far as some capture has no verdict, and not at all in a task where every capture has one.
+type siblings struct {
+	open   func(from []byte) (*work.StreamReader, error)
+	stream *work.StreamReader
+	bodies *bodies.Store
+	err    error
+
+	hostKey []byte // of the host whose fetches are loaded
+	loaded  []*siblingFetches
+	list    []analyze.SiblingOrigin // for the current origin
+	isReady bool                    // whether list is
+}
+
+// siblingFetches are those of one origin.
+type siblingFetches struct {
+	origin   weburl.Origin
+	fetches  []analyze.Fetch
+	ids      fetchIDs
+	timeline *analyze.Timeline
+}
+
+func (t *siblings) close() {
+	t.bodies.Close()
+	if t.stream != nil {
+		t.stream.Close()
+	}
+}
+
+// of returns all the siblings of the origin, in the order of --match site.
+func (t *siblings) of(o *origin) []analyze.SiblingOrigin {
+	if t.isReady {
+		return t.list
+	}
+	t.isReady = true
+	t.list = t.list[:0]
+	if key := o.AppendHostKey(nil); !bytes.Equal(key, t.hostKey) {
+		t.hostKey = key
+		t.load(o)
+	}
+	for _, origin := range plan.SiblingsOf(o.Origin, plan.MatchSite) {
+		sibling := t.fetchesOf(origin)
+		if sibling.timeline == nil {
+			sibling.timeline = analyze.NewTimeline(sibling.fetches, o.options)
+		}
+		t.list = append(t.list, analyze.SiblingOrigin{Origin: origin.String(), Timeline: sibling.timeline})
+	}
+	return t.list
+}
+
+func (t *siblings) fetchesOf(origin weburl.Origin) *siblingFetches {
+	i := slices.IndexFunc(t.loaded, func(sibling *siblingFetches) bool { return sibling.origin == origin })
+	if i < 0 {
+		i = len(t.loaded)
+		t.loaded = append(t.loaded, &siblingFetches{origin: origin})
+	}
+	return t.loaded[i]
+}
+
+// load reads the records under the host's key.
+func (t *siblings) load(o *origin) {
+	t.loaded = t.loaded[:0]
+	t.bodies.NextOrigin()
+	if t.stream == nil && t.err == nil {
+		t.stream, t.err = t.open(t.hostKey)
+	}
+	if t.err != nil {
+		return
+	}
+	t.stream.SkipTo(t.hostKey)
+	t.stream.Take(t.hostKey, func(value []byte) { t.add(o, value) })
+	t.err = t.stream.Err()
+}
+
+func (t *siblings) add(o *origin, value []byte) {
+	origin, f := record.DecodeSibling(value)
+	sibling := t.fetchesOf(origin)
+	o.complete(&f, t.bodies)
+	if isRepeat := o.match != "" && sibling.ids.assign(origin.String(), &f); !isRepeat {
+		sibling.fetches = append(sibling.fetches, f.Fetch)
+	}
+}
+
+// useSiblings makes ready the siblings that --match allows, for an origin that has captures.
+func (o *origin) useSiblings() {
+	o.agents.siblings = nil
+	if o.match == "" || o.name == "" || !o.hasCaptures {
+		return
+	}
+	o.agents.siblings = o.siblings.of(o)[:len(plan.SiblingsOf(o.Origin, o.match))]
+	// The agents of a class must obey the same group in the siblings' files too.
+	seen := map[analyze.Rules]bool{nil: true}
+	for _, sibling := range o.agents.siblings {
+		for _, f := range sibling.Timeline.Fetches() {
+			if !seen[f.Rules] {
+				seen[f.Rules] = true
+				o.agents.split(f.Rules)
+			}
+		}
+	}
+}
