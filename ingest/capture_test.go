@@ -106,17 +106,15 @@ func TestCounts(t *testing.T) {
 		records = append(records, warctest.Request(robotsURL, noon, fmt.Sprint("Bot/", i/2)))
 	}
 	got := read(t, gz(records...), ingest.Options{})
-	agents := got.counts.UserAgents
-	if got.counts.Records != 206 || got.counts.OtherTargets != 2 || len(agents) != 64 || agents[0] != "Bot/0" ||
-		agents[63] != "Bot/63" {
+	if got.counts.Records != 206 || got.counts.OtherTargets != 2 {
 		t.Errorf("%+v", got.counts)
 	}
 	if c := got.captures[0]; len(got.captures) != 201 || c.Type != ingest.Response || c.URL != "" {
 		t.Errorf("%d captures, the first %+v", len(got.captures), c)
 	}
-	if got := read(t, join(flip(gz(request("/a")), -6), gz(response("/a"))),
-		ingest.Options{}); got.counts.UserAgents != nil {
-		t.Errorf("a damaged request names the crawler: %q", got.counts.UserAgents)
+	got = read(t, join(flip(gz(request("/a")), -6), gz(response("/a"))), ingest.Options{})
+	if c := got.captures[0]; c.UserAgent != "" {
+		t.Errorf("a damaged request names the crawler: %q", c.UserAgent)
 	}
 }
 

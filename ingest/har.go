@@ -127,7 +127,6 @@ func (r *harReader) requestOf(entry *har.Entry) *Capture {
 
 func (r *harReader) readEntry(entry *har.Entry) *Capture {
 	c, response := r.requestOf(entry), &entry.Response
-	r.counts.addUserAgent([]byte(c.UserAgent))
 	if !response.IsAnswered() {
 		return c
 	}

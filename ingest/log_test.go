@@ -202,8 +202,8 @@ func TestACutOrFailingLogIsNeverWhole(t *testing.T) {
 	text := strings.Repeat(logText("Heritrix"), 400)
 	compressed := gzipText(text)
 	got, err := readLog(NewReader(strings.NewReader(compressed[:len(compressed)-9]), Options{}))
-	if err != nil || !strings.HasPrefix(got[len(got)-1], CodeBadTableData) {
-		t.Errorf("got %v, and last %q; want %s", err, got[len(got)-1], CodeBadTableData)
+	if err != nil || !strings.HasPrefix(got[len(got)-1], "bad_table_data") {
+		t.Errorf("got %v, and last %q; want bad_table_data", err, got[len(got)-1])
 	}
 	failing := io.MultiReader(strings.NewReader(text), iotest.ErrReader(io.ErrClosedPipe))
 	if _, err := readLog(NewReader(failing, Options{})); !errors.Is(err, io.ErrClosedPipe) {

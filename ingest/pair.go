@@ -11,7 +11,6 @@ func (a *archive) popEntry() (*Capture, error) {
 	case damageEntry:
 		return nil, e.damage
 	case requestEntry:
-		a.counts.addUserAgent(e.request.userAgent())
 		if e.paired {
 			return nil, nil
 		}

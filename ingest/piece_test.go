@@ -39,11 +39,6 @@ func readInPieces(t testing.TB, file []byte, opts ingest.Options, cuts ...int64)
 		whole.damages = append(whole.damages, got.damages...)
 		whole.counts.Records += got.counts.Records
 		whole.counts.OtherTargets += got.counts.OtherTargets
-		for _, agent := range got.counts.UserAgents {
-			if !slices.Contains(whole.counts.UserAgents, agent) {
-				whole.counts.UserAgents = append(whole.counts.UserAgents, agent)
-			}
-		}
 		from, whole.end, whole.endInfo = to, got.end, got.endInfo
 	}
 	return whole

@@ -28,10 +28,9 @@ type input interface {
 
 // Counts say what a Reader has read. The counts of an input's pieces add up to those of the whole.
 type Counts struct {
-	Records      int64    // of any type, or the rows of a table or log
-	OtherTargets int64    // records that would be captures but for their scheme, such as dns:
-	UserAgents   []string // the first 64 distinct values in requests for web targets
-	NoRequest    int64    // lines of a log that record no request for a URL, such as a timeout
+	Records      int64 // of any type, or the rows of a table or log
+	OtherTargets int64 // records that would be captures but for their scheme, such as dns:
+	NoRequest    int64 // lines of a log that record no request for a URL, such as a timeout
 	// Columns names the columns that were chosen in a table, by what each is read for: "url", "time" and so on.
 	Columns map[string]string
 }

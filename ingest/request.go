@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/httpmsg"
@@ -85,14 +84,6 @@ func (a *archive) setRequestFields(c *Capture, q *request) {
 }
 
 const (
-	maxUserAgents    = 64
 	maxUserAgentSize = 4 << 10
 	maxReferrerSize  = 64 << 10
 )
-
-func (c *Counts) addUserAgent(agent []byte) {
-	if len(agent) > 0 && len(c.UserAgents) < maxUserAgents &&
-		!slices.ContainsFunc(c.UserAgents, func(known string) bool { return known == string(agent) }) {
-		c.UserAgents = append(c.UserAgents, string(agent))
-	}
-}

@@ -1,6 +1,5 @@
 // Package problem holds the codes of the problems table, and the type in which the readers of
-// archives and of tables report a fault. Package ingest exports the codes, and
-// docs/problems.md explains each one.
+// archives and of tables report a fault. The manual explains each code.
 package problem
 
 import "fmt"
@@ -28,6 +27,13 @@ const (
 	BadRow       = "bad_row"
 	RowTooLong   = "row_too_long"
 	BadTableData = "bad_table_data"
+)
+
+// The faults that an audit finds in what was read. No reader gives them.
+const (
+	BadURL     = "bad_url"
+	BadTime    = "bad_time"
+	Unreadable = "unreadable_input"
 )
 
 // A Fault is something wrong at one place in a file. Reading can go on after one.

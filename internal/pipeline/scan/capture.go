@@ -11,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/signals"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -129,12 +130,12 @@ func (s *scanner) emitBadRow(c *record.Capture) error {
 			return nil
 		}
 		const detail = "it has no column of URLs, so none of its rows has a verdict"
-		return s.emitProblem(record.Problem{Row: report.Problem{File: s.input.Name, Code: ingest.CodeBadURL,
+		return s.emitProblem(record.Problem{Row: report.Problem{File: s.input.Name, Code: problem.BadURL,
 			Detail: detail}})
 	}
-	code, detail := ingest.CodeBadTime, "the time of %.200q cannot be read"
+	code, detail := problem.BadTime, "the time of %.200q cannot be read"
 	if c.Path == "" {
-		code, detail = ingest.CodeBadURL, "%.200q is not an absolute http, https or ftp URL of at most 64 KiB"
+		code, detail = problem.BadURL, "%.200q is not an absolute http, https or ftp URL of at most 64 KiB"
 	}
 	row := report.Problem{File: s.input.Name, Code: code, Detail: fmt.Sprintf(detail, c.URL)}
 	return s.emitProblem(record.Problem{Row: row, InRow: true})

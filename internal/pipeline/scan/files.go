@@ -6,10 +6,10 @@ import (
 	"io"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -70,7 +70,7 @@ func (s *scanner) importSiteFile(ctx context.Context, file *plan.SiteFile) error
 	}
 	// The fetch stays, so that an older copy does not quietly take its place.
 	fetch.Fault = analyze.FaultLostRecord
-	row := report.Problem{File: file.Name, Code: ingest.CodeUnreadable, Detail: err.Error(), Lost: true}
+	row := report.Problem{File: file.Name, Code: problem.Unreadable, Detail: err.Error(), Lost: true}
 	return cmp.Or(s.emitProblem(record.Problem{Row: row}), s.addSupplied(file.Origin, &fetch))
 }
 

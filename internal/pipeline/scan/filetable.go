@@ -90,12 +90,12 @@ func (s *scanner) emitFileRow(rows *tablefile.FileReader, sites *sitelist.Set) e
 		return nil
 	case row.Origin.Host == "":
 		const format = "%s: %.200q is not a host, or the URL of a site or of its robots.txt"
-		return s.emitLostRow(ingest.CodeBadURL, fmt.Sprintf(format, rows.Place(), row.Site))
+		return s.emitLostRow(problem.BadURL, fmt.Sprintf(format, rows.Place(), row.Site))
 	case !sites.Covers(row.Origin):
 		return nil
 	case row.BadTime:
 		detail := fmt.Sprintf("%s: the time of %.200q cannot be read", rows.Place(), row.Site)
-		if err := s.emitLostRow(ingest.CodeBadTime, detail); err != nil {
+		if err := s.emitLostRow(problem.BadTime, detail); err != nil {
 			return err
 		}
 	}

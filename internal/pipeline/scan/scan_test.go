@@ -10,7 +10,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
@@ -83,7 +82,7 @@ func TestBadRowsBecomeProblems(t *testing.T) {
 		problem := record.DecodeProblem(r.Value)
 		got = append(got, fmt.Sprint(problem.Row.Code, " ", problem.Ordinal))
 	}
-	stagetest.CheckLines(t, got, []string{ingest.CodeBadURL + " 1", ingest.CodeBadTime + " 2"})
+	stagetest.CheckLines(t, got, []string{"bad_url 1", "bad_time 2"})
 }
 
 // The archive holds pages whose bodies are archives, so a piece that starts

@@ -11,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -123,7 +124,7 @@ func (s *scanner) skipInput(ctx context.Context, failure error) error {
 
 func (s *scanner) emitUnreadable(cause string) error {
 	detail := strings.TrimPrefix(cause, s.input.Name+": ")
-	row := report.Problem{File: s.input.Name, Code: ingest.CodeUnreadable, Detail: detail, Lost: true}
+	row := report.Problem{File: s.input.Name, Code: problem.Unreadable, Detail: detail, Lost: true}
 	return s.emitProblem(record.Problem{Row: row})
 }
 

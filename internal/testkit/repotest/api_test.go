@@ -2,6 +2,8 @@ package repotest
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"slices"
@@ -11,6 +13,10 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/testkit/goldentest"
 )
 
+const apiGolden = "testdata/api.golden"
+
+// The golden file lists the promised names. It must have all that the examples use. The public packages export
+// more, for the command's own packages, and those names are free to change.
 func TestAPIIsPromised(t *testing.T) {
 	var public []string
 	for _, p := range listPackages(t, "./...") {
@@ -18,43 +24,76 @@ func TestAPIIsPromised(t *testing.T) {
 			public = append(public, p.ImportPath)
 		}
 	}
-	packages := listPackages(t, append([]string{"-deps", "-export"}, public...)...)
-	promisable := map[string]bool{}
-	for _, p := range packages {
-		promisable[p.ImportPath] = p.Standard || slices.Contains(public, p.ImportPath)
-	}
+	// The examples import the log package, which the libraries need not.
+	packages := listPackages(t, append([]string{"-deps", "-export", "log"}, public...)...)
 	loader := compiledImporter(packages)
-	var lines []string
+	recorded := strings.Split(read(t, "internal/testkit/repotest/"+apiGolden), "\n")
+	inExamples := usedByExamples(t, loader, public)
+	var promised []string
 	for _, path := range public {
 		p, err := loader.Import(path)
 		check(t, err)
-		a := api{qualify: func(other *types.Package) string {
-			if !promisable[other.Path()] {
-				t.Errorf("%s exports a type of %s; only standard and public types can be promised", path, other.Path())
-			}
-			if other == p {
-				return ""
-			}
-			return other.Name()
-		}}
-		a.prefix, _ = own(path)
+		a := api{of: p, lines: map[string]types.Object{}}
 		for _, name := range p.Scope().Names() {
 			a.addObject(p.Scope().Lookup(name))
 		}
-		lines = append(lines, a.lines...)
+		for line, object := range a.lines {
+			if inExamples[object] || slices.Contains(recorded, line) {
+				promised = append(promised, line)
+			}
+		}
 	}
-	goldentest.Promises(t, "testdata/api.golden", lines)
+	for _, line := range promised {
+		if strings.Contains(line, "/internal/") {
+			t.Errorf("only standard and public types can be promised: %s", line)
+		}
+	}
+	goldentest.Promises(t, apiGolden, promised)
+}
+
+func usedByExamples(t *testing.T, loader types.Importer, packages []string) map[types.Object]bool {
+	info := &types.Info{Uses: map[*ast.Ident]types.Object{}}
+	for _, path := range packages {
+		folder, _ := own(path)
+		files := token.NewFileSet()
+		file, err := parser.ParseFile(files, inRoot(folder+"/example_test.go"), nil, 0)
+		check(t, err)
+		_, err = (&types.Config{Importer: loader}).Check(path+"_test", files, []*ast.File{file}, info)
+		check(t, err)
+	}
+	used := map[types.Object]bool{}
+	for _, object := range info.Uses {
+		switch instance := object.(type) { // A generic type has a copy of its members for each instance.
+		case *types.Func:
+			object = instance.Origin()
+		case *types.Var:
+			object = instance.Origin()
+		}
+		used[object] = true
+	}
+	return used
 }
 
 // An api describes a package's exported names, one to a line, so that a compatible change only adds lines.
 type api struct {
-	prefix  string
-	qualify types.Qualifier
-	lines   []string
+	of    *types.Package
+	lines map[string]types.Object
 }
 
-func (a *api) add(format string, args ...any) {
-	a.lines = append(a.lines, a.prefix+": "+fmt.Sprintf(format, args...))
+func (a *api) add(object types.Object, format string, args ...any) {
+	folder, _ := own(a.of.Path())
+	a.lines[folder+": "+fmt.Sprintf(format, args...)] = object
+}
+
+// qualify spells out the path of an internal package, so that the test can refuse it.
+func (a *api) qualify(other *types.Package) string {
+	switch {
+	case other == a.of:
+		return ""
+	case strings.Contains(other.Path(), "/internal/"):
+		return other.Path()
+	}
+	return other.Name()
 }
 
 func (a *api) addObject(object types.Object) {
@@ -63,11 +102,11 @@ func (a *api) addObject(object types.Object) {
 	}
 	switch object := object.(type) {
 	case *types.Const:
-		a.add("const %s %s = %s", object.Name(), a.text(object.Type()), object.Val().ExactString())
+		a.add(object, "const %s %s = %s", object.Name(), a.text(object.Type()), object.Val().ExactString())
 	case *types.Var:
-		a.add("var %s %s", object.Name(), a.text(object.Type()))
+		a.add(object, "var %s %s", object.Name(), a.text(object.Type()))
 	case *types.Func:
-		a.add("func %s%s", object.Name(), a.signature(object.Signature()))
+		a.add(object, "func %s%s", object.Name(), a.signature(object.Signature()))
 	case *types.TypeName:
 		a.addType(object)
 	}
@@ -77,25 +116,25 @@ func (a *api) addType(object *types.TypeName) {
 	name := object.Name()
 	named, ok := object.Type().(*types.Named)
 	if !ok {
-		a.add("type %s = %s", name, a.text(types.Unalias(object.Type())))
+		a.add(object, "type %s = %s", name, a.text(types.Unalias(object.Type())))
 		return
 	}
 	if structure, ok := named.Underlying().(*types.Struct); ok {
-		a.add("type %s struct", a.text(named))
+		a.add(object, "type %s struct", a.text(named))
 		for i := range structure.NumFields() {
 			if field := structure.Field(i); field.Exported() {
 				typeAndTag := strings.TrimSpace(a.text(field.Type()) + " " + structure.Tag(i))
-				a.add("field %s.%s %s", name, field.Name(), typeAndTag)
+				a.add(field, "field %s.%s %s", name, field.Name(), typeAndTag)
 			}
 		}
 	} else {
 		// An interface is one line, since a new method breaks those who implement it.
-		a.add("type %s %s", a.text(named), a.text(named.Underlying()))
+		a.add(object, "type %s %s", a.text(named), a.text(named.Underlying()))
 	}
 	for method := range named.Methods() {
 		if method.Exported() {
 			signature := method.Signature()
-			a.add("method (%s) %s%s", a.text(signature.Recv().Type()), method.Name(), a.signature(signature))
+			a.add(method, "method (%s) %s%s", a.text(signature.Recv().Type()), method.Name(), a.signature(signature))
 		}
 	}
 }
