@@ -34,7 +34,7 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 			return nil, err
 		}
 	}
-	costs, err := walk(ctx, job, resolved, number, memory, a)
+	costs, err := judgeRange(ctx, job, resolved, number, memory, a)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 	return &Result{Files: files, Tally: a.tally, Costs: costs}, err
 }
 
-// An auditor is the visitor that writes the tables.
+// An auditor is the output that writes the tables.
 type auditor struct {
 	parts         *parts
 	tally         *render.Tally

@@ -49,7 +49,7 @@ func (o *origin) watchForHiddenOptOuts() {
 	if o.options.Latest && o.hasCaptures && len(fetches) > 1 && !fetches[len(fetches)-1].IsGood() {
 		options := o.options
 		options.LastGood = true
-		o.lastGood = analyze.NewTimeline(o.fetches, options)
+		o.lastGood = analyze.NewTimeline(o.Fetches, options)
 	}
 }
 

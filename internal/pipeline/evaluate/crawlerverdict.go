@@ -54,7 +54,7 @@ func (p *parserJudge) timeline(o *origin) *analyze.Timeline {
 	if p.timelines == nil || len(p.timelines) == maxParsers {
 		p.timelines = map[crawlers.Parser]*analyze.Timeline{}
 	}
-	fetches := slices.Clone(o.fetches)
+	fetches := slices.Clone(o.Fetches)
 	for i := range fetches {
 		if version := bodies.VersionOf(fetches[i].Rules); version != nil {
 			fetches[i].Rules = version.ReadBy(p.parser)

@@ -1,8 +1,8 @@
 // Package evaluate is the stage that hands fetches and captures to the judge, package analyze,
 // and writes down its answers.
 //
-// A task merges the sorted files of one range of origins. For each origin it loads the
-// fetches into a timeline, and then streams the captures past it. An audit writes
-// that range's part of each table and its partial totals. A filter writes a run of
-// decisions, sorted by row.
+// A task is one Walk over a range of keys, and one Loader turns each key's records into a History. For run and
+// filter the keys are origins, whose captures are then streamed past the timeline of that history. An audit writes
+// that range's part of each table and its partial totals. A filter writes its decisions, sorted by row. Package
+// trend has the visitor whose keys are sites.
 package evaluate

@@ -17,7 +17,7 @@ import (
 
 func at(micros int) time.Time { return time.Date(2025, 3, 14, 10, 0, 0, micros*1000, time.UTC) }
 
-// A recorder is a visitor that describes what it is shown.
+// A recorder is an output that describes what it is shown.
 type recorder struct{ lines []string }
 
 func (r *recorder) fetch(o *origin, f *record.Fetch, isNewVersion bool) error {
@@ -49,7 +49,7 @@ func walkArchive(t *testing.T, agents string, records ...[]byte) []string {
 	resolved, err := resolve.LoadResult(t.Context(), job)
 	stagetest.Check(t, err)
 	r := new(recorder)
-	_, err = walk(t.Context(), job, resolved, 0, LeastMemory, r)
+	_, err = judgeRange(t.Context(), job, resolved, 0, LeastMemory, r)
 	stagetest.Check(t, err)
 	return r.lines
 }

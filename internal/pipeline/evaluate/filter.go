@@ -25,10 +25,10 @@ func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number
 		hosts:     unknownHosts{sorter: spill.NewSorter(file.Writer, memory/32), reasons: map[analyze.Reason]int64{}},
 		inDetail:  slices.Contains(job.Plan.Options.Write, plan.WriteDecisions),
 	}
-	costs, err := walk(ctx, job, resolved, number, memory, d)
+	costs, err := judgeRange(ctx, job, resolved, number, memory, d)
 	result := &Result{Tally: d.tally, Costs: costs}
 	if err == nil && number == 0 {
-		result.Files, err = d.problemsPart(partPlace{ctx, job, number}, memory)
+		result.Files, err = WriteProblems(ctx, job, resolved, memory, d.tally)
 	}
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number
 	return result, file.Commit()
 }
 
-// A decider is the visitor that decides which rows a filter removes.
+// A decider is the output that decides which rows a filter removes.
 type decider struct {
 	options   report.Options
 	resolved  *resolve.Result
@@ -57,18 +57,6 @@ type decider struct {
 	domain   string // of the current origin, once needed
 	decision record.Decision
 	value    record.Encoder
-}
-
-func (d *decider) problemsPart(at partPlace, memory int64) ([]report.File, error) {
-	parts := newParts(at)
-	defer parts.abort()
-	if err := writeProblems(at.ctx, at.job, d.resolved, memory, parts, d.tally); err != nil {
-		return nil, err
-	}
-	if err := parts.problems.close(); err != nil {
-		return nil, err
-	}
-	return parts.problems.commit()
 }
 
 // judging has every row judged. A filter asks whether a document may be used, and not who fetched it.

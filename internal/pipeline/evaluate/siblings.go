@@ -2,13 +2,15 @@ package evaluate
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
@@ -17,7 +19,7 @@ import (
 type siblings struct {
 	open   func(from []byte) (*work.StreamReader, error)
 	stream *work.StreamReader
-	bodies *bodies.Store
+	loader *Loader
 	err    error
 
 	hostKey []byte // of the host whose fetches are loaded
@@ -28,14 +30,20 @@ type siblings struct {
 
 // siblingFetches are those of one origin.
 type siblingFetches struct {
-	origin   weburl.Origin
-	fetches  []analyze.Fetch
-	ids      fetchIDs
+	origin weburl.Origin
+	History
 	timeline *analyze.Timeline
 }
 
+func newSiblings(ctx context.Context, job *work.Job, resolved *resolve.Result, keys spill.Range, memory int64) siblings {
+	open := func(from []byte) (*work.StreamReader, error) {
+		return job.OpenStream(ctx, resolved.Siblings, spill.Range{From: from, To: keys.To}, memory/16)
+	}
+	return siblings{open: open, loader: NewLoader(ctx, job, resolved, memory/32)}
+}
+
 func (t *siblings) close() {
-	t.bodies.Close()
+	t.loader.Close()
 	if t.stream != nil {
 		t.stream.Close()
 	}
@@ -50,12 +58,12 @@ func (t *siblings) of(o *origin) []analyze.SiblingOrigin {
 	t.list = t.list[:0]
 	if key := o.AppendHostKey(nil); !bytes.Equal(key, t.hostKey) {
 		t.hostKey = key
-		t.load(o)
+		t.load()
 	}
 	for _, origin := range plan.SiblingsOf(o.Origin, plan.MatchSite) {
 		sibling := t.fetchesOf(origin)
 		if sibling.timeline == nil {
-			sibling.timeline = analyze.NewTimeline(sibling.fetches, o.options)
+			sibling.timeline = analyze.NewTimeline(sibling.Fetches, o.options)
 		}
 		t.list = append(t.list, analyze.SiblingOrigin{Origin: origin.String(), Timeline: sibling.timeline})
 	}
@@ -72,9 +80,9 @@ func (t *siblings) fetchesOf(origin weburl.Origin) *siblingFetches {
 }
 
 // load reads the records under the host's key.
-func (t *siblings) load(o *origin) {
+func (t *siblings) load() {
 	t.loaded = t.loaded[:0]
-	t.bodies.NextOrigin()
+	t.loader.bodies.NextOrigin()
 	if t.stream == nil && t.err == nil {
 		t.stream, t.err = t.open(t.hostKey)
 	}
@@ -82,17 +90,11 @@ func (t *siblings) load(o *origin) {
 		return
 	}
 	t.stream.SkipTo(t.hostKey)
-	t.stream.Take(t.hostKey, func(value []byte) { t.add(o, value) })
+	t.stream.Take(t.hostKey, func(value []byte) {
+		origin, f := record.DecodeSibling(value)
+		t.loader.Add(&t.fetchesOf(origin).History, origin.String(), &f)
+	})
 	t.err = t.stream.Err()
-}
-
-func (t *siblings) add(o *origin, value []byte) {
-	origin, f := record.DecodeSibling(value)
-	sibling := t.fetchesOf(origin)
-	o.complete(&f, t.bodies)
-	if isRepeat := o.match != "" && sibling.ids.assign(origin.String(), &f); !isRepeat {
-		sibling.fetches = append(sibling.fetches, f.Fetch)
-	}
 }
 
 // useSiblings makes ready the siblings that --match allows, for an origin that has captures.

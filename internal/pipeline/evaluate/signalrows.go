@@ -47,8 +47,8 @@ func (a *auditor) writeSiteStatements(o *origin, upTo uint64) (err error) {
 	listed := &a.current.listed
 	for err == nil {
 		var nextFetch, nextFile uint64 = afterAll, afterAll
-		if listed.fetches < len(o.fetches) {
-			nextFetch = record.OrderOf(o.fetches[listed.fetches].Time)
+		if listed.fetches < len(o.Fetches) {
+			nextFetch = record.OrderOf(o.Fetches[listed.fetches].Time)
 		}
 		if listed.tdmFiles < len(o.tdmURLs) {
 			nextFile = record.OrderOf(o.tdmFiles.Declarations[listed.tdmFiles].Time)
@@ -57,7 +57,7 @@ func (a *auditor) writeSiteStatements(o *origin, upTo uint64) (err error) {
 		case next > upTo || next == afterAll:
 			return nil
 		case next == nextFetch:
-			err = a.writeRobotsStatements(o, &o.fetches[listed.fetches])
+			err = a.writeRobotsStatements(o, &o.Fetches[listed.fetches])
 			listed.fetches++
 		default:
 			i := listed.tdmFiles

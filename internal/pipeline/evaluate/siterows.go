@@ -90,7 +90,7 @@ func (a *auditor) writeRules(o *origin) error {
 func (a *auditor) writeSites(o *origin) error {
 	row := report.Site{
 		Origin: o.name, Host: o.Host, RegisteredDomain: o.RegisteredDomain(),
-		RobotsFetches: int64(len(o.fetches)), RobotsVersions: int64(o.bodies.Count()),
+		RobotsFetches: int64(len(o.Fetches)), RobotsVersions: int64(o.loader.bodies.Count()),
 	}
 	// Each agent sets all the other columns anew.
 	for agent, class := range o.agents.classOf {

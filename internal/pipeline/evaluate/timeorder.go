@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 )
 
@@ -17,19 +18,19 @@ import (
 const maxCarriedCopies = 16
 
 // needsTimeOrder reports whether the current origin's rows should be sorted again.
-func (w *walker) needsTimeOrder() bool {
-	return w.isByPath && (w.origin.bodies.MayParseAgain() || w.origin.siblings.bodies.MayParseAgain())
+func (v *originVisitor) needsTimeOrder() bool {
+	return v.isByPath && (v.origin.loader.bodies.MayParseAgain() || v.origin.siblings.loader.bodies.MayParseAgain())
 }
 
-func (w *walker) judgeInTimeOrder(ctx context.Context, key []byte) error {
-	rows := spill.NewScratch(w.sortLimits)
+func (v *originVisitor) judgeInTimeOrder(ctx context.Context, key []byte, captures *work.StreamReader) error {
+	rows := spill.NewScratch(v.sortLimits)
 	defer rows.Close()
 	var value record.Encoder
-	err := w.eachCapture(ctx, key, func(c *capture) error {
+	err := v.eachCapture(ctx, key, captures, func(c *capture) error {
 		if len(c.pageCopies) > maxCarriedCopies {
-			return w.judge(c)
+			return v.judge(c)
 		}
-		value = appendRow(value[:0], w.captures.Record(), c)
+		value = appendRow(value[:0], captures.Record(), c)
 		return rows.Add(nil, record.OrderOf(c.Time), value)
 	})
 	if err != nil {
@@ -42,7 +43,7 @@ func (w *walker) judgeInTimeOrder(ctx context.Context, key []byte) error {
 	defer sorted.Close()
 	var reader captureReader
 	for sorted.Next() {
-		if err := cmp.Or(ctx.Err(), w.judge(reader.readRow(sorted.Record().Value, w.origin.name))); err != nil {
+		if err := cmp.Or(ctx.Err(), v.judge(reader.readRow(sorted.Record().Value, v.origin.name))); err != nil {
 			return err
 		}
 	}

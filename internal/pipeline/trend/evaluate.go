@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
@@ -23,16 +23,14 @@ type Result struct {
 	Tally       *render.TrendTally
 }
 
-// An evaluator is the state of one evaluate task.
+// An evaluator is the visitor of one evaluate task.
 type evaluator struct {
 	stateCache
-	job           *work.Job
-	resolved      *resolve.Result
-	fetches, list *work.StreamReader
-	bodies        *bodies.Store
-	differences   *differences
-	tally         *render.TrendTally
-	write         func(*report.Change) error
+	plan        *plan.Plan
+	loader      *evaluate.Loader
+	differences *differences
+	tally       *render.TrendTally
+	write       func(*report.Change) error
 
 	// These are reused for every site.
 	site    site
@@ -48,22 +46,22 @@ func Evaluate(ctx context.Context, job *work.Job, resolved *resolve.Result, numb
 	}
 	file := job.NewSpillFile(ctx, work.Task{Stage: work.Evaluate, Number: number})
 	defer file.Abort()
-	e := newEvaluator(job, resolved, file.Writer, memory)
-	defer e.bodies.Close()
-	keys := resolved.Range(number)
-	if e.fetches, err = job.OpenStream(ctx, resolved.Siblings, keys, memory/4); err != nil {
-		return nil, err
+	s := settingsOf(job.Plan)
+	e := &evaluator{
+		stateCache: stateCache{s, map[string]state{}}, plan: job.Plan,
+		loader:      evaluate.NewLoader(ctx, job, resolved, memory/16),
+		differences: newDifferences(file.Writer, len(s.columns.names), memory/8),
+		tally:       render.NewTrendTally(len(s.columns.agents), len(s.columns.members)),
+		site:        site{fetches: make([]histories, len(job.Plan.Options.Robots))},
 	}
-	defer e.fetches.Close()
-	if e.list, err = job.OpenStream(ctx, list.Sorted, keys, memory/16); err != nil {
-		return nil, err
+	defer e.loader.Close()
+	walk := evaluate.Walk{
+		Keys: resolved.Range(number), Fetches: resolved.Siblings, Rows: list.Sorted, Loader: e.loader, Memory: memory,
 	}
-	defer e.list.Close()
-
 	result := &Result{Tally: e.tally}
 	fill := func(write func(*report.Change) error) error {
 		e.write = write
-		return e.walk(ctx)
+		return walk.Visit(ctx, job, e)
 	}
 	if result.Files, err = evaluate.WritePart(ctx, job, report.Changes, number, fill); err != nil {
 		return nil, err
@@ -74,68 +72,45 @@ func Evaluate(ctx context.Context, job *work.Job, resolved *resolve.Result, numb
 	return result, file.Commit()
 }
 
-func newEvaluator(job *work.Job, resolved *resolve.Result, sorted *spill.Writer, memory int64) *evaluator {
-	s := settingsOf(job.Plan)
-	return &evaluator{
-		stateCache: stateCache{s, map[string]state{}}, job: job, resolved: resolved,
-		bodies:      bodies.NewStore(s.dialect, job.Limits(memory/16)),
-		differences: newDifferences(sorted, len(s.columns.names), memory/8),
-		tally:       render.NewTrendTally(len(s.columns.agents), len(s.columns.members)),
-		site:        site{fetches: make([]fetchesByOrigin, len(job.Plan.Options.Robots))},
-	}
+// Begin reports false for a site that --sites leaves out.
+func (e *evaluator) Begin(key []byte, list *work.StreamReader) bool {
+	e.site.reset(key)
+	list.Take(key, e.site.addListRow)
+	return e.site.isListed || ListTasks(e.plan) == 0
 }
 
-// walk reads the fetches and the list side by side, a site at a time.
-func (e *evaluator) walk(ctx context.Context) error {
-	hasList := ListTasks(e.job.Plan) > 0
-	var key []byte
-	for {
-		next, more := work.LowestKey(e.fetches, e.list)
-		if err := cmp.Or(ctx.Err(), e.fetches.Err(), e.list.Err(), e.bodies.Err()); err != nil || !more {
-			return err
-		}
-		key = append(key[:0], next...)
-		e.site.reset(key)
-		e.bodies.NextOrigin()
-		e.list.Take(key, e.site.addListRow)
-		if hasList && !e.site.isListed {
-			e.fetches.Skip(key)
-			continue
-		}
-		e.fetches.Take(key, e.addFetch)
-		if !hasList && len(e.site.fetched) == 0 {
-			continue
-		}
-		if err := e.addSite(); err != nil {
-			return err
-		}
-	}
-}
-
-// addFetch takes in one record of the siblings stream.
-func (e *evaluator) addFetch(value []byte) {
+// Load takes in one record of the siblings stream.
+func (e *evaluator) Load(value []byte) error {
 	origin, f := record.DecodeSibling(value)
 	index := slices.Index(e.site.origins, origin)
-	if index < 0 || f.BadTime || f.Kind == analyze.FetchLogged {
+	isCounted := index >= 0 && !f.BadTime && f.Kind != analyze.FetchLogged
+	history := &e.site.leftOut
+	if isCounted {
+		history = &e.site.historiesOf(e.sourceOf(&f))[index]
+	}
+	switch isAdded, _ := e.loader.Add(history, origin.String(), &f); {
+	case isAdded && isCounted:
+		e.tally.AddFetch(f.Time)
+	case isAdded:
 		e.tally.FetchesLeftOut++
-		return
 	}
-	if f.Position.Number > 0 {
-		f.Position.Number += e.resolved.CapturesBefore(f.Start)
-	}
-	if f.HasBody {
-		f.Rules, _ = e.bodies.Add(f.Body)
-	}
-	source := 0
-	if e.calendar == sources {
-		source = e.job.Plan.Inputs[f.Start.Input].Source
-	}
-	e.tally.AddFetch(f.Time)
-	e.site.addFetch(source, index, &f.Fetch)
+	return nil
 }
 
-func (e *evaluator) addSite() error {
+// sourceOf returns 0 unless each source is a period, and so is taken whole.
+func (e *evaluator) sourceOf(f *record.Fetch) int {
+	if e.calendar != sources {
+		return 0
+	}
+	return e.plan.Inputs[f.Start.Input].Source
+}
+
+// End counts the site, and writes its changes.
+func (e *evaluator) End(context.Context, []byte, *work.StreamReader) error {
 	s := &e.site
+	if !s.isListed && len(s.fetched) == 0 {
+		return nil
+	}
 	s.bucket = e.by.bucketOf(&s.Row)
 	states := e.historyOf(s)
 	e.differences.addSite(s, states.steps, states.unusable)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
 	"github.com/robotsaudit/robotsaudit/internal/sitelist"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
@@ -19,19 +20,25 @@ type site struct {
 	bucket   string
 	origins  []weburl.Origin // in the order that breaks ties
 	// fetches has the site's fetches under 0, or with --every source under the index of their source.
-	fetches []fetchesByOrigin
+	fetches []histories
 	// fetched lists the indexes of fetches that are not empty.
 	fetched []int
+	// leftOut has the fetches that give no state. They are loaded only so that each is counted once.
+	leftOut evaluate.History
 }
 
-// fetchesByOrigin is in step with a site's origins.
-type fetchesByOrigin [maxOrigins][]analyze.Fetch
+// histories are in step with a site's origins.
+type histories [maxOrigins]evaluate.History
+
+func (h *histories) fetches() [][]analyze.Fetch {
+	return [][]analyze.Fetch{h[0].Fetches, h[1].Fetches, h[2].Fetches, h[3].Fetches}
+}
 
 // reset moves on to the site with that key, and keeps the memory of the fetches.
 func (s *site) reset(key []byte) {
 	for _, i := range s.fetched {
-		for origin, fetches := range s.fetches[i] {
-			s.fetches[i][origin] = fetches[:0]
+		for origin := range maxOrigins {
+			s.fetches[i][origin].Reset()
 		}
 	}
 	name := weburl.OriginOfKey(string(key)).Host
@@ -41,11 +48,12 @@ func (s *site) reset(key []byte) {
 	}
 }
 
-func (s *site) addFetch(source, origin int, f *analyze.Fetch) {
-	s.fetches[source][origin] = append(s.fetches[source][origin], *f)
+// historiesOf is called for each fetch that is added to a source's histories.
+func (s *site) historiesOf(source int) *histories {
 	if i, found := slices.BinarySearch(s.fetched, source); !found {
 		s.fetched = slices.Insert(s.fetched, i, source)
 	}
+	return &s.fetches[source]
 }
 
 // A step is a fetch that gives a site's state from one period on.
@@ -70,8 +78,8 @@ type stateHistory struct {
 
 func (c *stateCache) historyOf(s *site) (result stateHistory) {
 	for _, source := range s.fetched {
-		fetches := &s.fetches[source]
-		history := analyze.SiteHistory(fetches[:], c.dialect)
+		fetches := s.fetches[source].fetches()
+		history := analyze.SiteHistory(fetches, c.dialect)
 		if c.calendar != sources {
 			steps := c.stepsInTime(history)
 			return stateHistory{steps, steps, c.unusableInTime(fetches, history)}
@@ -116,7 +124,7 @@ func (c *stateCache) stepsInTime(history []analyze.SiteFetch) []step {
 }
 
 // unusableInTime returns the span from a site's first fetch until its first good one, unless that is empty.
-func (s *settings) unusableInTime(fetches *fetchesByOrigin, history []analyze.SiteFetch) []span {
+func (s *settings) unusableInTime(fetches [][]analyze.Fetch, history []analyze.SiteFetch) []span {
 	unusable := span{never, never}
 	for _, ofOrigin := range fetches {
 		for i := range ofOrigin {
