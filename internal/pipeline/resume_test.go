@@ -128,7 +128,7 @@ func TestTwoRunsCannotShareAFolder(t *testing.T) {
 	second.Overwrite = true
 	var once sync.Once
 	settings.Store.Intercept = func(_, name string) error {
-		if strings.HasSuffix(name, ".runs") {
+		if strings.HasSuffix(name, ".sorted") {
 			once.Do(func() {
 				_, err := Run(t.Context(), timelinesRequest(report.Options{Dialect: "google"}), second)
 				checkError(t, err, "another run is using this folder")

@@ -36,7 +36,7 @@ func spilledBytes(t *testing.T, request plan.Request) (size int) {
 	settings := newSettings(t)
 	stopAt(t, "evaluate", request, settings)
 	must(0, fs.WalkDir(os.DirFS(settings.Out), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && strings.HasSuffix(name, ".runs") {
+		if err == nil && strings.HasSuffix(name, ".sorted") {
 			size += int(must(entry.Info()).Size())
 		}
 		return err
