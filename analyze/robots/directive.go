@@ -21,8 +21,8 @@ func (f *File) Sitemaps() []string { return slices.Clone(f.sitemaps) }
 // Host returns the first valid Host value, or "".
 func (f *File) Host() string { return f.host }
 
-// Directives returns the License lines, which belong to no group.
-func (f *File) Directives() []Directive { return slices.Clone(f.licenses) }
+// Licenses returns the License lines, which belong to no group.
+func (f *File) Licenses() []Directive { return slices.Clone(f.licenses) }
 
 // addDirective records a line that applies to the whole file, if its value is valid.
 func (f *File) addDirective(l *line) {

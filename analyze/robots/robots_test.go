@@ -184,7 +184,7 @@ func TestGroupContents(t *testing.T) {
 	equal(t, "match", g.Match("/%C3%A9"), robots.Match{Line: 4, Rule: "Disallow: /é"})
 	equal(t, "implied match", g.Match("/"), robots.Match{Allowed: true, Line: 13, Rule: "Allow: /index.html"})
 	equal(t, "group's directives", g.Directives(), []robots.Directive{{Line: 12, Key: "content-signal", Value: "ai-train=no"}, {Line: 14, Key: "content-usage", Value: "/p train-ai=n"}})
-	equal(t, "file's directives", file.Directives(), []robots.Directive{{Line: 1, Key: "license", Value: "https://a/l.xml"}})
+	equal(t, "file's directives", file.Licenses(), []robots.Directive{{Line: 1, Key: "license", Value: "https://a/l.xml"}})
 }
 
 func TestParseDialect(t *testing.T) {

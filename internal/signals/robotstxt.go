@@ -3,7 +3,6 @@ package signals
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
@@ -18,8 +17,8 @@ const maxListedBytes = 1 << 20
 // path of a line that has one, other than "/", follows the value after a space.
 func FromRobots(f *robots.File) []Statement {
 	var list []Statement
-	for _, d := range f.Directives() {
-		if _, absolute := weburl.Parse(d.Value); absolute && strings.EqualFold(d.Key, analyze.SourceLicense) {
+	for _, d := range f.Licenses() {
+		if _, absolute := weburl.Parse(d.Value); absolute {
 			list = add(list, maxFileStatements,
 				newStatement(analyze.SourceLicense, anyAgent, analyze.SourceLicense, d.Value))
 		}
@@ -85,18 +84,16 @@ func signalLines(key string) int {
 const maxRemembered = 256
 
 // RobotsRules are the Content-Usage and Content-Signal lines of one group. They
-// are safe for concurrent use. A nil one says nothing.
+// are not safe for concurrent use. A nil one says nothing.
 type RobotsRules struct {
 	matchers [lineSets]longestMatch
-
-	mu     sync.Mutex
-	joined map[[lineSets]int][]Statement // by the winner of each set
+	joined   map[[lineSets]int][]Statement // by the winner of each set
 }
 
 // ForGroup compiles a group's lines, or returns nil if it has none. agent only
 // labels the statements.
 func ForGroup(g *robots.Group, agent string) *RobotsRules {
-	if g == nil || len(g.Directives()) == 0 {
+	if len(g.Directives()) == 0 {
 		return nil
 	}
 	var byPath [lineSets]map[string][]Statement
@@ -153,8 +150,6 @@ func (r *RobotsRules) Match(pathAndQuery string, crawlable bool) []Statement {
 	if !crawlable {
 		winners[usageLines] = noWinner
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	list, ok := r.joined[winners]
 	if ok {
 		return list
