@@ -22,13 +22,25 @@ type Capture struct {
 	Position Position
 	// Status is the HTTP status, or the negative one that Heritrix logs.
 	Status int
-	// InServerLog says that the capture is a line of a server's log, which has people's requests too.
-	InServerLog bool
+	// Input is the kind of file that the capture is from.
+	Input InputKind
 	// IsHop says that a fetch of some origin's robots.txt was redirected to this capture.
 	IsHop bool
 	// Statements are those in the response's own headers and HTML.
 	Statements []Statement
 }
+
+// An InputKind is a kind of file that holds captures. The zero value counts as an archive.
+type InputKind string
+
+// The kinds of input, as the tables spell them.
+const (
+	InputArchive   InputKind = "archive"
+	InputServerLog InputKind = "server_log" // has people's requests too
+	InputCrawlLog  InputKind = "crawl_log"
+	InputHAR       InputKind = "har"
+	InputTable     InputKind = "table"
+)
 
 // path returns the part of the URL that rules are matched against, or "" if the URL cannot be read.
 func (c *Capture) path() string {

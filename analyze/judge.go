@@ -26,7 +26,7 @@ func (t *Timeline) JudgeCapture(c *Capture, agent string) Judgement {
 		return excused(ReasonExempt)
 	case wasNeverSent(c.Status) && !t.opts.JudgeUnsent:
 		return excused(ReasonNotFetched)
-	case c.InServerLog && c.Client == Browser && !t.opts.JudgePeople:
+	case c.Input == InputServerLog && c.Client == Browser && !t.opts.JudgePeople:
 		return excused(ReasonNotACrawler)
 	}
 	if j, ok := t.judgeByRefusal(c, agent, path); ok {

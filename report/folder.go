@@ -158,6 +158,8 @@ func readChecked[Row any](
 		for row, err := range read(content) {
 			if err != nil {
 				err = fmt.Errorf("%s: %s: %w", f.Name, part.Name, err)
+			} else if url, ok := any(row).(*URL); ok {
+				url.complete(f.Manifest)
 			}
 			if !yield(row, err) {
 				return

@@ -52,13 +52,54 @@ func (r *Request) position(file string, offset Optional[int64]) analyze.Position
 }
 
 // ForJudging returns the row as package analyze takes a capture, without its Statements.
-// The row's reason supplies what only the input could show, such as that the capture is a hop.
 func (u *URL) ForJudging() analyze.Capture {
-	reason := analyze.Reason(u.Reason)
-	return analyze.Capture{
-		URL: u.URL, Time: u.FetchTime, TimePrecision: u.precision(), BadTime: reason == analyze.ReasonBadTime,
+	c := analyze.Capture{
+		URL: u.URL, Time: u.FetchTime, TimePrecision: u.precision(), BadTime: u.BadTime,
 		Client: u.Client(), Position: u.position(u.File, u.Offset), Status: u.FetchStatus,
-		InServerLog: reason == analyze.ReasonNotACrawler, IsHop: reason == analyze.ReasonExempt,
+		Input: analyze.InputKind(u.InputKind), IsHop: u.IsHop,
+	}
+	if c.Input == "" { // The folder is older than the columns that hold these facts.
+		reason := analyze.Reason(u.Reason)
+		c.Input, c.BadTime, c.IsHop = u.likelyInput(), reason == analyze.ReasonBadTime, reason == analyze.ReasonExempt
+	}
+	return c
+}
+
+func (u *URL) likelyInput() analyze.InputKind {
+	switch {
+	case u.RecordType != "listed":
+		return analyze.InputArchive
+	case u.ClientIP != "" || u.Reason == string(analyze.ReasonNotACrawler):
+		return analyze.InputServerLog
+	}
+	return analyze.InputTable
+}
+
+// SetFinding sets Finding from the row's other columns and the options of its audit.
+func (u *URL) SetFinding(options *Options) {
+	u.Finding = ""
+	if u.Verdict != analyze.Disallowed.String() {
+		return
+	}
+	grounds := analyze.Grounds{
+		Agent: u.Agent, AgentIsChosen: len(options.Agent) > 0, TimeIsChosen: options.At != "fetch",
+		OtherOrigin: u.RobotsOrigin != "" && u.RobotsOrigin != u.Origin,
+	}
+	if age := u.RobotsAgeSeconds; age.Valid {
+		grounds.RulesTime = time.Unix(u.FetchTime.Unix()-age.Value, 0)
+	}
+	if u.CrawlerVerdict == analyze.Allowed.String() {
+		grounds.OwnParser = analyze.Allowed
+	}
+	u.Finding = string(analyze.FindingOf(new(u.ForJudging()), &grounds))
+}
+
+// complete fills in the columns that an older folder lacks.
+func (u *URL) complete(m *Manifest) {
+	if u.InputKind == "" {
+		c := u.ForJudging()
+		u.InputKind, u.BadTime, u.IsHop = string(c.Input), c.BadTime, c.IsHop
+		u.SetFinding(&m.Options)
 	}
 }
 

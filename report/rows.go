@@ -55,6 +55,11 @@ type URL struct {
 	RobotsOrigin               string // whose rules were used
 	// CrawlerDialect and CrawlerVerdict say how the crawler's own parser reads a disallowed capture.
 	CrawlerDialect, CrawlerVerdict string
+	// Finding is an analyze.Finding. Rows that are read through a [Folder] have it even if their file does not.
+	Finding   string
+	InputKind string // an analyze.InputKind
+	IsHop     bool   // a fetch of robots.txt was redirected to this capture
+	BadTime   bool   // the input gives a time that cannot be read
 }
 
 // A Site is a row of the sites table: one origin and agent.

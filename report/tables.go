@@ -61,6 +61,12 @@ func urlColumns(r *URL) []column {
 		stringColumn("crawler_dialect", &r.CrawlerDialect, nullable|repetitive,
 			"For a disallowed capture that was judged for its own crawler: that crawler's dialect, if it is known"),
 		stringColumn("crawler_verdict", &r.CrawlerVerdict, nullable|repetitive, "The verdict in that dialect"),
+		stringColumn("finding", &r.Finding, nullable|repetitive,
+			"What a disallowed capture shows about its client: `own_parser`, `what_if` or `breach`"),
+		stringColumn("input_kind", &r.InputKind, nullable|repetitive,
+			"`archive`, `server_log`, `crawl_log`, `har` or `table`"),
+		boolColumn("robots_hop", &r.IsHop, "Whether a fetch of robots.txt was redirected to this capture"),
+		boolColumn("bad_time", &r.BadTime, "Whether the input gives a time that cannot be read"),
 	})
 }
 

@@ -47,7 +47,10 @@ func tallyOf(agents []string, origins ...originRows) *Tally {
 // circumstances has the last captures come too soon, as many as the site's row counts.
 func (o *originRows) circumstances(i int) Circumstances {
 	cameTooSoon := len(o.sites) > 0 && int64(len(o.urls)-i) <= o.sites[0].CrawlDelayBreaches.Value
-	capture := &analyze.Capture{Statements: o.statements, InServerLog: o.urls[i].ClientIP != ""}
+	capture := &analyze.Capture{Statements: o.statements}
+	if o.urls[i].ClientIP != "" {
+		capture.Input = analyze.InputServerLog
+	}
 	return Circumstances{capture, new(analyze.Judgement), cameTooSoon}
 }
 

@@ -89,7 +89,7 @@ func (t *Tally) AddURL(url *report.URL, c Circumstances) {
 	t.OptOuts.addCapture(url)
 	client := t.enter(url.Client())
 	client.addCapture(url, one)
-	if c.Capture.InServerLog {
+	if c.Capture.Input == analyze.InputServerLog {
 		t.InServerLog++
 	}
 	isHypothetical := t.agentsAreGiven && !strings.EqualFold(url.Crawler, url.Agent)

@@ -25,8 +25,8 @@ type Result struct {
 func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64) (*Result, error) {
 	a := &auditor{
 		parts: newParts(partPlace{ctx, job, number}), tally: render.NewTally(resolved.Agents, job.Plan.Options),
-		bodiesWritten: map[[sha256.Size]byte]struct{}{},
-		current:       originTotals{counts: make([]agentCounts, len(resolved.Agents))},
+		options: &job.Plan.Options, bodiesWritten: map[[sha256.Size]byte]struct{}{},
+		current: originTotals{counts: make([]agentCounts, len(resolved.Agents))},
 	}
 	defer a.parts.abort()
 	if number == 0 {
@@ -44,6 +44,7 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 
 // An auditor is the output that writes the tables.
 type auditor struct {
+	options       *report.Options
 	parts         *parts
 	tally         *render.Tally
 	bodiesWritten map[[sha256.Size]byte]struct{}

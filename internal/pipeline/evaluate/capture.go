@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 )
@@ -50,7 +49,7 @@ func (r *captureReader) read(from *spill.Record, origin string) *capture {
 	c.Decode(from.Value, record.Key{Origin: origin, Order: from.Order})
 	c.judged = analyze.Capture{
 		URL: c.Path, Time: c.Time, TimePrecision: c.TimePrecision, BadTime: c.BadTime, Statements: c.Statements,
-		Status: c.Status, InServerLog: c.Log == ingest.ServerLog,
+		Status: c.Status, Input: c.InputKind(),
 		IsHop: r.hops != nil && c.CanBeHop() && r.hops[hopKey{c.URL, record.OrderOf(c.Time)}],
 	}
 	c.pageCopies = nil

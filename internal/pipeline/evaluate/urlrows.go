@@ -20,6 +20,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 		DisallowedAgents: row.DisallowedAgents[:0], CleanURL: cleanURL(o, c, j), Place: c.Place(o.names),
 		Request: requestColumns(c.UserAgent, c.judged.Client, c.TimePrecision, c.judged.Position),
 		Method:  c.Method, Referrer: c.Referrer, ClientIP: c.ClientIP, FetchRedirect: c.Redirect,
+		InputKind: string(c.judged.Input), IsHop: c.judged.IsHop, BadTime: c.BadTime,
 	}
 	if cited := j.Fetch; cited != nil {
 		row.RobotsID, row.RobotsOrigin = cited.ID, o.robotsOrigin(audited)
@@ -30,6 +31,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 	if j.Verdict == analyze.Disallowed && row.RobotsOrigin == o.name {
 		a.parsers.fill(row, o, c)
 	}
+	row.SetFinding(a.options)
 	for len(a.current.counts) < o.agents.end {
 		a.current.counts = append(a.current.counts, agentCounts{})
 	}

@@ -108,6 +108,19 @@ func (c *Capture) CanBeHop() bool {
 	return c.Type != ingest.Listed && c.Type != ingest.Conversion && c.IsGet()
 }
 
+// InputKind returns the kind of file that the capture is from.
+func (c *Capture) InputKind() analyze.InputKind {
+	switch {
+	case c.Log == ingest.ServerLog:
+		return analyze.InputServerLog
+	case c.Log == ingest.CrawlerLog:
+		return analyze.InputCrawlLog
+	case c.Type == ingest.Listed:
+		return analyze.InputTable
+	}
+	return analyze.InputArchive
+}
+
 // IsRobots reports whether the capture is of exactly /robots.txt.
 func (c *Capture) IsRobots() bool { return c.Path == weburl.RobotsPath }
 
