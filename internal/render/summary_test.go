@@ -158,7 +158,7 @@ func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(object)); !slices.Equal(got, want) {
 		t.Errorf("keys are %v, want %v", got, want)
 	}
-	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "report.md"))
+	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "output.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -167,7 +167,7 @@ func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
 	}
 	for _, key := range want {
 		if !strings.Contains(string(manual), "`"+key+"`") {
-			t.Errorf("docs/report.md lacks the key %s", key)
+			t.Errorf("docs/output.md lacks the key %s", key)
 		}
 	}
 }

@@ -120,7 +120,7 @@ var purposes = map[string]string{
 	"search":      "web search",
 }
 
-// lossRemedies say what to do about each kind of problem that can lose records, as docs/problems.md does.
+// lossRemedies say what to do about each kind of problem that can lose records, as docs/output.md does.
 var lossRemedies = map[string]string{
 	"truncated": "Compare the file's size with the source's, and fetch it again. " +
 		"If the crawler was stopped, the rest was never written.",

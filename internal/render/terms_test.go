@@ -11,7 +11,7 @@ import (
 )
 
 func TestEachLossInTheManualHasARemedy(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "problems.md"))
+	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "output.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

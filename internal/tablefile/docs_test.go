@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheManualListsEveryName(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "inputs-tables.md"))
+	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "inputs.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -145,18 +145,14 @@ func TestAStatedPrecisionOutranksTheDigits(t *testing.T) {
 }
 
 func TestTheManualListsEveryNameOfARequestsColumns(t *testing.T) {
-	for page, lists := range map[string][][]string{
-		"inputs-tables.md": {userAgentNames, referrerNames, redirectNames, methodNames, clientIPNames, logStatusNames},
-		"inputs-logs.md":   {pathNames, queryNames, hostNames, portNames, schemeNames, logTimeNames},
-	} {
-		manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", page))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, names := range lists {
-			if cell := "| `" + strings.Join(names, "`, `") + "` |"; !strings.Contains(string(manual), cell) {
-				t.Errorf("%s lacks %s", page, cell)
-			}
+	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "inputs.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, names := range [][]string{userAgentNames, referrerNames, redirectNames, methodNames, clientIPNames,
+		logStatusNames, pathNames, queryNames, hostNames, portNames, schemeNames, logTimeNames} {
+		if cell := "| `" + strings.Join(names, "`, `") + "` |"; !strings.Contains(string(manual), cell) {
+			t.Errorf("the manual lacks %s", cell)
 		}
 	}
 }

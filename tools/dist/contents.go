@@ -25,7 +25,7 @@ const ownLicence = "LICENSE*" // the only pattern in copied that may match nothi
 
 // copied are the files that go in as they are. The docs' examples read those of testdata.
 var copied = []string{
-	"README.md", ownLicence, "docs/*.*",
+	"README.md", "CHANGELOG.md", ownLicence, "docs/*.*",
 	"testdata/sample/*.*", "testdata/corpus/*.*", "testdata/history/*.*", "testdata/log/*.*", "testdata/robots/*.txt",
 }
 

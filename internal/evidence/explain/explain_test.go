@@ -161,7 +161,7 @@ func TestEveryReasonAndFaultHasWords(t *testing.T) {
 }
 
 func TestManualNamesEveryKey(t *testing.T) {
-	manual := string(must(os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "explain.md"))))
+	manual := string(must(os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "evidence.md"))))
 	var walk func(reflect.Type)
 	walk = func(kind reflect.Type) {
 		for kind.Kind() == reflect.Pointer || kind.Kind() == reflect.Slice {
@@ -172,7 +172,7 @@ func TestManualNamesEveryKey(t *testing.T) {
 		}
 		for field := range kind.Fields() {
 			if key := field.Tag.Get("json"); key != "" && !strings.Contains(manual, "`"+key+"`") {
-				t.Errorf("docs/explain.md lacks the key %s", key)
+				t.Errorf("docs/evidence.md lacks the key %s", key)
 			}
 			walk(field.Type)
 		}
