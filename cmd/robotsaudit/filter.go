@@ -8,8 +8,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
-func newFilterCommand() *cobra.Command {
-	f := new(jobFlags)
+func newFilterCommand(f *jobFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "filter TABLE... --robots SRC --agent A -o OUT",
 		Short: "Take the disallowed rows out of a corpus",

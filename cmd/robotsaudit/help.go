@@ -16,19 +16,35 @@ const (
 	// plainFlagsTitle heads a list with no groups, and otherFlagsTitle the flags that no group names.
 	plainFlagsTitle = "Flags"
 	otherFlagsTitle = "Other flags"
+	firstFlagsTitle = "What most people need"
 )
 
+// firstFlags gives the flags that open the help of each command whose flags are grouped.
+var firstFlags = map[string]string{
+	"run":    "output agent robots origin at overwrite",
+	"plan":   "output agent robots origin at overwrite",
+	"filter": "output agent robots url-column weight-column overwrite",
+	"trend":  "output agent sites weight-column every overwrite",
+}
+
+const (
+	exitFlagNames   = "fail-on-disallowed fail-on-unknown max-unknown"
+	engineFlagNames = "engine dry-run max-jobs"
+)
+
+type flagPurpose struct{ title, flags string }
+
 // flagPurposes gives the groups of every command's flags, in the order in which they are shown.
-var flagPurposes = []struct{ title, flags string }{
+var flagPurposes = []flagPurpose{
 	{"Output", "output write id-column format overwrite json quiet"},
 	{"The rules that apply", "agent robots dialect at match max-age signals"},
 	{"What is removed", "unknown unreachable drop-reserved"},
 	{"Periods and segments", "every from to by"},
 	{"What is read", "sites crawler base subset limit skim keep-going"},
 	{"Tables and logs", "url-column time-column body-column weight-column date-order origin scheme"},
-	{"When to exit with 4", "fail-on-disallowed fail-on-unknown max-unknown"},
+	{"When to exit with 4", exitFlagNames},
 	{"HTTP and S3", "retries anonymous requester-pays"},
-	{"Machines and clusters", "workers memory temp-dir engine dry-run max-jobs"},
+	{"Machines and clusters", "workers memory temp-dir " + engineFlagNames},
 }
 
 type flagGroup struct {
@@ -44,10 +60,11 @@ func groupFlags(cmd *cobra.Command) []flagGroup {
 		return appendFlagGroup(nil, plainFlagsTitle, rest)
 	}
 	var groups []flagGroup
-	for _, purpose := range flagPurposes {
+	first := flagPurpose{firstFlagsTitle, firstFlags[cmd.Name()]}
+	for _, purpose := range slices.Insert(slices.Clone(flagPurposes), 0, first) {
 		var members []*pflag.Flag
 		for name := range strings.FieldsSeq(purpose.flags) {
-			if flag := cmd.Flags().Lookup(name); flag != nil {
+			if flag := cmd.Flags().Lookup(name); slices.Contains(rest, flag) {
 				members = append(members, flag)
 			}
 		}

@@ -30,7 +30,7 @@ func TestHelpShowsOnlyTheCommandsOwnGroups(t *testing.T) {
 	for command, want := range map[string][]string{
 		"check": {"Flags"},
 		"filter": {
-			"Output", "The rules that apply", "What is removed", "What is read", "Tables and logs",
+			firstFlagsTitle, "Output", "The rules that apply", "What is removed", "What is read", "Tables and logs",
 			"When to exit with 4", "HTTP and S3", "Machines and clusters", "Other flags",
 		},
 	} {

@@ -32,12 +32,12 @@ func newRootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		newRunCommand(),
+		newRunCommand(new(jobFlags)),
 		newExplainCommand(),
 		newExportCommand(),
 		newVerifyCommand(),
-		newTrendCommand(),
-		newFilterCommand(),
+		newTrendCommand(new(jobFlags)),
+		newFilterCommand(new(jobFlags)),
 		newCheckCommand(),
 		newLintCommand(),
 		newAgentsCommand(),
@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 		newTaskCommand(),
 	)
 	for _, cmd := range root.Commands() {
-		cmd.SetUsageFunc(writeUsage)
+		cmd.SetUsageFunc(writeUsage) // Its own subcommands inherit this.
 	}
 	return root
 }

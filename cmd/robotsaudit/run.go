@@ -6,8 +6,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/render"
 )
 
-func newRunCommand() *cobra.Command {
-	f := new(jobFlags)
+func newRunCommand(f *jobFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run INPUT... -o OUT",
 		Short: "Audit archives, logs or tables of URLs",

@@ -157,6 +157,37 @@ func TestAListedSitesRedirectsAreFollowedToUnlistedHosts(t *testing.T) {
 	}
 }
 
+func TestAnIndexIsSearchedByTasksThatASchedulerRuns(t *testing.T) {
+	t.Parallel()
+	at := time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC)
+	archive := writeTemp(t, "a.warc.gz", string(warctest.Gzip(
+		warctest.Response("https://a.example/robots.txt", at, 301, "", "Location: //cdn.example/rules"),
+		warctest.Response("https://cdn.example/rules", at, 200, "User-agent: *\nDisallow: /\n"))))
+	rows := indexOf(t, archive)
+	first, _, _ := writeIndexes(t, rows[:1])
+	_, second, _ := writeIndexes(t, rows[1:])
+	words := []any{"--robots", first, "--robots", second, "--base", filepath.Dir(archive), "-o"}
+	local, planned := t.TempDir(), t.TempDir()
+	wantRunExit(t, 0, slices.Concat([]any{"run"}, words, []any{local})...)
+	wantRunExit(t, 0, slices.Concat([]any{"plan"}, words, []any{planned})...)
+	wantRunExit(t, exitFailed, "task", planned, "scan", "0")
+	wantRunExit(t, 0, "task", planned, "index", "1")
+	wantRunExit(t, exitFailed, "task", planned, "locate", "0")
+	wantRunExit(t, 0, "task", planned, "index", "0")
+	wantRunExit(t, 0, "task", planned, "locate", "0")
+	stopOn(t, errors.Join(os.Remove(first), os.Remove(second))) // No later task reads them.
+	for _, task := range [][]any{{"scan", "2"}, {"scan", "1"}, {"scan", "0"}, {"resolve"}, {"evaluate", "0"}, {"finish"}} {
+		wantRunExit(t, 0, append([]any{"task", planned}, task...)...)
+	}
+	want, err := os.ReadFile(filepath.Join(local, report.ManifestFile))
+	stopOn(t, err)
+	got, err := os.ReadFile(filepath.Join(planned, report.ManifestFile))
+	stopOn(t, err)
+	if !bytes.Equal(got, want) || !bytes.Contains(got, []byte(`"records": 2`)) {
+		t.Errorf("the tasks gave\n%s\nand run gave\n%s", got, want)
+	}
+}
+
 func TestAnIndexThatMissesItsRecordsIsALoss(t *testing.T) {
 	t.Parallel()
 	record := warctest.Response("https://a.example/robots.txt", time.Now(), 200, "User-agent: *\n")

@@ -9,12 +9,12 @@ import (
 func newTaskCommand() *cobra.Command {
 	f := new(jobFlags)
 	cmd := &cobra.Command{
-		Use:   "task OUT (scan N | import N | resolve | list N | evaluate N | split N | finish)",
+		Use:   "task OUT STAGE [N]",
 		Short: "Carry out one task of a plan",
-		Long: `Carry out one task of the plan in OUT. N counts from 0. The stages run in the order
-above, and a task refuses to start before the stage that it needs is complete.
-Only some plans have import, list and split tasks.
-A task is safe to run twice, also at the same time.
+		Long: `Carry out one task of the plan in OUT. N counts from 0, and resolve and finish need none.
+The stages are index, locate, scan, import, resolve, list, evaluate, split and finish.
+Run those that plan prints, in that order: a task refuses to start before the stage
+that it needs is complete. A task is safe to run twice, also at the same time.
 
 finish prints the summary, and exits with 3 if records were lost.`,
 		Example: `  robotsaudit task audit scan 0 --workers 4

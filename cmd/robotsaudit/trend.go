@@ -9,8 +9,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/render"
 )
 
-func newTrendCommand() *cobra.Command {
-	f := new(jobFlags)
+func newTrendCommand(f *jobFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trend SOURCE... --agent A -o OUT",
 		Short: "Count the sites that block each agent, over time",

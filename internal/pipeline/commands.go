@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/index"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/scan"
@@ -20,7 +21,7 @@ import (
 // A command is one way of turning inputs into an output folder.
 type command struct {
 	plan.Command
-	// stages run in order. They start with scan and resolve, and the finish stage follows them.
+	// stages run in order. They include scan and resolve, and the finish stage follows them.
 	stages []stage
 	// summarize adds the files and totals of the stages after resolve to the manifest,
 	// and returns the content of summary.json.
@@ -34,6 +35,8 @@ type stage struct {
 	count func(*plan.Plan) int
 	// optional says that a plan with no task of this stage does not list it.
 	optional bool
+	// findsInputs says that the stage runs before the plan has the archives that its indexes lead to.
+	findsInputs bool
 	// cost measures some tasks in the unit that they report progress in. It is nil if that unit is the task.
 	cost func(p *plan.Plan, numbers []int) int64
 	// run carries out the tasks with those numbers, and saves their results.
@@ -44,24 +47,25 @@ type stage struct {
 var commands = []command{
 	{
 		Command:   plan.Command{Name: plan.CommandRun},
-		stages:    []stage{suggestKeepGoing(scanStage), importStage, resolveStage, evaluateStage(evaluate.Audit)},
+		stages:    []stage{indexStage, locateStage, scanStage, importStage, resolveStage, evaluateStage(evaluate.Audit)},
 		summarize: summarizeAudit,
 	},
 	{
 		Command: plan.Command{
-			Name: plan.CommandFilter, TablesOnly: true, JudgesOnly: true,
+			Name: plan.CommandFilter, Needs: plan.Needs{TablesOnly: true, EveryRow: true},
 			CheckOptions: split.CheckOptions, Complete: split.PlanTables,
 		},
 		stages: []stage{
-			suggestKeepGoing(scanStage), importStage, resolveStage, evaluateStage(evaluate.Filter), splitStage,
+			indexStage, locateStage, scanStage, importStage, resolveStage, evaluateStage(evaluate.Filter), splitStage,
 		},
 		summarize: summarizeFilter,
 	},
 	{
 		Command: plan.Command{
-			Name: plan.CommandTrend, SourcesOnly: true, CheckOptions: trend.CheckOptions, Complete: trend.CheckList,
+			Name: plan.CommandTrend, Needs: plan.Needs{BySite: true},
+			CheckOptions: trend.CheckOptions, Complete: trend.CheckList,
 		},
-		stages:    []stage{suggestKeepGoing(scanStage), resolveStage, listStage, evaluateStage(trend.Evaluate)},
+		stages:    []stage{indexStage, locateStage, scanStage, resolveStage, listStage, evaluateStage(trend.Evaluate)},
 		summarize: trend.Summarize,
 	},
 }
@@ -83,25 +87,27 @@ func (s stage) tasks(p *plan.Plan) int {
 	return s.count(p)
 }
 
+var indexStage = stage{
+	name: work.Index, count: func(p *plan.Plan) int { return len(p.Indexes) }, run: index.Search,
+	optional: true, findsInputs: true,
+}
+
+var locateStage = stage{
+	name: work.Locate, count: func(p *plan.Plan) int { return min(len(p.Indexes), 1) }, run: index.Locate,
+	optional: true, findsInputs: true,
+}
+
 var scanStage = stage{
 	name:  work.Scan,
 	count: func(p *plan.Plan) int { return len(p.ScanEnds) },
 	cost:  (*plan.Plan).ScanCost,
-	run:   scan.Run,
-}
-
-// suggestKeepGoing adds advice to the error of an unreadable input, for a command that has --keep-going.
-func suggestKeepGoing(s stage) stage {
-	const advice = "The same command resumes the run; add --keep-going to go on without this input"
-	run := s.run
-	s.run = func(ctx context.Context, job *work.Job, numbers []int) error {
-		err := run(ctx, job, numbers)
+	run: func(ctx context.Context, job *work.Job, numbers []int) error {
+		err := scan.Run(ctx, job, numbers)
 		if scan.IsInputError(err) && len(job.Plan.Inputs) > 1 && !store.IsFatal(err) {
-			return fmt.Errorf("%w\n%s", err, advice)
+			return fmt.Errorf("%w\nThe same command resumes the run; add --keep-going to go on without this input", err)
 		}
 		return err
-	}
-	return s
+	},
 }
 
 var importStage = stage{
@@ -112,18 +118,7 @@ var importStage = stage{
 }
 
 var resolveStage = stage{
-	name: work.Resolve,
-	run: func(ctx context.Context, job *work.Job, _ []int) error {
-		// A scheduler that does not know of the import stage has left its tasks undone.
-		undone, err := job.Undone(ctx, work.Import, len(job.Plan.Imports))
-		if err == nil && len(undone) > 0 {
-			err = scan.Import(ctx, job, undone)
-		}
-		if err != nil {
-			return err
-		}
-		return resolve.Run(ctx, job)
-	},
+	name: work.Resolve, run: func(ctx context.Context, job *work.Job, _ []int) error { return resolve.Run(ctx, job) },
 }
 
 var listStage = stage{name: work.List, count: trend.ListTasks, run: trend.SortList, optional: true}

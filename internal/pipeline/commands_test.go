@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,32 +14,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/report"
 )
-
-// The first release made these hashes. They must never change, or the folders that it finished would be refused.
-func TestPlansKeepTheirReleasedHashes(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{"urls.csv": "url\nhttps://a.example/x\n", "robots.txt": closed} {
-		must(0, os.WriteFile(name, []byte(text), 0o666))
-		must(0, os.Chtimes(name, noon, noon))
-	}
-	robots := []string{"https://a.example=robots.txt"}
-	for want, request := range map[string]plan.Request{
-		"7f70c1ef7d2f16dd7579c9e634c38acc": auditRequest(report.Options{}, "urls.csv"),
-		"89222070a1a2fc33c375a2604bde7818": auditRequest(report.Options{
-			Robots: robots, Agent: []string{"A,B"}, Dialect: "google", At: "2025-03-14", MaxAge: "2d",
-			URLColumn: "url", TimeColumn: "none", DateOrder: "mdy", Format: "arrow",
-			Skim: true, Signals: true, KeepGoing: true, Base: "https://b.example/a&b", Limit: 3,
-		}, "urls.csv"),
-		"161718008b55d63c48ec170cf05f5d51": filterRequest(report.Options{
-			Robots: robots, Agent: []string{"A"},
-		}, "urls.csv"),
-		"0e7e0ea8b63f95ddc0d47a250e3ca9e6": filterRequest(report.Options{
-			Robots: robots, Agent: []string{"A"}, DropReserved: true, Unknown: plan.Drop, Unreachable: plan.Drop,
-		}, "urls.csv"),
-	} {
-		checkEqual(t, "hash", must(Plan(t.Context(), request, newSettings(t), true)).PlanHash, want)
-	}
-}
 
 // runAsScheduler plans the request, and runs each task from its words, as an engine does.
 func runAsScheduler(t *testing.T, request plan.Request) (out string, schedule *Schedule) {
@@ -125,7 +98,7 @@ func TestParseTask(t *testing.T) {
 		"scan":       "scan needs the task's number",
 		"evaluate x": "evaluate needs the task's number",
 		"finish 1":   "finish is one task",
-		"sort 0":     `there is no stage "sort"; use scan, import, resolve, evaluate or finish`,
+		"sort 0":     `there is no stage "sort"; use index, locate, scan, import, resolve, evaluate or finish`,
 	} {
 		_, err := ParseTask(strings.Fields(words))
 		checkError(t, err, want)

@@ -56,6 +56,11 @@ func (s *session) runStages(ctx context.Context, cmd *command, c *claim) error {
 		s.Progress.Notice(fmt.Sprintf("resuming %s: kept %d of %d tasks", s.Out, kept, all))
 	}
 	for i, st := range cmd.stages {
+		if !st.findsInputs {
+			if err := addArchives(ctx, c, job); err != nil {
+				return err
+			}
+		}
 		if err := s.runStage(ctx, job, st, undone[i]); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/robotsaudit/robotsaudit/internal/budget"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/index"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/store"
@@ -99,7 +100,16 @@ func (s *session) newJob(c *claim) (*work.Job, error) {
 	return &work.Job{
 		Plan: c.Plan, Client: s.client, Out: s.out, Work: folder, Staging: c.subfolder() + "/out",
 		TempDir: tempDir, Memory: s.Memory, Workers: s.Workers, Advance: s.Progress.Advance,
+		Notice: s.Progress.Notice,
 	}, nil
+}
+
+// addArchives gives the job the archives that its plan's indexes lead to, once the stages that find them are done.
+func addArchives(ctx context.Context, c *claim, job *work.Job) (err error) {
+	if len(c.Plan.Indexes) > 0 && job.Plan == c.Plan {
+		job.Plan, err = index.WithArchives(ctx, job)
+	}
+	return err
 }
 
 // runStage carries out some of a stage's tasks.

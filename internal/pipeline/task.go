@@ -111,6 +111,9 @@ func (s *session) runTask(ctx context.Context, c *claim, task work.Task) error {
 		return usage.Errorf("there is no task %q: the plan numbers them from 0 to %d", task, count-1)
 	}
 	job, err := s.newJob(c)
+	if err == nil && !st.findsInputs {
+		err = addArchives(ctx, c, job)
+	}
 	if err != nil {
 		return err
 	}

@@ -31,26 +31,29 @@ func (l *lister) baseOf(ctx context.Context, in *Input) (string, error) {
 	return base, nil
 }
 
-// staysBelowBase reports whether a path from a listing or an index can lead only to a file below the base.
-func staysBelowBase(path string) bool {
+// StaysBelowBase reports whether a path from a listing or an index can lead only to a file below the base.
+func StaysBelowBase(path string) bool {
 	leavesBase := strings.Contains(path, "://") || strings.Contains("/"+path+"/", "/../")
 	return !leavesBase && !strings.ContainsFunc(path, unicode.IsControl)
 }
 
-// entryBelow returns the file at a path below the base, with no request if it is remote.
-// Even with an error, the entry has its address.
-func (l *lister) entryBelow(ctx context.Context, base, path string) (store.Entry, error) {
-	// A signature in the base's query goes after each path.
+// AddressBelow returns the address of a path below the base. A signature in the base's query goes after the path.
+func AddressBelow(base, path string) string {
 	query := ""
-	i := strings.IndexByte(base, '?')
-	if i >= 0 && store.IsRemote(base) {
+	if i := strings.IndexByte(base, '?'); i >= 0 && store.IsRemote(base) {
 		base, query = base[:i], base[i:]
 	}
-	address := strings.TrimSuffix(base, "/") + "/" + strings.TrimPrefix(path, "/") + query
+	return strings.TrimSuffix(base, "/") + "/" + strings.TrimPrefix(path, "/") + query
+}
+
+// EntryBelow returns the file at a path below the base, with no request if it is remote.
+// Even with an error, the entry has its address.
+func EntryBelow(ctx context.Context, client *store.Client, base, path string) (store.Entry, error) {
+	address := AddressBelow(base, path)
 	if store.IsRemote(address) {
 		return store.Entry{Address: address, Size: -1}, nil
 	}
-	entry, err := l.Client.Stat(ctx, address)
+	entry, err := client.Stat(ctx, address)
 	entry.Address = address
 	return entry, err
 }

@@ -25,11 +25,15 @@ func (p *Plan) DifferenceFrom(old *Plan) string {
 	if p.Command != old.Command {
 		return fmt.Sprintf("the command was %s, and is now %s", old.Command, p.Command)
 	}
+	if p.Version != old.Version {
+		return fmt.Sprintf("that was robotsaudit %s, and this is %s", old.Version, p.Version)
+	}
 	before, now := reflect.ValueOf(old.Options), reflect.ValueOf(p.Options)
 	for i := range now.NumField() {
 		was, is := formatOption(before.Field(i)), formatOption(now.Field(i))
 		if was != is {
-			return describeChange(optionKey(now.Type().Field(i)), was, is)
+			key, _, _ := strings.Cut(now.Type().Field(i).Tag.Get("json"), ",")
+			return describeChange(key, was, is)
 		}
 	}
 	remaining := map[string]*Input{}
@@ -52,14 +56,14 @@ func (p *Plan) DifferenceFrom(old *Plan) string {
 		delete(remaining, in.Name)
 	}
 	for _, was := range old.Inputs {
-		if remaining[was.Name] != nil {
+		if remaining[was.Name] != nil && len(p.Indexes) == 0 { // A manifest also has what the indexes led to.
 			return fmt.Sprintf("%s is no longer an input", was.Name)
 		}
 	}
 	return "its inputs had other roles or queries, or its sets or files of agents other members"
 }
 
-// describeChange words the change of the option with that key in terms of its flag.
+// describeChange words the change of the option with that key in the manifest, in terms of its flag.
 func describeChange(key, was, is string) string {
 	if key == "max_age_given" { // No flag has that name.
 		return "only one of the two commands gives --max-age, which makes this dialect ignore Cache-Control"

@@ -76,9 +76,9 @@ func (l *lister) addEarlierAudit(audit *report.Folder, role Role) error {
 	if err != nil {
 		return err
 	}
-	tables := []string{report.URLs.Name()}
+	kind, tables := KindCaptures, []string{report.URLs.Name()}
 	if role == RoleRobots {
-		tables = []string{report.Robots.Name()}
+		kind, tables = KindEarlier, []string{report.Robots.Name()}
 		if l.request.Options.Signals {
 			tables = append(tables, report.Signals.Name())
 		}
@@ -91,7 +91,7 @@ func (l *lister) addEarlierAudit(audit *report.Folder, role Role) error {
 				earlier.Bodies = &bodies
 			}
 			entry := store.Entry{Address: folder.Address(part.Name), Size: part.Size}
-			l.add(Input{Role: role, Entry: entry, Digest: part.SHA256, Earlier: earlier})
+			l.add(Input{Role: role, Kind: kind, Entry: entry, Digest: part.SHA256, Earlier: earlier})
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -23,32 +22,16 @@ func fileOptions(o report.Options, hasInputs bool) tablefile.FileOptions {
 	}
 }
 
-// withSiteTable opens an input as a table of sites, and gives it to use.
-func (l *lister) withSiteTable(ctx context.Context, in *Input, use func(*tablefile.SiteTable) error) error {
-	object, err := l.Client.OpenPart(ctx, in.Entry, store.Range{})
-	if err != nil {
-		return err
-	}
-	defer object.Close() //nolint:errcheck // only read
-	limits, release := l.Buffers.Claim()
-	defer release()
-	table, err := tablefile.OpenSiteTable(object, limits)
-	if err != nil {
-		return err
-	}
-	return use(table)
-}
-
 // classify marks a source as a table of files or as an index, or fails.
 func (l *lister) classify(ctx context.Context, in *Input) error {
 	options := fileOptions(l.request.Options, len(l.request.Inputs) > 0)
-	return l.withSiteTable(ctx, in, func(table *tablefile.SiteTable) error {
+	return in.ReadTable(ctx, l.Client, l.Buffers, func(table *tablefile.SiteTable) error {
 		files, err := tablefile.NewFileReader(table, options)
 		if err == nil {
 			return l.checkFileTable(in, files)
 		}
 		if _, isIndex := tablefile.NewIndexReader(table); isIndex && errors.Is(err, tablefile.ErrNoBodies) {
-			in.Role, err = RoleIndex, nil
+			in.Role, in.Kind, err = RoleIndex, KindIndex, nil
 		}
 		return err
 	})
@@ -59,7 +42,7 @@ func (l *lister) checkFileTable(in *Input, files *tablefile.FileReader) error {
 		return errors.New("its URLs are those of pages, so its texts are not taken for robots.txt files; " +
 			"if they are, call their column robots_txt")
 	}
-	in.HoldsFiles = true
+	in.Kind = KindFileTable
 	l.timesChecked.Do(func() {
 		column := files.UnusedTimes()
 		if column != "" && l.request.Options.TimeColumn != tablefile.NoColumn {
@@ -74,7 +57,7 @@ func (l *lister) checkFileTable(in *Input, files *tablefile.FileReader) error {
 func (l *lister) seemsFileTable(ctx context.Context, in *Input) (seems bool) {
 	options := tablefile.FileOptions{BodyColumn: l.request.Options.BodyColumn, TimeColumn: tablefile.NoColumn}
 	// Any fault is reported when the input is read for its URLs.
-	_ = l.withSiteTable(ctx, in, func(table *tablefile.SiteTable) error {
+	_ = in.ReadTable(ctx, l.Client, l.Buffers, func(table *tablefile.SiteTable) error {
 		files, err := tablefile.NewFileReader(table, options)
 		seems = err == nil && files.NamesSites() && files.HoldsRules()
 		return nil

@@ -20,7 +20,7 @@ import (
 // A lister turns the words of a request into inputs.
 type lister struct {
 	Environment
-	command *Command
+	plan    *Plan // has all but its inputs and tasks
 	request Request
 	inputs  []Input
 	seen    map[string]bool // has what tells each input from the others
@@ -49,6 +49,9 @@ func (l *lister) listAll(ctx context.Context) ([]Input, error) {
 			return nil, err
 		}
 	}
+	if copies := l.request.Copies; len(copies) > 0 {
+		l.inputs = append(l.inputs, Input{Name: copies[0].Name, Role: RoleRobots, Kind: KindCopies, Copies: copies})
+	}
 	if err := l.addSiteList(ctx); err != nil {
 		return nil, err
 	}
@@ -56,7 +59,7 @@ func (l *lister) listAll(ctx context.Context) ([]Input, error) {
 		return nil, usage.Errorf(
 			"--subset needs a listing with folders named subset=NAME, such as cc-index-table.paths.gz")
 	}
-	if err := l.addIndexedArchives(ctx); err != nil {
+	if err := l.addIndexBases(ctx); err != nil {
 		return nil, err
 	}
 	// The result must not depend on the order of the words.
@@ -83,7 +86,10 @@ func (l *lister) add(in Input) {
 	in.Name = cmp.Or(in.Name, store.Redact(in.Entry.Address))
 	in.Entry.Address = absolute(in.Entry.Address)
 	in.Source = l.source
-	identity := fmt.Sprint(in.Origin, in.From, len(in.Files), canonicalAddress(in.Entry.Address))
+	identity := fmt.Sprint(len(in.Files), canonicalAddress(in.Entry.Address))
+	if len(in.Copies) > 0 { // One file may serve several origins, or one at several times.
+		identity = fmt.Sprint(identity, in.Copies[0].Origin, in.Copies[0].Time)
+	}
 	if !l.seen[identity] {
 		l.seen[identity] = true
 		l.inputs = append(l.inputs, in)

@@ -36,16 +36,16 @@ func (l *lister) addNamed(ctx context.Context, in Input) error {
 	case err != nil:
 		return in.Named(err)
 	case kind == ingest.Log && !l.wantsArchives(in.Role):
-		return fmt.Errorf("%s is a log; %s takes tables, so audit it with run", in.Name, l.command.Name)
+		return fmt.Errorf("%s is a log; %s takes tables, so audit it with run", in.Name, l.plan.Command)
 	case kind == ingest.Archive && !l.wantsArchives(in.Role):
 		return fmt.Errorf("%s is a web archive; %s takes tables, and archives only with --robots",
-			in.Name, l.command.Name)
+			in.Name, l.plan.Command)
 	}
 	return l.addOfKind(ctx, in, kind)
 }
 
 func (l *lister) wantsArchives(role Role) bool {
-	return role == RoleRobots || !l.command.TablesOnly
+	return role == RoleRobots || !l.plan.Needs.TablesOnly
 }
 
 func (l *lister) detect(ctx context.Context, entry store.Entry) (ingest.Kind, error) {
@@ -56,7 +56,7 @@ func (l *lister) detect(ctx context.Context, entry store.Entry) (ingest.Kind, er
 	defer object.Close() //nolint:errcheck // only read
 	limits, release := l.Buffers.Claim()
 	defer release()
-	return ReaderOptions(l.request.Options, "", limits).Detect(object)
+	return l.plan.ReaderOptions("", limits).Detect(object)
 }
 
 // addOfKind adds an input. It also reads a row of the first table or log, so that a wrong column or
@@ -73,7 +73,7 @@ func (l *lister) addOfKind(ctx context.Context, in Input, kind ingest.Kind) erro
 		defer object.Close() //nolint:errcheck // only read
 		limits, release := l.Buffers.Claim()
 		defer release()
-		reader := ingest.NewReader(object, ReaderOptions(l.request.Options, in.Name, limits))
+		reader := ingest.NewReader(object, l.plan.ReaderOptions(in.Name, limits))
 		defer reader.Close() //nolint:errcheck // only read
 		_, err = reader.Next()
 		if err != nil && !errors.Is(err, io.EOF) && !errors.As(err, new(*ingest.Damage)) {

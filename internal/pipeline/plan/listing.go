@@ -43,17 +43,14 @@ func (l *lister) addListing(ctx context.Context, listing Input) error {
 		}
 	}
 	for _, path := range limited(paths, l.request.Options.Limit) {
-		entry, err := l.entryBelow(ctx, base, path)
+		entry, err := EntryBelow(ctx, l.Client, base, path)
 		address := entry.Address
 		// A table to filter is read twice, so its version must be known before the first time.
 		if store.IsRemote(address) && !l.wantsArchives(listing.Role) {
 			entry, err = l.Client.Stat(ctx, address)
 		}
 		if err == nil {
-			l.add(Input{
-				Role: template.Role, HoldsFiles: template.HoldsFiles, Entry: entry,
-				Below: strings.TrimPrefix(path, "/"),
-			})
+			l.add(Input{Role: template.Role, Kind: template.Kind, Entry: entry, Below: strings.TrimPrefix(path, "/")})
 		} else if err := l.tolerate(ctx, address, listing.Role, err); err != nil {
 			return err
 		}
@@ -63,7 +60,7 @@ func (l *lister) addListing(ctx context.Context, listing Input) error {
 
 // classifyListed looks into the first table of a listing, which stands for the others.
 func (l *lister) classifyListed(ctx context.Context, base, path string) (Input, error) {
-	entry, err := l.entryBelow(ctx, base, path)
+	entry, err := EntryBelow(ctx, l.Client, base, path)
 	in := Input{Name: store.Redact(entry.Address), Role: RoleRobots, Entry: entry}
 	if err == nil {
 		err = l.classify(ctx, &in)
@@ -135,7 +132,7 @@ func (l *lister) readListing(ctx context.Context, entry store.Entry) (paths []st
 	lines := bufio.NewScanner(text)
 	for number := 1; lines.Scan(); number++ {
 		path := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
-		if !staysBelowBase(path) {
+		if !StaysBelowBase(path) {
 			return nil, fmt.Errorf("line %d is not a path below --base", number)
 		}
 		if path != "" {

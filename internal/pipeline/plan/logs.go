@@ -44,7 +44,7 @@ func (l *lister) isTableLog(ctx context.Context, in Input) bool {
 	defer object.Close() //nolint:errcheck // only read
 	limits, release := l.Buffers.Claim()
 	defer release()
-	opts := ReaderOptions(l.request.Options, in.Name, limits)
+	opts := l.plan.ReaderOptions(in.Name, limits)
 	opts.URLsOnly = true // A missing --origin is then no error.
 	reader := ingest.NewReader(object, opts)
 	defer reader.Close() //nolint:errcheck // only read

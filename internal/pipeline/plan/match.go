@@ -37,7 +37,7 @@ func normalizeMatch(o *report.Options) error {
 }
 
 // GroupsBySite reports whether the plan needs the fetches of each site's origins together, as a trend does.
-func (p *Plan) GroupsBySite() bool { return p.Options.Every != "" }
+func (p *Plan) GroupsBySite() bool { return p.Needs.BySite }
 
 // NeedsSiblings reports whether some capture might be judged by another origin's rules, under this --match or another.
 func (p *Plan) NeedsSiblings() bool {
@@ -53,13 +53,13 @@ func (p *Plan) NeedsCaptures() bool {
 
 // deferImports marks the parts of earlier audits that are to be read after the scan, and only for
 // the sites that have captures. That is so where no other site's fetches appear in the output.
-func (p *Plan) deferImports(c *Command) {
-	if !c.JudgesOnly && !p.NeedsCaptures() {
+func (p *Plan) deferImports() {
+	if !p.Needs.EveryRow && !p.NeedsCaptures() {
 		return
 	}
 	for i := range p.Inputs {
-		if in := &p.Inputs[i]; in.Earlier != nil && in.Role == RoleRobots {
-			in.Deferred = true
+		if in := &p.Inputs[i]; in.Kind == KindEarlier {
+			in.Kind = KindDeferred
 			p.Imports = append(p.Imports, i)
 		}
 	}

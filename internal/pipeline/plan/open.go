@@ -5,7 +5,9 @@ import (
 	"regexp"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/budget"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 )
 
 // readFromEnd matches the names of formats whose reader goes first to a directory at the file's end.
@@ -21,6 +23,24 @@ func (in *Input) Open(ctx context.Context, client *store.Client, piece ingest.Pi
 		return client.OpenPart(ctx, in.Entry, store.Range{Offset: piece.From, Length: piece.To - piece.From})
 	}
 	return client.Open(ctx, in.Entry)
+}
+
+// ReadTable opens the input as a table of sites, and gives it to read.
+func (in *Input) ReadTable(
+	ctx context.Context, client *store.Client, buffers *budget.Budget, read func(*tablefile.SiteTable) error,
+) error {
+	object, err := client.OpenPart(ctx, in.Entry, store.Range{})
+	if err != nil {
+		return err
+	}
+	defer object.Close() //nolint:errcheck // only read
+	limits, release := buffers.Claim()
+	defer release()
+	table, err := tablefile.OpenSiteTable(object, limits)
+	if err != nil {
+		return err
+	}
+	return read(table)
 }
 
 // CheckSkippable returns nil if --keep-going may go on without an input whose reading ended with

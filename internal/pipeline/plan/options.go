@@ -14,6 +14,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -35,7 +36,7 @@ func (c *Command) normalize(o report.Options) (report.Options, error) {
 	if err != nil {
 		return o, err
 	}
-	// Only Google's dialects tell a given max-age from the default, and the hashes of other plans must not change.
+	// Only Google's dialects tell a given max-age from the default: it makes them ignore Cache-Control.
 	isGoogle := strings.HasPrefix(judging.Dialect.String(), robots.Google.String())
 	o.MaxAgeGiven = isGoogle && o.MaxAge != "" && judging.MaxAge == 0
 	for _, name := range o.Crawler {
@@ -44,7 +45,7 @@ func (c *Command) normalize(o report.Options) (report.Options, error) {
 		}
 	}
 	o.Dialect = judging.Dialect.String()
-	if o.MaxAge != "" || !c.SourcesOnly {
+	if o.MaxAge != "" || !c.Needs.BySite {
 		o.MaxAge = formatDuration(cmp.Or(judging.MaxAge, analyze.DefaultMaxAge(judging.Dialect)))
 	}
 	o.At = cmp.Or(o.At, AtFetch)
@@ -182,27 +183,21 @@ func formatDuration(d time.Duration) string {
 	return text
 }
 
-var timeLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly, "20060102150405",
-}
-
 // ParseTime reads the time of an option. It returns the zero time on failure.
 func ParseTime(text string) time.Time {
-	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
-	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t.UTC()
-		}
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day // A bound such as 1900-01-01 or 9999-12-31 is no time that a capture could have.
 	}
-	return time.Time{}
+	t, _ := timetext.Parse(text, 0) // With an error, the time is null.
+	return t.Instant()
 }
 
-// ReaderOptions returns how the options say to read the input of that name.
-func ReaderOptions(o report.Options, name string, limits compression.Limits) ingest.Options {
-	isFilter := o.Unknown != "" // Only filter has that option.
+// ReaderOptions returns how the plan says to read the input of that name.
+func (p *Plan) ReaderOptions(name string, limits compression.Limits) ingest.Options {
+	o, everyRow := &p.Options, p.Needs.EveryRow
 	return ingest.Options{
 		Name: name, Skim: o.Skim, URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder,
 		Origin: o.Origin, Scheme: o.Scheme, MaxWindow: limits.MaxWindow, Reserve: limits.Reserve,
-		EveryRow: isFilter, URLsOnly: isFilter && o.At != AtFetch, // Clients matter only to --at fetch.
+		EveryRow: everyRow, URLsOnly: everyRow && o.At != AtFetch, // Clients matter only to --at fetch.
 	}
 }

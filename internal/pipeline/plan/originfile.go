@@ -3,10 +3,12 @@ package plan
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"time"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -55,14 +57,21 @@ func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
 	if in.Entry.IsFolder {
 		return fmt.Errorf("%s is a folder; ORIGIN=FILE takes one robots.txt", in.Name)
 	}
+	site, _ := weburl.Parse(f.origin)
 	for _, other := range l.inputs {
-		overlaps := other.From.Equal(from) || other.From.IsZero() || from.IsZero()
-		if other.Origin == f.origin && overlaps && other.Name != in.Name {
-			return usage.Errorf("%s is given two files, %s and %s; keep one, "+
-				"or give each the time from which it held: ORIGIN@TIME=FILE", f.origin, other.Name, in.Name)
+		for _, c := range other.Copies {
+			overlaps := c.Time.Equal(from) || c.Time.IsZero() || from.IsZero()
+			if c.Origin == site.Origin && overlaps && other.Name != in.Name {
+				return usage.Errorf("%s is given two files, %s and %s; keep one, "+
+					"or give each the time from which it held: ORIGIN@TIME=FILE", f.origin, other.Name, in.Name)
+			}
 		}
 	}
-	in.Role, in.Origin, in.From = RoleRobots, f.origin, from
+	in.Role, in.Kind, in.Entry.Address = RoleRobots, KindCopies, absolute(in.Entry.Address)
+	in.Copies = []Copy{{
+		Name: in.Name, File: in.Entry, Origin: site.Origin,
+		Kind: analyze.FetchSupplied, Time: from, Status: http.StatusOK,
+	}}
 	l.add(in)
 	return nil
 }

@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +16,7 @@ import (
 
 var (
 	audit      = Command{Name: CommandRun}
-	tablesOnly = Command{Name: CommandFilter, TablesOnly: true}
+	tablesOnly = Command{Name: CommandFilter, Needs: Needs{TablesOnly: true}}
 )
 
 // enterCrawl makes a folder of inputs the current one.
@@ -111,20 +109,6 @@ func TestTheHashIgnoresSpellingButNotMeaning(t *testing.T) {
 	other := mustPlan(t, audit, report.Options{At: "2025-03-14"}, "crawl/a.warc")
 	if got := other.DifferenceFrom(p); other.Hash == p.Hash || got != "crawl/b.warc is no longer an input" {
 		t.Errorf("hashes %s and %s differ by %q", other.Hash, p.Hash, got)
-	}
-}
-
-func TestANewOptionIsHashedOnlyWhenUsed(t *testing.T) {
-	fields := []reflect.StructField{{Name: "New", Type: reflect.TypeFor[[]string](), Tag: `json:"new"`}}
-	fields = append(fields, reflect.VisibleFields(reflect.TypeFor[report.Options]())...)
-	extended := reflect.New(reflect.StructOf(fields)).Elem()
-	before := hashedOptions(report.Options{})
-	for _, value := range [][]string{nil, {}, {"used"}} {
-		extended.Field(0).Set(reflect.ValueOf(value))
-		after := hashedOptions(extended.Interface())
-		if changed := !bytes.Equal(before, after); changed != (len(value) > 0) {
-			t.Errorf("with %#v, %s became %s", value, before, after)
-		}
 	}
 }
 

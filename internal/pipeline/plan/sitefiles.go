@@ -4,12 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"net/http"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
@@ -20,16 +22,9 @@ import (
 // files, so that a million of them do not make a plan and a manifest of hundreds of megabytes.
 var maxSiteFileInputs = 10_000
 
-// A SiteFile is a robots.txt whose path says whose it is.
-type SiteFile struct {
-	Name, Address string
-	Origin        weburl.Origin // has the scheme https, and stands for http too
-	Time          timetext.Time // is zero if the path gives none
-}
-
-// SiteFiles returns the files of an input that has Files.
-func (in *Input) SiteFiles() []SiteFile {
-	files := make([]SiteFile, len(in.Files))
+// SiteFiles returns the copies of an input of KindSiteFiles.
+func (in *Input) SiteFiles() []Copy {
+	files := make([]Copy, len(in.Files))
 	folder := strings.TrimSuffix(in.Entry.Address, in.Files[0])
 	for i, below := range in.Files {
 		files[i], _ = parseSiteFile(folder + below)
@@ -47,7 +42,7 @@ var (
 
 // parseSiteFile reads an absolute address that ends in HOST.txt, HOST/robots.txt, HOST/TIMESTAMP.* or
 // HOST/TIMESTAMP/robots.txt.
-func parseSiteFile(address string) (f SiteFile, ok bool) {
+func parseSiteFile(address string) (f Copy, ok bool) {
 	slashed := filepath.ToSlash(address)
 	if strings.EqualFold(path.Base(slashed), "robots.txt") {
 		slashed = path.Dir(slashed)
@@ -64,13 +59,20 @@ func parseSiteFile(address string) (f SiteFile, ok bool) {
 	if match := hostFileName.FindStringSubmatch(name); match != nil {
 		return siteFileOf(address, match[1], "")
 	}
-	return SiteFile{}, false
+	return Copy{}, false
 }
 
-func siteFileOf(address, host, timestamp string) (SiteFile, bool) {
+func siteFileOf(address, host, timestamp string) (Copy, bool) {
 	u, _, ok := weburl.ParseSite(host)
 	t, err := timetext.Parse(timestamp, 0)
-	return SiteFile{Address: address, Origin: u.Origin, Time: t}, ok && err == nil
+	c := Copy{
+		File: store.Entry{Address: address, Size: -1}, Origin: u.Origin, AnyScheme: true,
+		Kind: analyze.FetchSupplied, Time: t.Instant(), TimePrecision: t.Precision, Status: http.StatusOK,
+	}
+	if !c.Time.IsZero() {
+		c.Kind = analyze.FetchSnapshot
+	}
+	return c, ok && err == nil
 }
 
 func isSiteFile(entry store.Entry) bool {
@@ -105,7 +107,10 @@ func siteFilesInput(entries []store.Entry) Input {
 	for !strings.HasPrefix(last, folder) {
 		folder = folder[:strings.LastIndexAny(folder[:len(folder)-1], `/\`)+1]
 	}
-	in := Input{Name: store.Redact(first), Role: RoleRobots, Entry: entries[0], FolderName: store.Redact(folder)}
+	in := Input{
+		Name: store.Redact(first), Role: RoleRobots, Kind: KindSiteFiles,
+		Entry: entries[0], FolderName: store.Redact(folder),
+	}
 	for _, entry := range entries {
 		in.Files = append(in.Files, entry.Address[len(folder):])
 	}

@@ -27,7 +27,7 @@ func TestAPathNamesItsSiteAndTime(t *testing.T) {
 		got := ""
 		f, ok := parseSiteFile(address)
 		if ok {
-			got = strings.TrimSuffix(f.Origin.Host+" "+f.Time.Instant().Format(time.DateTime), " 0001-01-01 00:00:00")
+			got = strings.TrimSuffix(f.Origin.Host+" "+f.Time.Format(time.DateTime), " 0001-01-01 00:00:00")
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", address, got, want)

@@ -17,7 +17,7 @@ import (
 
 // SiteList returns the input that holds the list of --sites, or nil.
 func (p *Plan) SiteList() *Input {
-	i := slices.IndexFunc(p.Inputs, func(in Input) bool { return in.Role == RoleSites })
+	i := slices.IndexFunc(p.Inputs, func(in Input) bool { return in.Kind == KindSiteList })
 	if i < 0 {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (l *lister) addSiteList(ctx context.Context) error {
 	if in.Entry.IsFolder {
 		return fmt.Errorf("--sites: %s is a folder; name one file that lists the sites", in.Name)
 	}
-	in.Role, in.Entry.Address = RoleSites, absolute(in.Entry.Address)
+	in.Role, in.Kind, in.Entry.Address = RoleSites, KindSiteList, absolute(in.Entry.Address)
 	err = in.ReadSites(ctx, l.Client, sitelist.Columns{}, func(list *sitelist.Reader) error {
 		return l.checkSites(in.Name, list)
 	})

@@ -30,7 +30,7 @@ func (l *lister) addRobotsSource(ctx context.Context, word string) error {
 
 // asSource writes a source of robots.txt as the command takes it.
 func (l *lister) asSource(word string) string {
-	if l.command.SourcesOnly {
+	if l.plan.Needs.BySite {
 		return word
 	}
 	return "--robots " + word
@@ -126,7 +126,7 @@ func (f *foundFile) mayBeSourceTable() bool {
 }
 
 func (l *lister) addSourceTables(ctx context.Context, word string, files []foundFile) error {
-	hasBodies := slices.ContainsFunc(files, func(f foundFile) bool { return f.HoldsFiles })
+	hasBodies := slices.ContainsFunc(files, func(f foundFile) bool { return f.Kind == KindFileTable })
 	isRead := map[string]bool{} // by series
 	for _, f := range files {
 		if f.err == nil && f.series() != "" {
@@ -140,7 +140,7 @@ func (l *lister) addSourceTables(ctx context.Context, word string, files []found
 		case isNoSourceTable(f.err) && isRead[f.series()]: // It is a shard that cannot be read, and so a loss.
 			f.Unreadable, f.err = f.err.Error(), nil
 			taken = append(taken, f)
-		case isNoSourceTable(f.err), hasBodies && f.Role == RoleIndex:
+		case isNoSourceTable(f.err), hasBodies && f.Kind == KindIndex:
 			skipped = append(skipped, f.Name)
 		default:
 			taken = append(taken, f)

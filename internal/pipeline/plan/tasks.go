@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/store"
@@ -36,15 +37,15 @@ func (in *Input) InRobotsSubset() bool {
 // Cost estimates the work of scanning the input, in bytes.
 func (in *Input) Cost() int64 {
 	switch {
-	case in.Deferred:
+	case in.Kind == KindDeferred:
 		return 1
-	case in.Role == RoleSites, in.Role == RoleIndex: // The scan does not read these.
+	case in.Kind == KindSiteList, in.Kind == KindIndex: // The scan does not read these.
 		return fileCost
-	case in.Ranges != nil:
-		return fileCost + int64(len(in.Ranges))*smallReadCost
-	case in.Files != nil && !store.IsRemote(in.Entry.Address):
+	case in.Kind == KindRecords:
+		return fileCost + int64(len(in.Records))*smallReadCost
+	case in.Kind == KindSiteFiles && !store.IsRemote(in.Entry.Address):
 		return max(in.Entry.Size, 0) + int64(len(in.Files))*smallReadCost
-	case in.Files != nil:
+	case in.Kind == KindSiteFiles:
 		return max(in.Entry.Size, 0) + int64(len(in.Files))*fileCost
 	case in.Entry.Size >= 0:
 		return in.Entry.Size + fileCost
@@ -58,10 +59,17 @@ func (p *Plan) groupTasks() {
 	var total int64
 	for i := range p.Inputs {
 		total += p.Inputs[i].Cost()
+		if p.Inputs[i].Kind == KindIndex {
+			p.Indexes = append(p.Indexes, i)
+		}
 	}
 	p.ScanEnds = Batches(p.Inputs, max(minScanBytes, total/maxScanTasks+1))
-	for _, input := range p.Imports {
-		total += p.Inputs[input].Entry.Size
+	p.ScanEnds = append(p.ScanEnds, slices.Repeat([]int{len(p.Inputs)}, p.freeScanTasks())...)
+	for _, input := range slices.Concat(p.Imports, p.Indexes) {
+		total += max(p.Inputs[input].Entry.Size, 0)
+		if p.Inputs[input].Entry.Size < 0 {
+			total += typicalFile
+		}
 	}
 	p.EvaluateTasks = int(min(total/evaluateBytes+1, int64(max(localTasks, len(p.ScanEnds))), maxEvaluateTasks))
 }

@@ -11,57 +11,32 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/store"
-	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// importPlainFile emits the robots.txt of ORIGIN=FILE or ORIGIN@TIME=FILE.
-func (s *scanner) importPlainFile(ctx context.Context) error {
-	defer s.job.Advance(s.input.Cost())
-	body, err := s.readFile(ctx, s.input.Entry)
-	if err != nil {
-		return s.inputFailed(err)
-	}
-	site, _ := weburl.Parse(s.input.Origin)
-	s.counts.Records++
-	fetch := newSupplied(s.input.Name, analyze.FetchSupplied)
-	fetch.Time = s.input.From
-	fetch.SetBody(body)
-	return s.addSupplied(site.Origin, &fetch)
-}
-
-// importSiteFiles emits a fetch for each of the input's files, whose paths name their sites.
-func (s *scanner) importSiteFiles(ctx context.Context) error {
+// importCopies emits a fetch for each copy whose site is listed.
+func (s *scanner) importCopies(ctx context.Context, copies []plan.Copy) error {
 	defer s.job.Advance(s.input.Cost())
 	sites, err := s.job.Sites(ctx)
-	if err != nil {
-		return err
-	}
-	for _, file := range s.input.SiteFiles() {
-		if !sites.Covers(file.Origin) {
-			continue
-		}
-		if err := cmp.Or(s.importSiteFile(ctx, &file), ctx.Err()); err != nil {
-			return err
+	for i := 0; err == nil && i < len(copies); i++ {
+		if sites.Covers(copies[i].Origin) {
+			err = cmp.Or(s.importCopy(ctx, &copies[i]), ctx.Err())
 		}
 	}
-	return nil
+	return err
 }
 
-func (s *scanner) importSiteFile(ctx context.Context, file *plan.SiteFile) error {
+func (s *scanner) importCopy(ctx context.Context, file *plan.Copy) error {
 	s.counts.Records++
 	s.next.Ordinal++
-	fetch := newSupplied(file.Name, analyze.FetchSupplied)
-	fetch.Time, fetch.TimePrecision, fetch.AnyScheme = file.Time.Instant(), file.Time.Precision, true
-	if !fetch.Time.IsZero() {
-		fetch.Kind = analyze.FetchSnapshot
-	}
-	body, err := s.readFile(ctx, store.Entry{Address: file.Address, Size: -1})
+	fetch := newSupplied(file.Name, file.Kind)
+	fetch.Time, fetch.TimePrecision, fetch.AnyScheme = file.Time, file.TimePrecision, file.AnyScheme
+	body, err := s.readFile(ctx, file.File)
 	if err == nil {
-		fetch.SetBody(body)
+		setAnswer(&fetch, file.Status, body)
 		return s.addSupplied(file.Origin, &fetch)
 	}
-	failed := &plan.Input{Name: file.Name, Entry: store.Entry{Address: file.Address}}
+	failed := &plan.Input{Name: file.Name, Entry: file.File}
 	if !s.job.Plan.Options.KeepGoing {
 		return inputError{failed.Named(err)}
 	}
@@ -76,6 +51,9 @@ func (s *scanner) importSiteFile(ctx context.Context, file *plan.SiteFile) error
 
 // readFile returns as much of a robots.txt as is kept. It undoes gzip, in which downloads are often saved.
 func (s *scanner) readFile(ctx context.Context, entry store.Entry) ([]byte, error) {
+	if entry.Address == "" {
+		return nil, nil
+	}
 	object, err := s.job.Client.Open(ctx, entry)
 	if err != nil {
 		return nil, err

@@ -114,15 +114,21 @@ func (s *scanner) fetchOfRow(row *tablefile.FileRow) record.Fetch {
 	if row.HasStatus {
 		fetch.Status = row.Status
 	}
-	switch class := fetch.Status / 100; {
-	case record.HasRules(fetch.Status):
-		fetch.SetBody([]byte(row.Body))
-	case class == 3: // The table does not say where a redirect led, or what a 304 stood for.
+	setAnswer(&fetch, fetch.Status, []byte(row.Body))
+	return fetch
+}
+
+// setAnswer gives a supplied fetch its status, and the body or the fault that goes with that.
+func setAnswer(fetch *record.Fetch, status int, body []byte) {
+	fetch.Status = status
+	switch class := status / 100; {
+	case record.HasRules(status):
+		fetch.SetBody(body)
+	case class == 3: // The source does not say where a redirect led, or what a 304 stood for.
 		fetch.Fault = analyze.FaultUnresolved
 	case class != 4 && class != 5:
 		fetch.Fault = analyze.FaultBadStatus
 	}
-	return fetch
 }
 
 // newSupplied returns a successful fetch of a file that has no record in an archive.

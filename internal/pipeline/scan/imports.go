@@ -23,9 +23,6 @@ const bodiesShare = 16
 
 // importEarlierPart emits what a part of an earlier audit's robots or signals table holds.
 func (s *scanner) importEarlierPart(ctx context.Context) error {
-	if !s.input.Deferred { // The import stage counts tasks, and not bytes.
-		defer s.job.Advance(s.input.Cost())
-	}
 	folder, err := s.input.Earlier.Open(ctx, s.job.Client)
 	if err != nil {
 		return inputError{err}

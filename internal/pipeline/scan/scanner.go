@@ -82,27 +82,7 @@ func (s *scanner) scanInput(ctx context.Context, index int) error {
 	defer release()
 	s.limits = limits
 
-	var err error
-	switch {
-	case s.input.Unreadable != "":
-		err = s.emitUnreadable(s.input.Unreadable)
-	case s.input.Deferred && s.wantedHosts == nil:
-		s.job.Advance(s.input.Cost()) // An import task reads it.
-	case s.input.Role == plan.RoleSites, s.input.Role == plan.RoleIndex:
-		s.job.Advance(s.input.Cost()) // The stages that need these read them themselves.
-	case s.input.HoldsFiles:
-		err = s.importFileTable(ctx)
-	case s.input.Files != nil:
-		err = s.importSiteFiles(ctx)
-	case s.input.Ranges != nil:
-		err = s.readRanges(ctx)
-	case s.input.Origin != "":
-		err = s.importPlainFile(ctx)
-	case s.input.Earlier != nil && s.input.Role == plan.RoleRobots:
-		err = s.importEarlierPart(ctx)
-	default:
-		err = s.readCaptures(ctx)
-	}
+	err := s.readInput(ctx)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -111,6 +91,33 @@ func (s *scanner) scanInput(ctx context.Context, index int) error {
 	}
 	s.result.Inputs = append(s.result.Inputs, s.counts)
 	return err
+}
+
+func (s *scanner) readInput(ctx context.Context) error {
+	if s.input.Unreadable != "" {
+		return s.emitUnreadable(s.input.Unreadable)
+	}
+	switch s.input.Kind {
+	case plan.KindCaptures:
+		return s.readCaptures(ctx)
+	case plan.KindRecords:
+		return s.readRanges(ctx)
+	case plan.KindFileTable:
+		return s.importFileTable(ctx)
+	case plan.KindSiteFiles:
+		return s.importCopies(ctx, s.input.SiteFiles())
+	case plan.KindCopies:
+		return s.importCopies(ctx, s.input.Copies)
+	case plan.KindEarlier:
+		defer s.job.Advance(s.input.Cost())
+		return s.importEarlierPart(ctx)
+	case plan.KindDeferred:
+		if s.wantedHosts != nil { // This is its import task.
+			return s.importEarlierPart(ctx)
+		}
+	}
+	s.job.Advance(s.input.Cost()) // Another stage reads it.
+	return nil
 }
 
 // skipInput makes a problem of the input's failure, unless that failure must end the run.
@@ -151,7 +158,7 @@ func (s *scanner) readCaptures(ctx context.Context) error {
 	}
 	defer source.finish()
 
-	opts := plan.ReaderOptions(s.job.Plan.Options, s.input.Name, s.limits)
+	opts := s.job.Plan.ReaderOptions(s.input.Name, s.limits)
 	opts.Piece, opts.Keep = s.unit.piece, s.keep
 	reader := ingest.NewReader(source, opts)
 	defer reader.Close() //nolint:errcheck // only read

@@ -22,6 +22,7 @@ type Job struct {
 	Workers int
 	// Advance is told of progress: in bytes of input during the scan, and in tasks afterwards.
 	Advance func(int64)
+	Notice  func(string)
 
 	sites listedSites
 

@@ -23,6 +23,8 @@ type Task struct {
 
 // The stages that have results.
 const (
+	Index    = "index" // of a plan with indexes, as is Locate
+	Locate   = "locate"
 	Scan     = "scan"
 	Import   = "import" // of a plan that reads earlier audits selectively
 	Resolve  = "resolve"

@@ -17,6 +17,7 @@ var layers = [][]string{
 	{"internal/render", "internal/bodies"},
 	{"internal/pipeline/plan", "internal/pipeline/record"},
 	{"internal/pipeline/work"},
+	{"internal/pipeline/index"},
 	{"internal/pipeline/scan"},
 	{"internal/pipeline/resolve"},
 	{"internal/pipeline/evaluate"},

@@ -1,25 +1,37 @@
-package plan
+package index
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )
 
 // recordEnd is the length of the blank lines after a record, which some indexers leave out of its length.
 const recordEnd = int64(len("\r\n\r\n"))
 
-// PaddedRanges returns the bytes that NewRecordReader may read for the input's Ranges.
-func (in *Input) PaddedRanges() []store.Range {
+// sorted sorts the places of records, and drops those that repeat an offset.
+func sorted(places []store.Range) []store.Range {
+	slices.SortFunc(places, func(a, b store.Range) int {
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Length, a.Length))
+	})
+	return slices.CompactFunc(places, func(a, b store.Range) bool { return a.Offset == b.Offset })
+}
+
+// OpenRecords opens an archive for NewRecordReader to read its Records.
+func OpenRecords(ctx context.Context, client *store.Client, archive *plan.Input) (store.Object, error) {
 	var padded []store.Range
-	for _, place := range in.Ranges {
+	for _, place := range archive.Records {
 		if place.Length > 0 {
 			padded = append(padded, store.Range{Offset: place.Offset, Length: place.Length + recordEnd})
 		}
 	}
-	return padded
+	return client.OpenSparse(ctx, archive.Entry, padded)
 }
 
 // NewRecordReader returns a reader of the one record at a place in an archive. It sees the archive as ending after
