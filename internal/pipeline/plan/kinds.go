@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )
 
@@ -48,15 +49,29 @@ func (l *lister) wantsArchives(role Role) bool {
 	return role == RoleRobots || !l.plan.Needs.TablesOnly
 }
 
-func (l *lister) detect(ctx context.Context, entry store.Entry) (ingest.Kind, error) {
-	object, err := l.Client.OpenPart(ctx, entry, store.Range{})
-	if err != nil {
-		return 0, err
-	}
-	defer object.Close() //nolint:errcheck // only read
-	limits, release := l.Buffers.Claim()
-	defer release()
-	return l.plan.ReaderOptions("", limits).Detect(object)
+func (l *lister) detect(ctx context.Context, entry store.Entry) (kind ingest.Kind, err error) {
+	err = lookInto(ctx, l.Client, l.Buffers, entry, func(object store.Object, limits compression.Limits) error {
+		kind, err = l.plan.ReaderOptions("", limits).Detect(object)
+		return err
+	})
+	return kind, err
+}
+
+// readFirstRow returns the columns that a table or log is read by, and any fault that would end its scan at once.
+func (l *lister) readFirstRow(ctx context.Context, in *Input, urlsOnly bool) (columns map[string]string, err error) {
+	err = lookInto(ctx, l.Client, l.Buffers, in.Entry, func(object store.Object, limits compression.Limits) error {
+		opts := l.plan.ReaderOptions(in.Name, limits)
+		opts.URLsOnly = opts.URLsOnly || urlsOnly
+		reader := ingest.NewReader(object, opts)
+		defer reader.Close() //nolint:errcheck // only read
+		_, err := reader.Next()
+		columns = reader.Counts().Columns
+		if errors.Is(err, io.EOF) || errors.As(err, new(*ingest.Damage)) {
+			return nil
+		}
+		return err
+	})
+	return columns, in.Named(err)
 }
 
 // addOfKind adds an input. It also reads a row of the first table or log, so that a wrong column or
@@ -66,18 +81,8 @@ func (l *lister) addOfKind(ctx context.Context, in Input, kind ingest.Kind) erro
 		if kind == ingest.Table && l.seemsFileTable(ctx, &in) {
 			l.Notice(adviceOnFileTable(&in))
 		}
-		object, err := l.Client.OpenPart(ctx, in.Entry, store.Range{})
-		if err != nil {
+		if _, err := l.readFirstRow(ctx, &in, false); err != nil {
 			return err
-		}
-		defer object.Close() //nolint:errcheck // only read
-		limits, release := l.Buffers.Claim()
-		defer release()
-		reader := ingest.NewReader(object, l.plan.ReaderOptions(in.Name, limits))
-		defer reader.Close() //nolint:errcheck // only read
-		_, err = reader.Next()
-		if err != nil && !errors.Is(err, io.EOF) && !errors.As(err, new(*ingest.Damage)) {
-			return in.Named(err)
 		}
 		l.tableChecked = true
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
-	"github.com/robotsaudit/robotsaudit/internal/store"
 )
 
 // leastLogSize is less than any log with a line in it. Servers that have had no request leave smaller files, which
@@ -37,19 +36,8 @@ func (l *lister) markTableLogs(ctx context.Context, files []foundFile) {
 // isTableLog reports whether a table's URLs are put together from paths. If the table cannot be read, it reports
 // false, and leaves the error to whoever reads it next.
 func (l *lister) isTableLog(ctx context.Context, in Input) bool {
-	object, err := l.Client.OpenPart(ctx, in.Entry, store.Range{})
-	if err != nil {
-		return false
-	}
-	defer object.Close() //nolint:errcheck // only read
-	limits, release := l.Buffers.Claim()
-	defer release()
-	opts := l.plan.ReaderOptions(in.Name, limits)
-	opts.URLsOnly = true // A missing --origin is then no error.
-	reader := ingest.NewReader(object, opts)
-	defer reader.Close() //nolint:errcheck // only read
-	_, _ = reader.Next() // This chooses the columns.
-	return reader.Counts().Columns["path"] != ""
+	columns, _ := l.readFirstRow(ctx, &in, true) // For the URLs alone, a missing --origin is no error.
+	return columns["path"] != ""
 }
 
 // logSeries returns what a log's name shares with its other rotations, or "" if it is too small to hold a line.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/budget"
+	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 )
@@ -25,22 +26,32 @@ func (in *Input) Open(ctx context.Context, client *store.Client, piece ingest.Pi
 	return client.Open(ctx, in.Entry)
 }
 
-// ReadTable opens the input as a table of sites, and gives it to read.
-func (in *Input) ReadTable(
-	ctx context.Context, client *store.Client, buffers *budget.Budget, read func(*tablefile.SiteTable) error,
+// lookInto opens a file of which only a part is needed, with a share of the memory for buffers.
+func lookInto(
+	ctx context.Context, client *store.Client, buffers *budget.Budget, entry store.Entry,
+	read func(store.Object, compression.Limits) error,
 ) error {
-	object, err := client.OpenPart(ctx, in.Entry, store.Range{})
+	object, err := client.OpenPart(ctx, entry, store.Range{})
 	if err != nil {
 		return err
 	}
 	defer object.Close() //nolint:errcheck // only read
 	limits, release := buffers.Claim()
 	defer release()
-	table, err := tablefile.OpenSiteTable(object, limits)
-	if err != nil {
-		return err
-	}
-	return read(table)
+	return read(object, limits)
+}
+
+// ReadTable opens the input as a table of sites, and gives it to read.
+func (in *Input) ReadTable(
+	ctx context.Context, client *store.Client, buffers *budget.Budget, read func(*tablefile.SiteTable) error,
+) error {
+	return lookInto(ctx, client, buffers, in.Entry, func(object store.Object, limits compression.Limits) error {
+		table, err := tablefile.OpenSiteTable(object, limits)
+		if err != nil {
+			return err
+		}
+		return read(table)
+	})
 }
 
 // CheckSkippable returns nil if --keep-going may go on without an input whose reading ended with
