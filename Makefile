@@ -4,6 +4,7 @@ VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST_DIR  ?= dist
 BENCH_DIR ?= $(or $(TMPDIR),/tmp)/robotsaudit-bench
+BENCH_EARLIER ?= $(BENCH_DIR)/robotsaudit-e8f0dfd
 FUZZTIME  ?= 1m
 FUZZ_PACKAGES   ?= ./...
 ENGINE_PACKAGES ?= ./internal/engine ./cmd/robotsaudit
@@ -49,8 +50,15 @@ fuzz:
 		done; \
 	done
 
-bench: build
-	go run ./tools/bench -binary bin/robotsaudit -dir '$(BENCH_DIR)' $(addprefix -real ,$(real_archives)) $(BENCH_FLAGS)
+bench: build $(BENCH_EARLIER)
+	go run ./tools/bench -binary bin/robotsaudit -earlier '$(BENCH_EARLIER)' -dir '$(BENCH_DIR)' \
+		$(addprefix -real ,$(real_archives)) $(BENCH_FLAGS)
+
+# An earlier commit is built from the repository's history.
+$(BENCH_DIR)/robotsaudit-%:
+	mkdir -p '$@.src' && git archive $* | tar -x -C '$@.src'
+	CGO_ENABLED=0 go build -C '$@.src' -trimpath -buildvcs=false -o '$(abspath $@)' ./cmd/robotsaudit
+	rm -r '$@.src'
 
 # The tool is built as the product is, so that they share compiled packages.
 dist:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,32 +11,52 @@ import (
 
 const (
 	logOrigin = "https://www.site-0.example"
-	logFlags  = " --robots " + logOrigin + "=log/robots.txt " + memoryFlag
+	logTime   = "02/Jan/2006:15:04:05 -0700"
+	logFlags  = "log/access.log --origin " + logOrigin + " --robots " + logOrigin + "=log/robots.txt " + memoryFlag
 
-	// Of the log's User-Agents, the first logCrawlers are crawlers, each with a name of its own. The rest are browsers.
+	// Of the log's User-Agents, the first ownNames are crawlers with a name of their own, and those up to
+	// logCrawlers are versions of GPTBot. The rest are browsers. Each has a public address of its own.
+	ownNames    = 1000
+	logCrawlers = 1500
 	logAgents   = 5000
-	logCrawlers = 1000
+
+	logPrefixes = 10_000
 )
 
-// accessLog makes one site's combined log of a day, and a Parquet table of the same URLs and times.
+// parseLog is the peer: DuckDB reads the fields of the log that an audit keeps, and writes them as Parquet.
+const parseLog = `COPY (
+	SELECT '` + logOrigin + `' || split_part(request, ' ', 2) AS url, split_part(request, ' ', 1) AS method,
+		strptime(day || zone, '[%d/%b/%Y:%H:%M:%S%z]') AS fetch_time, status::INTEGER AS status, ip, referrer, agent
+	FROM read_csv('log/access.log', delim = ' ', quote = '"', header = false, all_varchar = true,
+		names = ['ip', 'ident', 'user', 'day', 'zone', 'request', 'status', 'bytes', 'referrer', 'agent'])
+) TO '` + outDir + `' (FORMAT parquet, COMPRESSION zstd)`
+
+// accessLog makes one site's combined log of a day, and a list of GPTBot's addresses.
 func accessLog(b *bench, dir string) error {
-	if err := os.WriteFile(filepath.Join(dir, "robots.txt"), []byte(privateRule), 0o644); err != nil {
-		return err
-	}
 	rows := filepath.Join(dir, "rows.csv")
-	err := writeFile(rows, func(truth io.Writer) error {
-		return writeFile(filepath.Join(dir, "access.log"), func(log io.Writer) error {
-			writeLog(log, truth, b.scaled(5_000_000))
-			return nil
-		})
-	})
-	if err == nil {
-		err = writeTables(dir, "FROM 'rows.csv'")
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, "robots.txt"), []byte(privateRule), 0o644),
+		writeFile(filepath.Join(dir, "prefixes.txt"), writePrefixes),
+		writeFile(rows, func(truth io.Writer) error {
+			return writeFile(filepath.Join(dir, "access.log"), func(log io.Writer) error {
+				writeLog(log, truth, b.scaled(5_000_000))
+				return nil
+			})
+		}),
+		writeTables(dir, "FROM 'rows.csv'"),
+		os.Remove(rows),
+	)
+}
+
+// network returns the first three bytes of the address of the nth User-Agent.
+func network(n int) string { return fmt.Sprintf("23.%d.%d", n/250, n%250) }
+
+// writePrefixes lists every other network, so that no two can be joined and half of GPTBot's requests are in range.
+func writePrefixes(w io.Writer) error {
+	for n := range logPrefixes {
+		fmt.Fprintf(w, "%s.0/24\n", network(2*n))
 	}
-	if err != nil {
-		return err
-	}
-	return os.Remove(rows)
+	return nil
 }
 
 // writeLog writes the lines of the log, and the right verdict of each as CSV.
@@ -53,18 +74,23 @@ func writeLog(log, truth io.Writer, lines int) {
 			verdict = "disallowed"
 		}
 		path := fmt.Sprintf("/%s/%016x", folder, uint64(i)*0x9e3779b97f4a7c15)
-		fmt.Fprintf(log, `10.0.%d.%d - - [%s] "GET %s HTTP/1.1" 200 5120 "%s/docs/%d" "%s"`+"\n",
-			agent/250, agent%250, at.Format("02/Jan/2006:15:04:05 -0700"), path, logOrigin, i%1000, logAgent(agent))
+		fmt.Fprintf(log, `%s.7 - - [%s] "GET %s HTTP/1.1" 200 5120 "%s/docs/%d" "%s"`+"\n",
+			network(agent), at.Format(logTime), path, logOrigin, i%1000, logAgent(agent))
 		fmt.Fprintf(truth, "%s%s,%d,%s,%[4]s\n", logOrigin, path, at.Unix(), verdict)
 	}
 }
 
 func logAgent(n int) string {
-	if n < logCrawlers {
-		// A product token has no digits.
-		return fmt.Sprintf("Mozilla/5.0 (compatible; X%c%c%cBot/1.0; +https://bot.example/)",
-			'a'+n/100, 'a'+n/10%10, 'a'+n%10)
+	switch {
+	case n < ownNames:
+		return crawlerAgent(n)
+	case n < logCrawlers:
+		return fmt.Sprintf("Mozilla/5.0 (compatible; GPTBot/1.%d; +https://openai.com/gptbot)", n)
 	}
 	return fmt.Sprintf("Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "+
 		"Chrome/126.0.%d.0 Safari/537.36", n)
+}
+
+func crawlerAgent(n int) string {
+	return "Mozilla/5.0 (compatible; " + botName(n) + "/1.0; +https://bot.example/)"
 }

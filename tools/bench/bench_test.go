@@ -75,18 +75,42 @@ func TestTargets(t *testing.T) {
 		got  result
 		want string
 	}{
-		{row{maxRatio: 1.5}, got, "1.50|100|≤ 1.5×|yes"},
-		{row{maxRatio: 1.25}, got, "1.50|100|≤ 1.25×|**no**"},
-		{row{minSpeedUp: 1.6}, got, "2.00|100|≥ 1.6× faster|yes"},
-		{row{minSpeedUp: 1.6}, base, "1.00||≥ 1.6× faster|**no**"},
-		{row{maxRatio: 2, maxMiB: 99}, got, "1.50|100|≤ 2×, ≤ 99 MiB|**no**"},
-		{row{maxMiB: 99}, base, "1.00||≤ 99 MiB|not measured"},
-		{row{maxRatio: 2}, result{err: errors.New("wrong")}, "||≤ 2×|**failed**"},
+		{row{maxRatio: 1.5}, got, "100|||1.50|≤ 1.5×|"},
+		{row{maxRatio: 1.25}, got, "100|||1.50||**≤ 1.25×**"},
+		{row{minSpeedUp: 1.6}, got, "100|||2.00|≥ 1.6× faster|"},
+		{row{minSpeedUp: 1.6}, base, "|||1.00||**≥ 1.6× faster**"},
+		{row{maxRatio: 2, maxMiB: 99}, got, "100|||1.50|≤ 2×|**≤ 99 MiB**"},
+		{row{maxMiB: 99}, base, "|||1.00||"},
+		{row{maxOfEarlier: 0.75}, got, "100|0.75||1.50|≤ 0.75 of `e8f0dfd`|"},
+		{row{maxOfEarlier: 0.7}, got, "100|0.75||1.50||**≤ 0.7 of `e8f0dfd`**"},
+		{row{maxRatio: 2}, result{err: errors.New("wrong")}, "|||||**failed**"},
 	} {
-		c.row.baseline = &job{}
-		if cells := strings.Join(c.row.cells(c.got, base)[5:], "|"); cells != c.want {
+		c.row.job, c.row.baseline = command("run"), &job{}
+		selected := []row{c.row}
+		addEarlierJobs(selected)
+		results := map[*job]result{c.row.job: c.got, c.row.baseline: base, selected[0].earlierJob: {cpu: 4 * time.Second}}
+		if cells := strings.Join(selected[0].cells(results)[3:], "|"); cells != c.want {
 			t.Errorf("got %s, want %s", cells, c.want)
 		}
+	}
+}
+
+func TestEveryRedirectOfTheStudyGetsItsTarget(t *testing.T) {
+	fetch := func(id, url, response string) []warcRecord {
+		header := "WARC/1.0\r\nWARC-Date: " + id + "\r\nWARC-Target-URI: " + url + "\r\nWARC-Type: "
+		return []warcRecord{
+			{header + "request\r\n\r\n", "GET /robots.txt HTTP/1.1\r\nHost: a\r\n\r\n"},
+			{header + "response\r\n\r\n", "HTTP/1.1 " + response + "\r\n\r\n"},
+		}
+	}
+	records := slices.Concat(
+		fetch("1", "http://a.example/robots.txt", "301 Moved\r\nLocation: /home"),
+		fetch("2", "http://b.example/robots.txt", "301 Moved\r\nLocation: http://c.example/robots.txt"),
+		fetch("3", "http://c.example/robots.txt", "200 OK"))
+	want := fetch("1", "http://a.example/home", "200 OK")
+	want[0].block = "GET /home HTTP/1.1\r\nHost: a.example\r\n\r\n"
+	if got := redirectTargets(records); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

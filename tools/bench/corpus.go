@@ -33,11 +33,13 @@ var corpora = map[string]generator{
 	"table-3m":   urlTable(3_000_000, 0.05),
 	"table-12m":  urlTable(12_000_000, 0.05),
 	"hot":        urlTable(12_000_000, 0.9),
-	"origins":    manyOrigins,
+	"origins":    manyOrigins(200_000),
+	"origins-1m": manyOrigins(1_000_000),
 	"fetches":    manyFetches,
 	"history":    history(200_000),
 	"history-2m": history(2_000_000),
-	"growth":     growth,
+	"growth":     scenariosOf("growth"),
+	"limits":     scenariosOf("limits"),
 	"log":        accessLog,
 }
 
@@ -62,7 +64,8 @@ func (b *bench) ensureCorpora(j *job) error {
 		}
 		log.Printf("making the corpus %s", name)
 		// Linux includes a parent's peak memory in its children's, so a separate process generates the corpus.
-		cmd := b.command(b.self, "-dir", b.dir, "-scale", fmt.Sprint(b.scale), "-real", b.realDir, "generate", name)
+		cmd := b.command(b.self, "-binary", b.binary, "-dir", b.dir, "-scale", fmt.Sprint(b.scale), "-real", b.realDir,
+			"generate", name)
 		if _, err := output(cmd); err != nil {
 			return err
 		}

@@ -8,14 +8,16 @@ import (
 // maxGrowth is how many times the CPU ten times the input may cost.
 const maxGrowth = 15
 
+// tenfold returns a row that compares a job on a scenario with the same job on a tenth of it.
+func tenfold(name, work string, s *scenario, jobOf func(dir string) *job) row {
+	return row{
+		name: s.corpus + "-" + name, work: work, maxRatio: maxGrowth,
+		job: jobOf(s.dir(true)), baseline: named("A tenth of that", jobOf(s.dir(false))),
+	}
+}
+
 // growthRows show whether cost grows faster than the input, on inputs that are made to provoke it.
 func growthRows() []row {
-	tenfold := func(name, work string, s *scenario, jobOf func(dir string) *job) row {
-		return row{
-			name: "growth-" + name, work: work, maxRatio: maxGrowth,
-			job: jobOf(s.dir(true)), baseline: named("A tenth of that", jobOf(s.dir(false))),
-		}
-	}
 	revisitsRow := tenfold("revisits", "5,000 revisits of one 100 KB robots.txt", &revisits, auditScenario)
 	revisitsRow.maxRatio = 4
 	large, year := largeVersions.dir(true), dailyVersions.dir(true)
@@ -31,8 +33,8 @@ func growthRows() []row {
 		{name: "growth-large", work: "Six versions of a 260 KB robots.txt, `" + memoryFlag + "`", maxRatio: 3,
 			job: auditScenario(large), baseline: named("`--memory 2GiB`", auditScenarioWith(large, "--memory 2GiB"))},
 		{name: "growth-daily", work: "`filter --at fetch` of 50,000 rows scattered over 365 versions", maxRatio: 3,
-			job: filterScenario(year, ""), baseline: yearAudited},
-		{name: "growth-reserved", work: "The same with `--drop-reserved`", maxRatio: 3,
+			job: filterScenario(year, "--drop-reserved=false"), baseline: yearAudited},
+		{name: "growth-reserved", work: "The same, removing reserved rows too", maxRatio: 3,
 			job: filterScenario(year, "--drop-reserved"), baseline: yearAudited},
 	}
 }
@@ -64,10 +66,10 @@ func auditForOwnAgents(dir string) *job {
 }
 
 func filterScenario(dir, flags string) *job {
-	command := fmt.Sprintf("%s filter --quiet %s/urls.csv --robots %[2]s/crawl.warc.gz --agent CCBot --at fetch -o %s",
+	line := fmt.Sprintf("%s filter --quiet %s/urls.csv --robots %[2]s/crawl.warc.gz --agent CCBot --at fetch -o %s",
 		ours, dir, outDir)
 	return &job{
-		name: "filter " + flags, args: strings.Fields(command + " " + memoryFlag + " " + flags),
+		name: "filter " + flags, args: strings.Fields(line + " " + memoryFlag + " " + flags),
 		check: fmt.Sprintf(`
 			WITH got AS (
 				SELECT url, 'allowed' FROM '%[1]s/kept/*.csv'
@@ -83,10 +85,10 @@ func explainScenario(dir string) *job { return afterAudit(dir, "explain", busySi
 func exportScenario(dir string) *job { return afterAudit(dir, "export", "-o", outDir+"/findings.wacz") }
 
 // afterAudit returns a job that runs a command on the scenario's audit.
-func afterAudit(dir, command string, args ...string) *job {
+func afterAudit(dir, verb string, args ...string) *job {
 	audited := dir + "/audit"
 	return &job{
-		name: dir, args: append([]string{ours, command, audited}, args...), prints: dir + "/prints.txt",
-		before: &job{args: strings.Fields(ours + " run --quiet --overwrite -o " + audited + " " + scenarioInputs(dir))},
+		name: dir, args: append([]string{ours, verb, audited}, args...), prints: dir + "/prints.txt",
+		before: []*job{command("run --quiet --overwrite -o " + audited + " " + scenarioInputs(dir))},
 	}
 }

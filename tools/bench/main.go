@@ -1,7 +1,8 @@
-// Command bench measures robotsaudit beside its peers, checks its verdicts, and
-// prints a Markdown table of ratios and peak memory. It needs igzip and duckdb.
+// Command bench measures robotsaudit beside its peers and an earlier build, checks its
+// verdicts, and prints a Markdown table of ratios and peak memory. It needs igzip and duckdb.
 //
 //	go run ./tools/bench -binary bin/robotsaudit -dir /tmp/bench
+//	go run ./tools/bench -only 'table,growth-*' -scale 0.1 -runs 1
 //
 // It fails if a run fails or gives a wrong verdict. A missed target only shows
 // in the table, since timings depend on the machine.
@@ -16,11 +17,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // A bench holds the settings of one invocation. Paths are absolute.
 type bench struct {
 	binary, self string
+	earlier      string // a build of earlierCommit, or ""
+	timeout      time.Duration
 	dir          string // holds the corpora of this scale; every program runs in it
 	realDir      string
 	scale        float64
@@ -38,11 +42,13 @@ func main() {
 func run() error {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "bin/robotsaudit", "the robotsaudit to measure")
+	flag.StringVar(&b.earlier, "earlier", "", "a build of "+earlierCommit+", to compare with")
 	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "robotsaudit-bench"), "where corpora are made and kept")
 	flag.StringVar(&b.realDir, "real", "", "a folder of real .warc.gz files, for the rows that need one")
 	flag.Float64Var(&b.scale, "scale", 1, "the size of each corpus; targets apply at 1")
 	flag.IntVar(&b.runs, "runs", 3, "how often to run each program; the best run counts")
-	only := flag.String("only", "", "the rows to run, between commas: "+strings.Join(rowNames(), ", "))
+	flag.DurationVar(&b.timeout, "timeout", 10*time.Minute, "how long a run may take before it counts as failed")
+	only := flag.String("only", "", "the rows to run, between commas, with * for any text: "+strings.Join(rowNames(), ", "))
 	flag.Parse()
 
 	// The program calls itself for what must run in a process of its own.
@@ -60,6 +66,9 @@ func run() error {
 	}
 	if err := b.setUp(); err != nil {
 		return err
+	}
+	if b.earlier != "" {
+		addEarlierJobs(selected)
 	}
 	results, err := b.measureAll(jobsOf(selected))
 	if err != nil {
@@ -81,7 +90,7 @@ func (b *bench) setUp() (err error) {
 	}
 	b.binary, _ = exec.LookPath(b.binary)
 	b.dir = filepath.Join(b.dir, fmt.Sprint("scale-", b.scale))
-	for _, path := range []*string{&b.binary, &b.dir, &b.realDir} {
+	for _, path := range []*string{&b.binary, &b.earlier, &b.dir, &b.realDir} {
 		if *path != "" {
 			if *path, err = filepath.Abs(*path); err != nil {
 				return err

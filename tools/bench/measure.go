@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -30,11 +31,10 @@ func (b *bench) measureAll(jobs []*job) (map[*job]result, error) {
 		if err := b.ensureCorpora(j); err != nil {
 			return nil, err
 		}
-		if j.before == nil {
-			continue
-		}
-		if err := b.measure(j.before).err; err != nil {
-			return nil, err
+		for _, step := range j.before {
+			if err := b.measure(step).err; err != nil {
+				return nil, err
+			}
 		}
 	}
 	results := map[*job]result{}
@@ -48,7 +48,7 @@ func (b *bench) measureAll(jobs []*job) (map[*job]result, error) {
 				round+1, b.runs, j.name, r.cpu.Seconds(), r.clock.Seconds(), r.peakMiB)
 			if round > 0 {
 				r = results[j].join(r)
-			} else if r.err == nil && slices.Contains(j.args, "trend") {
+			} else if r.err == nil && j.truth != "" && slices.Contains(j.args, "trend") {
 				r.err = b.checkTrend(j)
 			} else if r.err == nil && j.truth != "" {
 				r.err = b.checkVerdicts(j)
@@ -65,7 +65,11 @@ func (b *bench) measure(j *job) result {
 	if err := os.RemoveAll(filepath.Join(b.dir, outDir)); err != nil {
 		return result{err: err}
 	}
-	cmd := b.command(b.commandLine(j)...)
+	ctx, cancel := context.WithTimeout(context.Background(), b.timeout)
+	defer cancel()
+	line := b.commandLine(j)
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+	cmd.Dir = b.dir
 	start := time.Now()
 	printed, err := output(cmd)
 	clock := time.Since(start)
@@ -73,7 +77,8 @@ func (b *bench) measure(j *job) result {
 	if state == nil {
 		return result{err: err}
 	}
-	if j.mayLose && state.ExitCode() == 3 {
+	// A panic has the exit code of wrong usage.
+	if slices.Contains(j.exits, state.ExitCode()) && !strings.Contains(err.Error(), "\ngoroutine ") {
 		err = nil
 	}
 	if err == nil && j.prints != "" {
@@ -92,6 +97,8 @@ func (b *bench) commandLine(j *job) []string {
 		switch {
 		case arg == ours:
 			line = append(line, b.binary)
+		case arg == earlier:
+			line = append(line, b.earlier)
 		case arg == self:
 			line = append(line, b.self)
 		case strings.Contains(arg, "/*"):

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -9,23 +10,30 @@ import (
 // A job is one command line. Its paths start with the name of a corpus, or are outDir.
 type job struct {
 	name      string
-	args      []string // the first is ours, self, or a program on PATH
+	args      []string // the first is ours, earlier, self, or a program on PATH
 	truth     string   // the file of right verdicts, if there is one
 	gptbot    bool     // GPTBot is among the agents, so its verdicts are checked too
 	check     string   // or else a query that counts the wrong rows of the output
 	prints    string   // or else a file with a line that it must print
-	before    *job     // makes one of its inputs, and is run once and not measured
+	before    []*job   // make its inputs, and are run once and not measured
 	openFiles int      // a limit, if not 0
-	mayLose   bool     // the inputs are damaged, so exit code 3 (records lost) is no failure
+	exits     []int    // the exit codes beside 0 that are no failure
 }
 
 const (
-	ours   = "robotsaudit" // stands for the binary being measured
-	self   = "bench"       // stands for this program
-	outDir = "out"
+	ours    = "robotsaudit" // stands for the binary being measured
+	earlier = "earlier"     // stands for the build of earlierCommit
+	self    = "bench"       // stands for this program
+	outDir  = "out"
 	// studyDir holds the audit that filters take robots.txt from.
 	studyDir = "audited"
 )
+
+// earlierCommit is the release that the targets of speed are set against.
+const earlierCommit = "e8f0dfd"
+
+// command returns a job that runs the binary being measured.
+func command(line string) *job { return &job{name: line, args: strings.Fields(ours + " " + line)} }
 
 func audit(name, truth, args string) *job {
 	return &job{name: name, truth: truth, args: strings.Fields(ours + " run --quiet -o " + outDir + " " + args)}
@@ -49,7 +57,7 @@ func auditStudy(agents string) *job {
 func filterByStudy(table string) *job {
 	return &job{
 		name: table, check: filterCheck(table),
-		before: &job{args: strings.Fields(ours + " run --quiet --overwrite study/robotstxt -o " + studyDir)},
+		before: []*job{command("run --quiet --overwrite study/robotstxt -o " + studyDir)},
 		args: strings.Fields(
 			ours + " filter --quiet --agent GPTBot --robots " + studyDir + " -o " + outDir + " " + table),
 	}
@@ -57,6 +65,10 @@ func filterByStudy(table string) *job {
 
 func igzip(files string) *job {
 	return &job{name: "igzip -t", args: []string{"igzip", "-t", files}}
+}
+
+func duckDB(work, query string) *job {
+	return &job{name: "DuckDB " + work, args: []string{"duckdb", "-c", query}}
 }
 
 // withGoInflater makes j use the inflater that arm64 does, by hiding a feature that the assembly needs.
@@ -78,6 +90,9 @@ type row struct {
 	maxRatio      float64 // of CPU times; 0 for no target
 	minSpeedUp    float64 // if not 0, clock times are compared instead
 	maxMiB        float64
+	// maxOfEarlier is the target for the CPU time against earlierJob, which is the same job in the earlier build.
+	maxOfEarlier float64
+	earlierJob   *job
 }
 
 const (
@@ -97,14 +112,15 @@ var rows = func() []row {
 	pagesInflated := igzip("pages/*/*.gz")
 	small := auditCrawl("small", "")
 	table := auditTable("table-3m", "robots", "")
-	duckSort := &job{name: "DuckDB sort and rewrite", args: []string{"duckdb", "-c",
-		"COPY (FROM 'table-3m/urls.parquet' ORDER BY url) TO '" + outDir + "' (FORMAT parquet, COMPRESSION zstd)"}}
+	duckSort := duckDB("sort and rewrite",
+		"COPY (FROM 'table-3m/urls.parquet' ORDER BY url) TO '"+outDir+"' (FORMAT parquet, COMPRESSION zstd)")
+	log := audit("log", "log/truth.parquet", logFlags)
 	twenty := auditTable("table-3m", "robots", "--agent "+twentyAgents)
 	twenty.gptbot = true
 	files := auditCrawl("files", memoryFlag)
 	files.openFiles = 256
 	realFiles := audit("real", "", "real/warc")
-	realFiles.mayLose = true
+	realFiles.exits = []int{3} // Some of the real files are damaged.
 	studyInflated := igzip("study/robotstxt/*")
 
 	return append([]row{
@@ -113,47 +129,50 @@ var rows = func() []row {
 			job: auditCrawl("pages", "--skim"), baseline: pagesInflated, maxRatio: 0.2},
 		{name: "go-inflater", work: "The same with the Go inflater, which arm64 uses",
 			job: withGoInflater(auditCrawl("pages", "")), baseline: pagesInflated, maxRatio: 1.15},
-		{name: "signals", work: "The same with `--signals`",
-			job: auditCrawl("pages", "--signals"), baseline: pages, maxRatio: 1.2},
+		{name: "signals", work: "The same, against reading no statements",
+			job: pages, baseline: named("`--signals=false`", auditCrawl("pages", "--signals=false")), maxRatio: 1.2},
 		{name: "pages-peer", work: "The same, against a Go pipeline", job: pages, baseline: goPipeline("pages")},
 		{name: "workers", work: "The same in one file, 2 workers", minSpeedUp: 1.6,
 			job:      audit("2 workers", "pages/truth.csv", "joined/all.warc.gz --workers 2"),
 			baseline: audit("1 worker", "pages/truth.csv", "joined/all.warc.gz --workers 1")},
 		{name: "small", work: "300,000 tiny pages on 30,000 sites",
-			job: small, baseline: igzip("small/*/*.gz"), maxRatio: 1},
+			job: small, baseline: igzip("small/*/*.gz"), maxRatio: 1, maxOfEarlier: 1},
 		{name: "small-peer", work: "The same, against a Go pipeline", job: small, baseline: goPipeline("small")},
 		{name: "table", work: "3 million URLs of those sites in Parquet",
-			job: table, baseline: duckSort, maxRatio: 1.25},
+			job: table, baseline: duckSort, maxRatio: 1, maxOfEarlier: 0.7},
 		{name: "agents", work: "The same for twenty agents", job: twenty, baseline: table, maxRatio: 2},
 		{name: "memory", work: "12 million URLs, `" + memoryFlag + "`", maxRatio: 12, maxMiB: memoryBound,
 			job:      auditTable("table-12m", "robots", memoryFlag),
 			baseline: auditTable("table-1.2m", "robots", memoryFlag)},
 		{name: "hot", work: "The same with 90% on one origin",
 			job: auditTable("hot", "robots", memoryFlag), maxMiB: memoryBound},
-		{name: "origins", work: "3 million URLs on a million origins",
-			job: auditTable("origins", "origins", memoryFlag), maxMiB: memoryBound},
+		{name: "origins", work: "600,000 URLs on 200,000 origins",
+			job: auditTable("origins", "origins", ""), maxOfEarlier: 0.7},
+		{name: "origins-memory", work: "Five times that, `" + memoryFlag + "`",
+			job: auditTable("origins-1m", "origins-1m", memoryFlag), maxMiB: memoryBound},
 		{name: "fetches", work: "1.2 million URLs and 10,000 different robots.txt on one origin",
 			job: auditTable("fetches", "fetches", memoryFlag), maxMiB: memoryBound},
 		{name: "log", work: "5 million lines of a combined log with 5,000 User-Agents",
-			maxRatio: 2, maxMiB: memoryBound,
-			job:      audit("log", "log/truth.parquet", "log/access.log --origin "+logOrigin+logFlags),
-			baseline: audit("its URLs in Parquet", "", "log/urls.parquet"+logFlags)},
+			job: log, baseline: duckDB("parse and rewrite", parseLog),
+			maxRatio: 1, maxOfEarlier: 0.65, maxMiB: memoryBound},
+		{name: "addresses", work: "The same, checked against 10,000 prefixes", baseline: log, maxRatio: 1.1,
+			job: audit("log --addresses", "log/truth.parquet", logFlags+" --addresses GPTBot=log/prefixes.txt")},
 		{name: "trend", work: "A monthly trend of 200,000 sites over five years, for 19 agents", maxRatio: 1,
 			job: trend("history", ""), baseline: audit("run", "", "--robots "+historyFlags("history"))},
 		{name: "trend-memory", work: "Ten times the sites, `" + memoryFlag + "`",
 			job: trend("history-2m", memoryFlag), maxMiB: memoryBound},
 		{name: "files", work: "20,000 files under `ulimit -n 256`", job: files, maxMiB: memoryBound},
 		{name: "real", work: "Real archives of pages, repeated",
-			job: realFiles, baseline: igzip("real/warc/*"), maxRatio: 1},
-		{name: "study", work: "Common Crawl's robots.txt of 150,000 sites",
-			job: auditStudy("GPTBot"), baseline: studyInflated, maxRatio: 1.6},
+			job: realFiles, baseline: igzip("real/warc/*"), maxRatio: 0.8, maxOfEarlier: 1.05},
+		{name: "study", work: "Common Crawl's robots.txt of 170,000 sites",
+			job: auditStudy("GPTBot"), baseline: studyInflated, maxRatio: 2, maxOfEarlier: 0.9},
 		{name: "study-agents", work: "The same for 19 agents",
-			job: auditStudy(nineteenAgents), baseline: studyInflated, maxRatio: 2},
+			job: auditStudy(nineteenAgents), baseline: studyInflated, maxRatio: 2.2, maxOfEarlier: 0.85},
 		{name: "filter-one", work: "Filtering one row by that audit",
 			job: filterByStudy("study/one.parquet"), baseline: studyInflated, maxRatio: 0.1},
 		{name: "filter-many", work: "The same for 10,000 scattered rows",
 			job: filterByStudy("study/scattered.parquet"), baseline: studyInflated, maxRatio: 0.4},
-	}, growthRows()...)
+	}, append(growthRows(), limitRows()...)...)
 }()
 
 func (r row) needsReal() bool { return slices.ContainsFunc(r.job.corpora(), isReal) }
@@ -171,24 +190,39 @@ func selectRows(only string, haveReal bool) ([]row, error) {
 		return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.needsReal() && !haveReal }), nil
 	}
 	var selected []row
-	for name := range strings.SplitSeq(only, ",") {
-		i := slices.Index(rowNames(), strings.TrimSpace(name))
-		if i < 0 {
-			return nil, fmt.Errorf("there is no row named %q; the rows are %s", name, strings.Join(rowNames(), ", "))
+	for pattern := range strings.SplitSeq(only, ",") {
+		before := len(selected)
+		for _, r := range rows {
+			if matches, _ := path.Match(strings.TrimSpace(pattern), r.name); !matches {
+				continue
+			}
+			if r.needsReal() && !haveReal {
+				return nil, fmt.Errorf("the row named %s needs -real", r.name)
+			}
+			selected = append(selected, r)
 		}
-		if rows[i].needsReal() && !haveReal {
-			return nil, fmt.Errorf("the row named %s needs -real", rows[i].name)
+		if len(selected) == before {
+			return nil, fmt.Errorf("there is no row named %q; the rows are %s", pattern, strings.Join(rowNames(), ", "))
 		}
-		selected = append(selected, rows[i])
 	}
 	return selected, nil
+}
+
+// addEarlierJobs gives an earlierJob to each row that has a target against it. Its output is not checked.
+func addEarlierJobs(selected []row) {
+	for i, r := range selected {
+		if r.maxOfEarlier > 0 {
+			args := append([]string{earlier}, r.job.args[1:]...)
+			selected[i].earlierJob = &job{name: r.job.name + " at " + earlierCommit, args: args, exits: r.job.exits}
+		}
+	}
 }
 
 // jobsOf lists each job once, next to what it is compared with.
 func jobsOf(selected []row) []*job {
 	var jobs []*job
 	for _, r := range selected {
-		for _, j := range []*job{r.baseline, r.job} {
+		for _, j := range []*job{r.baseline, r.earlierJob, r.job} {
 			if j != nil && !slices.Contains(jobs, j) {
 				jobs = append(jobs, j)
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -23,42 +24,55 @@ const (
 
 // A scenario is an input of the growth rows. The corpus has it at its size, and at a tenth of that.
 type scenario struct {
-	name string
-	size int
-	fill func(in *scenarioInput, size int)
+	corpus, name string
+	size         int
+	fill         func(in *scenarioInput, size int)
+}
+
+var scenarios = []*scenario{
+	&allowVersions, &sameSecond, &outage, &parked, &ownGroups, &revisits, &findings, &largeVersions, &dailyVersions,
+	&crawlerNames, &snapshots, &siteFindings, &emptyResources, &repeatedFinding, &emptyHeaders, &manyKeys, &manyAgents,
+	&manySegments, &unnamedFiles,
 }
 
 // dir returns the folder of one of the scenario's two sizes.
 func (s *scenario) dir(isWhole bool) string {
 	if isWhole {
-		return "growth/" + s.name
+		return s.corpus + "/" + s.name
 	}
-	return "growth/" + s.name + "-tenth"
+	return s.corpus + "/" + s.name + "-tenth"
 }
 
-// growth writes every scenario.
-func growth(b *bench, _ string) error {
-	for _, s := range []*scenario{
-		&allowVersions, &sameSecond, &outage, &parked, &ownGroups, &revisits, &findings, &largeVersions, &dailyVersions,
-	} {
-		tenth := b.scaled(s.size / 10)
-		for dir, size := range map[string]int{s.dir(false): tenth, s.dir(true): 10 * tenth} {
-			in := &scenarioInput{texts: map[string]*strings.Builder{}}
-			in.addLine("urls.csv", "url,fetch_time")
-			in.addLine("truth.csv", "url,ccbot,gptbot")
-			s.fill(in, size)
-			if err := in.write(filepath.Join(b.dir, dir)); err != nil {
-				return err
+// scenariosOf writes every scenario of a corpus.
+func scenariosOf(corpus string) generator {
+	return func(b *bench, _ string) (err error) {
+		for _, s := range scenarios {
+			if s.corpus == corpus && err == nil {
+				tenth := b.scaled(s.size / 10)
+				err = errors.Join(s.write(b, s.dir(false), tenth), s.write(b, s.dir(true), 10*tenth))
 			}
 		}
+		return err
 	}
-	return nil
+}
+
+func (s *scenario) write(b *bench, dir string, size int) error {
+	in := &scenarioInput{texts: map[string]*strings.Builder{}}
+	in.addLine("urls.csv", "url,fetch_time")
+	in.addLine("truth.csv", "url,ccbot,gptbot")
+	s.fill(in, size)
+	if err := in.write(filepath.Join(b.dir, dir)); err != nil || in.editBundle == nil {
+		return err
+	}
+	return b.writeEditedBundle(dir, in.editBundle)
 }
 
 // A scenarioInput is an archive, and text files by name. Its times count from firstFetch.
 type scenarioInput struct {
 	records [][]byte
 	texts   map[string]*strings.Builder
+	// editBundle, if set, changes the files of a bundle that is exported from the audit of the input.
+	editBundle func(name, content string) string
 }
 
 func (in *scenarioInput) addLine(file string, values ...string) {
@@ -125,7 +139,7 @@ func manyRules(count int) string {
 
 func numbered(version int, rules string) string { return fmt.Sprintf("# %d\n%s", version, rules) }
 
-var allowVersions = scenario{"versions", 3000, func(in *scenarioInput, versions int) {
+var allowVersions = scenario{"growth", "versions", 3000, func(in *scenarioInput, versions int) {
 	for i := range versions {
 		in.addVersion(spread(i, versions), fmt.Sprintf("%sAllow: /news/%d\n", privateRule, i))
 	}
@@ -134,7 +148,7 @@ var allowVersions = scenario{"versions", 3000, func(in *scenarioInput, versions 
 	}
 }}
 
-var sameSecond = scenario{"same-second", 3000, func(in *scenarioInput, versions int) {
+var sameSecond = scenario{"growth", "same-second", 3000, func(in *scenarioInput, versions int) {
 	for i := range versions {
 		in.addVersion(0, numbered(i, privateRule))
 	}
@@ -144,7 +158,7 @@ var sameSecond = scenario{"same-second", 3000, func(in *scenarioInput, versions 
 }}
 
 // In outage, the rules change just before the failures. So the verdict is in doubt, and explain must show why.
-var outage = scenario{"outage", 10_000, func(in *scenarioInput, failures int) {
+var outage = scenario{"growth", "outage", 10_000, func(in *scenarioInput, failures int) {
 	in.addVersion(0, "")
 	in.addVersion(time.Second, privateRule)
 	for i := range failures {
@@ -154,7 +168,7 @@ var outage = scenario{"outage", 10_000, func(in *scenarioInput, failures int) {
 	in.addLine("prints.txt", "UNKNOWN (rules_changed)")
 }}
 
-var parked = scenario{"parked", 30_000, func(in *scenarioInput, domains int) {
+var parked = scenario{"growth", "parked", 30_000, func(in *scenarioInput, domains int) {
 	for i := range domains {
 		site, target := fmt.Sprintf("https://s%d.example", i), fmt.Sprintf("%s/parked?domain=%d", busySite, i)
 		in.addResponse(site+"/robots.txt", 0, 301, "", "Location: "+target)
@@ -163,7 +177,7 @@ var parked = scenario{"parked", 30_000, func(in *scenarioInput, domains int) {
 	}
 }}
 
-var ownGroups = scenario{"agents", 500, func(in *scenarioInput, agents int) {
+var ownGroups = scenario{"growth", "agents", 500, func(in *scenarioInput, agents int) {
 	const urls = 20_000
 	folderOf := func(i int) string { return fmt.Sprint("f", i%min(agents, 10)) }
 	var rules strings.Builder
@@ -186,7 +200,7 @@ func botName(n int) string {
 }
 
 // In revisits, the original is too old to judge the pages, so their verdicts show that a revisit has its body.
-var revisits = scenario{"revisits", 5000, func(in *scenarioInput, count int) {
+var revisits = scenario{"growth", "revisits", 5000, func(in *scenarioInput, count int) {
 	rules := manyRules(4000)
 	digest := fmt.Sprintf("WARC-Payload-Digest: sha256:%x", sha256.Sum256([]byte(rules)))
 	add := func(recordType string, at time.Duration, body string) {
@@ -203,7 +217,7 @@ var revisits = scenario{"revisits", 5000, func(in *scenarioInput, count int) {
 	}
 }}
 
-var findings = scenario{"findings", 2000, func(in *scenarioInput, sites int) {
+var findings = scenario{"growth", "findings", 2000, func(in *scenarioInput, sites int) {
 	for i := range sites {
 		site := fmt.Sprintf("https://s%d.example", i)
 		in.addResponse(site+"/robots.txt", 0, 200, numbered(i, privateRule))
@@ -213,7 +227,7 @@ var findings = scenario{"findings", 2000, func(in *scenarioInput, sites int) {
 	in.addLine("prints.txt", plaintext.Count(sites, "capture")+", "+plaintext.Number(sites)+" disallowed")
 }}
 
-var largeVersions = scenario{"large", 1000, func(in *scenarioInput, pages int) {
+var largeVersions = scenario{"growth", "large", 1000, func(in *scenarioInput, pages int) {
 	const versions = 6
 	rules := manyRules(10_000)
 	for i := range versions {
@@ -224,7 +238,7 @@ var largeVersions = scenario{"large", 1000, func(in *scenarioInput, pages int) {
 	}
 }}
 
-var dailyVersions = scenario{"daily", 50_000, func(in *scenarioInput, pages int) {
+var dailyVersions = scenario{"growth", "daily", 50_000, func(in *scenarioInput, pages int) {
 	const days = 365
 	rules, random := manyRules(1000), rand.New(rand.NewPCG(2, 2))
 	for i := range days {

@@ -33,6 +33,7 @@ func study(b *bench, dir string) error {
 	if err != nil {
 		return err
 	}
+	records = append(records, redirectTargets(records)...)
 	err = writeFile(filepath.Join(dir, "fetches.csv"), func(w io.Writer) error {
 		fetches := csv.NewWriter(w)
 		defer fetches.Flush()
@@ -83,6 +84,48 @@ func readRecords(path string) (records []warcRecord, err error) {
 	return records, err
 }
 
+// redirectTargets returns a request and a response for each target of a redirect that the records lack, since
+// Common Crawl keeps those in other files. Each is a copy of another fetch that succeeded, at the redirect's time.
+// In the records, every response comes right after its request.
+func redirectTargets(records []warcRecord) (targets []warcRecord) {
+	var successes []int
+	isFetched := map[string]bool{}
+	for i, r := range records {
+		isFetched[field(r.header, "WARC-Target-URI")] = true
+		if strings.HasPrefix(r.block, "HTTP/1.1 200") {
+			successes = append(successes, i)
+		}
+	}
+	for _, redirect := range records {
+		target := redirect.location()
+		if target == nil || isFetched[target.String()] {
+			continue
+		}
+		isFetched[target.String()] = true
+		model := successes[len(targets)/2%len(successes)]
+		request, response := records[model-1], records[model]
+		request.block = strings.Replace(setField(request.block, "Host", target.Host), "/robots.txt", target.RequestURI(), 1)
+		for _, r := range []warcRecord{request, response} {
+			r.header = setField(r.header, "WARC-Target-URI", target.String())
+			r.header = setField(r.header, "WARC-Date", field(redirect.header, "WARC-Date"))
+			r.header = idMiddle.ReplaceAllString(r.header, "${1}ffff")
+			targets = append(targets, r)
+		}
+	}
+	return targets
+}
+
+// location returns where a response redirects to, or nil.
+func (r warcRecord) location() *url.URL {
+	base, err := url.Parse(field(r.header, "WARC-Target-URI"))
+	location := field(r.block, "Location")
+	if err != nil || location == "" || !strings.HasPrefix(r.block, "HTTP/1.1 3") {
+		return nil
+	}
+	target, _ := base.Parse(location)
+	return target
+}
+
 // cutHeader splits a WARC record or an HTTP message after the first blank line.
 func cutHeader(message string) (header, rest string) {
 	_, rest, _ = strings.Cut(message, "\r\n\r\n")
@@ -109,6 +152,10 @@ var (
 	// beforeHost matches a line up to the name of its host, less any "www.", so that siblings stay siblings.
 	beforeHost = regexp.MustCompile(`(?i)\n(Host: |(WARC-Target-URI|Location): (https?:)?//)(www\.)?`)
 	idStart    = regexp.MustCompile(`<urn:uuid:[0-9a-f]{4}`)
+	idMiddle   = regexp.MustCompile(`(<urn:uuid:[0-9a-f]{8}-)[0-9a-f]{4}`)
+	// hasGroup and hasMarkup tell the bodies that are plainly a robots.txt.
+	hasGroup  = regexp.MustCompile(`(?im)^user-agent:`)
+	hasMarkup = regexp.MustCompile(`(?i)<(!doctype|html|head|body)`)
 )
 
 // copyOf returns the record as copy n has it.
@@ -169,7 +216,8 @@ func (r warcRecord) fetchRow() []string {
 		digest = fmt.Sprintf("%x", sha256.Sum256(body))
 	}
 	rules, err := robotstxt.FromStatusAndBytes(status, bytes.TrimSpace(body))
-	if err == nil && (status == http.StatusOK || status == http.StatusNotFound) {
+	isFile := status == http.StatusOK && hasGroup.Match(body) && !hasMarkup.Match(body)
+	if err == nil && (isFile || status == http.StatusNotFound) {
 		verdict = "disallowed"
 		if rules.TestAgent(studyPage, "GPTBot") {
 			verdict = "allowed"
@@ -180,8 +228,8 @@ func (r warcRecord) fetchRow() []string {
 }
 
 // studyCheck counts what is wrong in an audit of the study. Each request for robots.txt must be one
-// fetch, with its status and body. Each origin must have a row for each agent, and its policy for GPTBot
-// must agree with the verdict on its page.
+// fetch, with its status and body, and every redirect must be followed. Each origin must have a row for each
+// agent, and its policy for GPTBot must agree with the verdict on its page.
 func studyCheck(agents int) string {
 	return fmt.Sprintf(`
 		WITH got AS (
@@ -189,6 +237,7 @@ func studyCheck(agents int) string {
 			FROM '%[1]s/robots/*.parquet'),
 		want AS (SELECT url, status, body_sha256 FROM 'study/fetches.csv')
 		SELECT (SELECT count(*) FROM ((FROM got EXCEPT ALL FROM want) UNION ALL (FROM want EXCEPT ALL FROM got)))
+			+ (SELECT count(*) FROM '%[1]s/robots/*.parquet' WHERE outcome = 'unresolved')
 			+ (SELECT count(*) FROM (SELECT origin FROM '%[1]s/sites/*.parquet' GROUP BY ALL HAVING count(*) != %[2]d))
 			+ (SELECT count(*) FROM 'study/fetches.csv'
 				LEFT JOIN (FROM '%[1]s/sites/*.parquet' WHERE agent = 'GPTBot') ON page = origin || '%[3]s'

@@ -14,60 +14,54 @@ func (b *bench) printTable(w io.Writer, selected []row, results map[*job]result)
 	if b.scale != 1 {
 		fmt.Fprintf(w, "The corpora are %g times the stated size, so the targets do not apply.\n", b.scale)
 	}
-	fmt.Fprintln(w, "\n| Row | Work | Seconds | Against | Seconds | Ratio | Peak MiB | Target | Met |")
-	fmt.Fprintln(w, "|---|---|--:|---|--:|--:|--:|---|---|")
+	fmt.Fprintf(w, "\n| Row | Work | Seconds | Peak MiB | Of `%s` | Against | Ratio | Met | Missed |\n", earlierCommit)
+	fmt.Fprintln(w, "|---|---|--:|--:|--:|---|--:|---|---|")
 	for _, r := range selected {
-		fmt.Fprintf(w, "| %s |\n", strings.Join(r.cells(results[r.job], results[r.baseline]), " | "))
+		fmt.Fprintf(w, "| %s |\n", strings.Join(r.cells(results), " | "))
 	}
 }
 
-func (r row) cells(got, base result) []string {
-	if got.err != nil || base.err != nil {
-		return []string{r.name, r.work, "", "", "", "", "", r.target(), "**failed**"}
+func (r row) cells(results map[*job]result) []string {
+	got, base, old := results[r.job], results[r.baseline], results[r.earlierJob]
+	if got.err != nil || base.err != nil || old.err != nil {
+		return []string{r.name, r.work, "", "", "", "", "", "", "**failed**"}
 	}
-	seconds, baseSeconds := got.cpu.Seconds(), base.cpu.Seconds()
-	mark := ""
-	ratio := seconds / baseSeconds
+	var targets targets
+	seconds, ratio := fmt.Sprintf("%.2f", got.cpu.Seconds()), got.cpu.Seconds()/base.cpu.Seconds()
+	var peak, ofEarlier, against, ofBaseline string
+	if r.earlierJob != nil {
+		share := got.cpu.Seconds() / old.cpu.Seconds()
+		ofEarlier = fmt.Sprintf("%.2f", share)
+		targets.add("≤ %g of `"+earlierCommit+"`", r.maxOfEarlier, share <= r.maxOfEarlier)
+	}
 	if r.minSpeedUp > 0 {
-		seconds, baseSeconds = got.clock.Seconds(), base.clock.Seconds()
-		mark = " (clock)"
-		ratio = baseSeconds / seconds
+		seconds, ratio = fmt.Sprintf("%.2f (clock)", got.clock.Seconds()), base.clock.Seconds()/got.clock.Seconds()
 	}
-	cells := []string{r.name, r.work, fmt.Sprintf("%.2f%s", seconds, mark), "", "", ""}
 	if r.baseline != nil {
-		cells = append(cells[:3], r.baseline.name, fmt.Sprintf("%.2f%s", baseSeconds, mark), fmt.Sprintf("%.2f", ratio))
+		against, ofBaseline = r.baseline.name, fmt.Sprintf("%.2f", ratio)
+		targets.add("≤ %g×", r.maxRatio, ratio <= r.maxRatio)
+		targets.add("≥ %g× faster", r.minSpeedUp, ratio >= r.minSpeedUp)
 	}
-	peak := ""
 	if got.peakMiB > 0 {
 		peak = fmt.Sprintf("%.0f", got.peakMiB)
+		targets.add("≤ %g MiB", r.maxMiB, got.peakMiB <= r.maxMiB)
 	}
-	return append(cells, peak, r.target(), r.met(ratio, got.peakMiB))
+	met, missed := strings.Join(targets.met, ", "), strings.Join(targets.missed, ", ")
+	return []string{r.name, r.work, seconds, peak, ofEarlier, against, ofBaseline, met, missed}
 }
 
-func (r row) target() string {
-	var parts []string
-	if r.maxRatio > 0 {
-		parts = append(parts, fmt.Sprintf("≤ %g×", r.maxRatio))
-	}
-	if r.minSpeedUp > 0 {
-		parts = append(parts, fmt.Sprintf("≥ %g× faster", r.minSpeedUp))
-	}
-	if r.maxMiB > 0 {
-		parts = append(parts, fmt.Sprintf("≤ %g MiB", r.maxMiB))
-	}
-	return strings.Join(parts, ", ")
-}
+// targets are those of one row that could be measured.
+type targets struct{ met, missed []string }
 
-func (r row) met(ratio, peakMiB float64) string {
-	switch {
-	case r.target() == "":
-		return ""
-	case r.maxRatio > 0 && ratio > r.maxRatio, ratio < r.minSpeedUp, r.maxMiB > 0 && peakMiB > r.maxMiB:
-		return "**no**"
-	case r.maxMiB > 0 && peakMiB == 0:
-		return "not measured"
+// add takes a limit of 0 for no target.
+func (t *targets) add(format string, limit float64, isMet bool) {
+	switch text := fmt.Sprintf(format, limit); {
+	case limit == 0:
+	case isMet:
+		t.met = append(t.met, text)
+	default:
+		t.missed = append(t.missed, "**"+text+"**")
 	}
-	return "yes"
 }
 
 func failures(selected []row, results map[*job]result) error {

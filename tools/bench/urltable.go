@@ -75,15 +75,18 @@ func writeFetches(dir string, n int, fetch func(i int) (site int, at time.Time, 
 	})
 }
 
-func manyOrigins(b *bench, dir string) error {
-	origins := b.scaled(1_000_000)
-	err := writeFetches(dir, origins, func(i int) (int, time.Time, string) {
-		return i, firstFetch, fmt.Sprintf("%sSitemap: https://www.site-%d.example/sitemap.xml\n", privateRule, i)
-	})
-	if err != nil {
-		return err
+// manyOrigins makes sites with three URLs and a robots.txt of their own.
+func manyOrigins(sites int) generator {
+	return func(b *bench, dir string) error {
+		origins := b.scaled(sites)
+		err := writeFetches(dir, origins, func(i int) (int, time.Time, string) {
+			return i, firstFetch, fmt.Sprintf("%sSitemap: https://www.site-%d.example/sitemap.xml\n", privateRule, i)
+		})
+		if err != nil {
+			return err
+		}
+		return writeTables(dir, privateURLs(3*origins, origins, 12*time.Hour))
 	}
-	return writeTables(dir, privateURLs(3*origins, origins, 12*time.Hour))
 }
 
 // manyFetches makes one site with a robots.txt of 4 KB that is different each hour.
