@@ -15,6 +15,9 @@ const (
 	FindingWhatIf    Finding = "what_if"    // the rules are not shown to have been the client's own at the time
 )
 
+// Findings lists them all, the gravest first.
+var Findings = []Finding{FindingBreach, FindingOwnParser, FindingWhatIf}
+
 // Grounds say whose rules disallowed a capture, and from when and where they are.
 type Grounds struct {
 	// Agent is the one that the capture was judged for.

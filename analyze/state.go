@@ -16,8 +16,8 @@ type State struct {
 	// Group holds the agent's rules, and is empty for a site with no robots.txt to give. It is nil
 	// where the rules were not seen. An outage disallows every URL, but does not show what the site wants.
 	Group *robots.Group
-	// Named says that the file has a group for the agent itself. It needs Rules that have
-	// the Names method of a robots.File.
+	// Named says that the file has a group for the agent itself. The group for "*" names nobody.
+	// It needs Rules that have the Names method of a robots.File.
 	Named bool
 }
 
@@ -90,7 +90,7 @@ func (f *Fetch) State(dialect robots.Dialect, agent string) State {
 	case state.Outcome == OutcomeRules && f.Rules != nil:
 		state.Group = f.Rules.Agent(agent)
 		if file, ok := f.Rules.(interface{ Names(token string) bool }); ok {
-			state.Named = file.Names(agent)
+			state.Named = agent != "*" && file.Names(agent)
 		}
 	case state.Outcome == OutcomeRules, state.Outcome == OutcomeUnavailable, state.Outcome == OutcomeTooManyRedirects:
 		state.Group = noRules

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
@@ -16,6 +17,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -69,33 +71,35 @@ func newManifest(p *plan.Plan, scanned *scan.Result, resolved *resolve.Result) *
 }
 
 // addEvaluated adds the files and totals of the evaluate stage to the manifest.
-func addEvaluated(ctx context.Context, job *work.Job, ranges int, m *report.Manifest) (*render.Tally, error) {
-	tally := render.NewTally(m.Agents, m.Options)
+func addEvaluated(ctx context.Context, job *work.Job, ranges int, m *report.Manifest) (*tally.Audit, error) {
+	counted := tally.NewAudit(m.Agents, m.Options)
 	var costs []evaluate.DefaultCosts
 	err := work.EachResult(ctx, job, work.Evaluate, ranges, func(r *evaluate.Result) {
 		m.Files = append(m.Files, r.Files...)
-		tally.Merge(r.Tally)
+		counted.Merge(r.Tally)
 		costs = append(costs, r.Costs)
 	})
-	m.Totals = tally.Totals()
+	m.Totals = counted.Totals()
 	for _, c := range costs {
 		c.AddTo(&m.Totals)
 	}
 	m.Complete = m.Totals.Lost == 0
-	return tally, err
+	return counted, err
 }
 
 // summarizeAudit also writes report.html.
 func summarizeAudit(ctx context.Context, job *work.Job, resolved *resolve.Result, m *report.Manifest) (any, error) {
-	tally, err := addEvaluated(ctx, job, resolved.Ranges(), m)
+	counted, err := addEvaluated(ctx, job, resolved.Ranges(), m)
 	if err != nil {
 		return nil, err
 	}
 	for _, crawler := range resolved.Crawlers {
-		tally.SetDeclaredPolicies(crawler.Token, crawler.Policies)
+		if client := counted.Clients[analyze.Client(crawler.Token)]; client != nil {
+			client.DeclaredPolicies = crawler.Policies
+		}
 	}
 	var page bytes.Buffer
-	if err := render.WriteHTML(&page, m, tally); err != nil {
+	if err := render.WriteHTML(&page, m, counted); err != nil {
 		return nil, err
 	}
 	file, err := job.StageBytes(ctx, plan.PageFile, page.Bytes())
@@ -103,7 +107,7 @@ func summarizeAudit(ctx context.Context, job *work.Job, resolved *resolve.Result
 		return nil, err
 	}
 	m.Files = append(m.Files, file)
-	return render.Summarize(m, tally), nil
+	return render.Summarize(m, counted), nil
 }
 
 func summarizeFilter(ctx context.Context, job *work.Job, resolved *resolve.Result, m *report.Manifest) (any, error) {

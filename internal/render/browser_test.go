@@ -9,16 +9,18 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/browsertest"
+	"github.com/robotsaudit/robotsaudit/internal/testkit/tallytest"
 )
 
 func TestLongReportInBrowser(t *testing.T) {
 	agents := []string{"CCBot", "GPTBot", "cohere-training-data-crawler"}
-	tally := tallyOf(agents, randomCrawl(1, maxRanked+30, agents, "")...)
-	manifest := manifestOf(tally)
+	counted := tallytest.Count(agents, tallytest.RandomCrawl(1, tally.MaxRanked+30, agents, "")...)
+	manifest := tallytest.Manifest(counted)
 	manifest.Options.Signals = true
 	path := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(path, []byte(pageOf(t, manifest, tally)), 0o666); err != nil {
+	if err := os.WriteFile(path, []byte(pageOf(t, manifest, counted)), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	page := browsertest.Open(t, path)
@@ -26,7 +28,7 @@ func TestLongReportInBrowser(t *testing.T) {
 	checkWidths(t, page)
 	checkPrinting(t, page)
 	checkFocusAfterUnfolding(t, page)
-	checkSearchForUnlistedSite(t, page, tally.Sites.Total-maxRanked)
+	checkSearchForUnlistedSite(t, page, counted.Sites.Total-tally.MaxRanked)
 }
 
 const isTooWide = `document.documentElement.scrollWidth > document.documentElement.clientWidth`
@@ -51,8 +53,8 @@ func checkPrinting(t *testing.T, page *browsertest.Page) {
 	if browsertest.Evaluate[bool](page, isTooWide) {
 		t.Error("the page is too wide for paper")
 	}
-	if rows := len(page.Rows("sites")); rows != maxRanked {
-		t.Errorf("%d sites are printed, want %d", rows, maxRanked)
+	if rows := len(page.Rows("sites")); rows != tally.MaxRanked {
+		t.Errorf("%d sites are printed, want %d", rows, tally.MaxRanked)
 	}
 	// Chromium repeats a heading on each page if it is an unbreakable header group, but leaves out its buttons.
 	unrepeated := browsertest.Evaluate[[]string](page, `[...document.querySelectorAll("thead th")].filter(th => {
@@ -68,8 +70,8 @@ func checkPrinting(t *testing.T, page *browsertest.Page) {
 func checkFocusAfterUnfolding(t *testing.T, page *browsertest.Page) {
 	page.Do(chromedp.SendKeys("#sites .unfold", "\r"))
 	const hasFocus = `document.activeElement.matches("#sites .unfold") && document.activeElement.checkVisibility()`
-	if rows := len(page.Rows("sites")); rows != maxRanked || !browsertest.Evaluate[bool](page, hasFocus) {
-		t.Errorf("after Enter, %d rows show; want %d, with the focus still on the button", rows, maxRanked)
+	if rows := len(page.Rows("sites")); rows != tally.MaxRanked || !browsertest.Evaluate[bool](page, hasFocus) {
+		t.Errorf("after Enter, %d rows show; want %d, with the focus still on the button", rows, tally.MaxRanked)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 )
 
 // A segment is a rectangle of a chart. Its place and size are percentages.
@@ -71,10 +72,10 @@ func (p *page) SiteChart() []bar { return outcomeChart("site_outcome.", p.Tally.
 // FetchChart shows all robots.txt fetches by outcome.
 func (p *page) FetchChart() []bar { return outcomeChart("fetch_outcome.", p.Tally.FetchOutcomes) }
 
-func outcomeChart(figure string, byOutcome counts) (chart []bar) {
-	for _, entry := range largestFirst(byOutcome.asMap()) {
+func outcomeChart(figure string, byOutcome tally.Counts) (chart []bar) {
+	for _, entry := range byOutcome.LargestFirst() {
 		label := cmp.Or(outcomes[analyze.Outcome(entry.Code)], entry.Code)
-		chart = append(chart, newBar("neutral", figure+entry.Code, label, entry.N, byOutcome.total()))
+		chart = append(chart, newBar("neutral", figure+entry.Code, label, entry.N, byOutcome.Total()))
 	}
 	return chart
 }
@@ -102,17 +103,19 @@ func (p *page) SiteSignalChart() []bar {
 
 // PageRuleChart shows how many pages carry each of the pageRules.
 func (p *page) PageRuleChart() (chart []bar) {
-	for _, rule := range pageRules {
-		pages := p.Tally.OptOuts.PagesByRule.of(rule.Key)
-		label := rule.Meaning + " (" + rule.Key + ")"
-		chart = append(chart, newBar("neutral", "page_rule."+rule.Key, label, pages, p.Pages()))
+	for _, rule := range tally.PageRules {
+		pages := p.Tally.OptOuts.PagesByRule[rule]
+		label := pageRules[rule] + " (" + rule + ")"
+		chart = append(chart, newBar("neutral", "page_rule."+rule, label, pages, p.Pages()))
 	}
 	return chart
 }
 
 // An agentBar is one agent's row in the chart of who blocks whom.
 type agentBar struct {
-	Blocking
+	Name       string
+	Disallowed int64
+	tally.Blocking
 	Segments []segment
 }
 
@@ -120,10 +123,10 @@ func (a agentBar) Compare(b agentBar) int {
 	return cmp.Or(cmp.Compare(b.All, a.All), cmp.Compare(b.Some, a.Some))
 }
 
-func agentChart(agents []Blocking) (chart ranking[agentBar]) {
+func agentChart(agents []tally.Agent) (chart tally.Ranking[agentBar]) {
 	for _, b := range agents {
 		// The segments are drawn from right to left, so that one widened to minBarWidth covers its neighbour.
-		chart.add(agentBar{b, []segment{
+		chart.Add(agentBar{b.Agent, b.Disallowed, b.Blocking, []segment{
 			newSegment("some-star", b.All+b.SomeByName, b.Some-b.SomeByName, b.Sites),
 			newSegment("some-named", b.All, b.SomeByName, b.Sites),
 			newSegment("all-star", b.AllByName, b.All-b.AllByName, b.Sites),
@@ -141,7 +144,7 @@ type timeChart struct {
 	Period      string
 	Columns     []column
 	// Dated counts the captures that have a time.
-	Dated                        verdicts
+	Dated                        tally.Verdicts
 	MostDisallowed, MostCaptures int64
 }
 
@@ -154,7 +157,7 @@ type column struct {
 }
 
 // newTimeChart returns nil when no capture has a time.
-func newTimeChart(h *histogram) *timeChart {
+func newTimeChart(h *tally.Histogram) *timeChart {
 	if len(h.Buckets) == 0 {
 		return nil
 	}
@@ -166,18 +169,18 @@ func newTimeChart(h *histogram) *timeChart {
 		Period: period(h.Width),
 	}
 	for _, v := range h.Buckets {
-		chart.Dated.add(v)
+		chart.Dated.Add(v)
 		chart.MostDisallowed = max(chart.MostDisallowed, v.Disallowed)
-		chart.MostCaptures = max(chart.MostCaptures, v.total())
+		chart.MostCaptures = max(chart.MostCaptures, v.Total())
 	}
 	slot := 100 / float64(slots)
 	for i, v := range h.Buckets {
 		chart.Columns = append(chart.Columns, column{
 			From: formatTime(h.Start+int64(i)*h.Width, h.Width),
 			X:    svgPercent((float64(i) + 0.1) * slot), Width: svgPercent(0.8 * slot),
-			Disallowed: v.Disallowed, Captures: v.total(),
+			Disallowed: v.Disallowed, Captures: v.Total(),
 			DisallowedBar: columnSegment("disallowed", v.Disallowed, chart.MostDisallowed),
-			AllBar:        columnSegment("unknown", v.total(), chart.MostCaptures),
+			AllBar:        columnSegment("unknown", v.Total(), chart.MostCaptures),
 		})
 	}
 	return chart
@@ -188,6 +191,9 @@ func columnSegment(class string, n, most int64) segment {
 	size := segmentSize(n, most, minColumnHeight)
 	return segment{class, svgPercent(100 - size), svgPercent(size)}
 }
+
+// These lengths of time are in seconds.
+const minute, day = 60, 24 * 60 * 60
 
 // formatTime writes a Unix time no more precisely than buckets of the given width need.
 func formatTime(at, width int64) string {
@@ -203,9 +209,12 @@ func formatTime(at, width int64) string {
 
 // period names a bucket's width in the largest unit that divides it.
 func period(width int64) string {
-	for _, unit := range []count{{"week", week}, {"day", day}, {"hour", hour}, {"minute", minute}} {
-		if width%unit.N == 0 {
-			return plaintext.Count(width/unit.N, unit.Code)
+	for _, unit := range []struct {
+		name    string
+		seconds int64
+	}{{"week", 7 * day}, {"day", day}, {"hour", 60 * minute}, {"minute", minute}} {
+		if width%unit.seconds == 0 {
+			return plaintext.Count(width/unit.seconds, unit.name)
 		}
 	}
 	return plaintext.Count(width, "second")

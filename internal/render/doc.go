@@ -1,6 +1,3 @@
-// Package render turns the rows of an audit into something a person can read.
-//
-// Each task feeds its rows to a Tally, whose size grows only with the number of distinct crawlers.
-// The merged Tally and the manifest give the terminal's Summary and report.html,
-// so no table is read a second time.
+// Package render puts an audit's or a trend's figures into words: the summary for a terminal and for
+// programs, and report.html. The figures come from the manifest and from package tally.
 package render

@@ -2,106 +2,57 @@ package render
 
 import (
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/report"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 )
 
-// A finding says what a disallowed capture shows of the client that made it. The gravest comes first.
-type finding uint8
-
-const (
-	breach          finding = iota // the client fetched what the rules of the time forbade it
-	allowedByParser                // its own software reads those rules as allowing the URL
-	whatIf                         // the rules are those of another agent, another time or another origin
-)
-
-func findingOf(url *report.URL, isWhatIf bool) finding {
-	switch {
-	case url.CrawlerVerdict == analyze.Allowed.String():
-		return allowedByParser
-	case isWhatIf:
-		return whatIf
-	}
-	return breach
+// findingWords are what a reader is told of one finding.
+type findingWords struct {
+	Label   string
+	Class   string // for the style sheet
+	Meaning string
 }
 
-// Label names the finding for a reader.
-func (f finding) Label() string {
-	return [...]string{"Breach", "Allowed by its own parser", "What-if"}[f]
+var findings = map[analyze.Finding]findingWords{
+	analyze.FindingBreach: {"Breach", "breach", "robots.txt forbade it to that client at the time"},
+	analyze.FindingOwnParser: {"Allowed by its own parser", "parser",
+		"the crawler's software reads the rules otherwise"},
+	analyze.FindingWhatIf: {"What-if", "what-if",
+		"the rules are not shown to have been the client's own at the time"},
 }
 
-// Class names the finding for the style sheet.
-func (f finding) Class() string { return [...]string{"breach", "parser", "what-if"}[f] }
-
-// findings count disallowed captures by finding.
-type findings struct {
-	Breaches        int64 `json:"disallowed_breaches"`
-	AllowedByParser int64 `json:"disallowed_but_allowed_by_crawler"`
-	WhatIfs         int64 `json:"disallowed_what_if"`
-}
-
-func (f *findings) count(kind finding) {
-	switch kind {
-	case breach:
-		f.Breaches++
-	case allowedByParser:
-		f.AllowedByParser++
-	case whatIf:
-		f.WhatIfs++
-	}
-}
-
-func (f *findings) add(other findings) {
-	f.Breaches += other.Breaches
-	f.AllowedByParser += other.AllowedByParser
-	f.WhatIfs += other.WhatIfs
-}
-
-func (f findings) total() int64 { return f.Breaches + f.AllowedByParser + f.WhatIfs }
+func describeFinding(f analyze.Finding) findingWords { return findings[f] }
 
 // A findingCount is how many captures have one finding.
 type findingCount struct {
-	Finding finding
+	findingWords
+	Finding analyze.Finding
 	N       int64
 }
 
-// ByFinding lists the counts that are not zero.
-func (f findings) ByFinding() (list []findingCount) {
-	for kind, n := range [...]int64{f.Breaches, f.AllowedByParser, f.WhatIfs} {
-		if n > 0 {
-			list = append(list, findingCount{finding(kind), n})
+// byFinding lists the counts that are not zero, the gravest first.
+func byFinding(counts tally.Counts) (list []findingCount) {
+	for _, f := range analyze.Findings {
+		if n := counts[string(f)]; n > 0 {
+			list = append(list, findingCount{findings[f], f, n})
 		}
 	}
 	return list
 }
 
-// assumed counts the verdicts that rest on rules which the inputs do not show to have been in force.
-type assumed struct {
-	// ByUndatedFile counts those by a supplied file, which is taken to have held throughout.
-	ByUndatedFile int64 `json:"judged_by_undated_file"`
-	// WithoutTime counts the captures that have no time, and were judged by a fetch that has one.
-	WithoutTime   int64 `json:"judged_without_time"`
-	ByOtherOrigin int64 `json:"judged_by_other_origin"`
+// FindingCounts are the disallowed captures by finding, as a summary gives them.
+type FindingCounts struct {
+	// Findings has a key for every finding. Three of them also have the keys below.
+	Findings        tally.Counts `json:"findings"`
+	Breaches        int64        `json:"disallowed_breaches"`
+	AllowedByParser int64        `json:"disallowed_but_allowed_by_crawler"`
+	WhatIfs         int64        `json:"disallowed_what_if"`
 }
 
-// assumptionsOf returns the counts for one capture that has a verdict.
-func assumptionsOf(url *report.URL, j *analyze.Judgement) (one assumed) {
-	switch {
-	case j.Fetch != nil && j.Fetch.Time.IsZero():
-		one.ByUndatedFile = 1
-	case url.FetchTime.IsZero():
-		one.WithoutTime = 1
+func newFindingCounts(counts tally.Counts) FindingCounts {
+	all := tally.Counts{}
+	of := func(f analyze.Finding) int64 { return counts[string(f)] }
+	for _, f := range analyze.Findings {
+		all[string(f)] = of(f)
 	}
-	if url.RobotsOrigin != "" && url.RobotsOrigin != url.Origin {
-		one.ByOtherOrigin = 1
-	}
-	return one
-}
-
-// makesWhatIf leaves out an undated file, since the user vouches for it.
-func (a assumed) makesWhatIf() bool { return a.WithoutTime > 0 || a.ByOtherOrigin > 0 }
-
-func (a *assumed) add(other assumed) {
-	a.ByUndatedFile += other.ByUndatedFile
-	a.WithoutTime += other.WithoutTime
-	a.ByOtherOrigin += other.ByOtherOrigin
+	return FindingCounts{all, of(analyze.FindingBreach), of(analyze.FindingOwnParser), of(analyze.FindingWhatIf)}
 }

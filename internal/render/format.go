@@ -1,65 +1,24 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-const (
-	// maxExcerpt is the most bytes shown of any text. With maxRanked, it bounds the size of the page.
-	maxExcerpt = 200
-	// maxName is the most bytes shown of a crawler's name or address.
-	maxName   = 48
-	maxMarkup = 40
+const toTheSecond = "2006-01-02 15:04:05"
 
-	toTheSecond = "2006-01-02 15:04:05"
+var (
+	number                = plaintext.Number[int64]
+	excerpt, shortExcerpt = plaintext.Excerpt, plaintext.ShortExcerpt
 )
-
-// excerpt returns a printable copy of text from an archive, with its end cut off if it is long.
-func excerpt(text string) string { return cutTo(maxExcerpt, text) }
-
-// shortExcerpt is like excerpt, for a name or an address.
-func shortExcerpt(text string) string { return cutTo(maxName, text) }
-
-func cutTo(limit int, text string) string {
-	// Escaping never shortens text, so what lies well past the limit can be dropped before it is escaped.
-	text = plaintext.Terminal(text[:min(len(text), limit+utf8.UTFMax)])
-	limit = min(limit, markupLimit(text))
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
-// markupLimit returns the length of the longest start of text that has no more than maxMarkup characters which
-// HTML escapes. Each of those takes five bytes in the page, and more within a shell command.
-func markupLimit(text string) int {
-	seen := 0
-	for i := range len(text) {
-		if strings.IndexByte(`"'&<>+`, text[i]) >= 0 {
-			seen++
-		}
-		if seen > maxMarkup {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// fileExcerpt is like excerpt, but keeps the end of a long path, where the file's name is.
-func fileExcerpt(path string) string {
-	path = plaintext.Terminal(path)
-	if len(path) <= maxExcerpt {
-		return path
-	}
-	return "…" + strings.ToValidUTF8(path[len(path)-maxExcerpt:], "")
-}
 
 // percent formats a share. It gives "0%" and "100%" only when they are exact.
 func percent(part, whole int64) string {
@@ -98,4 +57,49 @@ func timeText(at time.Time) string {
 		return ""
 	}
 	return formatTime(at.Unix(), 1)
+}
+
+// spanEnds returns the first time and the last in UTC, or only one if they are the same.
+func spanEnds(s tally.TimeSpan) []string {
+	if !s.IsSet {
+		return nil
+	}
+	return slices.Compact([]string{formatTime(s.First, 1), formatTime(s.Last, 1)})
+}
+
+// agentNames lists the agents at the given indexes. A list that grows too long ends with a count of the rest.
+func agentNames(agents []tally.Agent, indexes []int) string {
+	const maxBytes = 640 // enough for every built-in crawler
+	var names []string
+	size := 0
+	for _, i := range indexes {
+		size += len(agents[i].Agent) + len(", ")
+		if size > maxBytes {
+			names = append(names, fmt.Sprintf("%d not named here", len(indexes)-len(names)))
+			break
+		}
+		names = append(names, agents[i].Agent)
+	}
+	return strings.Join(names, ", ")
+}
+
+// addressList lists the addresses, each with its requests, the busiest first.
+func addressList(a tally.Addresses) string {
+	var parts []string
+	for _, entry := range slices.SortedStableFunc(slices.Values(a.First), func(a, b tally.Count) int {
+		return cmp.Compare(b.N, a.N)
+	}) {
+		parts = append(parts, shortExcerpt(entry.Code)+" ("+number(entry.N)+")")
+	}
+	if a.Others > 0 {
+		parts = append(parts, "other addresses ("+number(a.Others)+")")
+	}
+	return excerpt(strings.Join(parts, ", "))
+}
+
+func problemText(p tally.Problem) string {
+	if !p.Offset.Valid {
+		return plaintext.PathExcerpt(p.File) + ": " + p.Detail
+	}
+	return fmt.Sprintf("%s at byte %d: %s", plaintext.PathExcerpt(p.File), p.Offset.Value, p.Detail)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -15,7 +16,7 @@ type method struct {
 	Version string
 	MaxAge  string
 	Flags   []string
-	Inputs  ranking[input]
+	Inputs  tally.Ranking[input]
 	Bytes   int64
 	Records int64
 }
@@ -25,13 +26,10 @@ type input report.Input
 
 func (a input) Compare(b input) int { return cmp.Compare(b.Problems, a.Problems) }
 
-// File returns the name as the page shows it.
-func (a input) File() string { return fileExcerpt(a.Name) }
-
 func newMethod(m *report.Manifest) method {
 	shown := method{Version: m.Version, MaxAge: m.Options.MaxAge, Flags: flags(m.Options)}
 	for _, file := range m.Inputs {
-		shown.Inputs.add(input(file))
+		shown.Inputs.Add(input(file))
 		shown.Bytes += max(file.Size, 0)
 		shown.Records += file.Records
 	}

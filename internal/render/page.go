@@ -14,6 +14,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -40,6 +41,14 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"agentNames":   agentNames,
 		"plural":       plural,
 		"minus":        func(a, b int64) int64 { return a - b },
+		"finding":      describeFinding,
+		"byFinding":    byFinding,
+		"change":       describeChange,
+		"client":       clientName,
+		"time":         timeText,
+		"ends":         spanEnds,
+		"seconds":      seconds,
+		"path":         plaintext.PathExcerpt,
 		"cause":        explainCause,
 		"agentName":    agentName,
 		"shortExcerpt": shortExcerpt,
@@ -53,7 +62,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 // WriteHTML writes report.html, from the tally of all an audit's tasks. The
 // page needs nothing else, and the same arguments give the same bytes.
-func WriteHTML(w io.Writer, m *report.Manifest, t *Tally) error {
+func WriteHTML(w io.Writer, m *report.Manifest, t *tally.Audit) error {
 	return execute(w, "page.html", newPage(m, t))
 }
 
@@ -68,21 +77,21 @@ func execute(w io.Writer, name string, data any) error {
 // A page is what the templates are given. They call its exported methods, and those of Summary.
 type page struct {
 	*Summary
-	Tally      *Tally
+	Tally      *tally.Audit
 	Method     method
-	AgentChart ranking[agentBar]
+	AgentChart tally.Ranking[agentBar]
 	TimeChart  *timeChart
-	Clients    ranking[clientRow]
+	Clients    tally.Ranking[clientRow]
 }
 
-func newPage(m *report.Manifest, t *Tally) *page {
+func newPage(m *report.Manifest, t *tally.Audit) *page {
 	p := &page{
 		Summary: Summarize(m, t), Tally: t, Method: newMethod(m),
 		AgentChart: agentChart(t.Agents), TimeChart: newTimeChart(&t.OverTime),
 	}
 	for _, client := range p.listedClients() {
 		totals := t.Clients[client.client()]
-		p.Clients.add(clientRow{client, totals.Times, totals.Addresses, totals.DisallowedFrom})
+		p.Clients.Add(clientRow{client, totals.Times, addressList(totals.Addresses), addressList(totals.DisallowedFrom)})
 	}
 	return p
 }
@@ -90,8 +99,8 @@ func newPage(m *report.Manifest, t *Tally) *page {
 // A clientRow is what the page says of one client.
 type clientRow struct {
 	Client
-	Times                     timeSpan
-	Addresses, DisallowedFrom addresses
+	Times                     tally.TimeSpan
+	Addresses, DisallowedFrom string
 }
 
 func (a clientRow) Compare(b clientRow) int { return a.Client.Compare(b.Client) }
@@ -106,21 +115,15 @@ func describeCrawler(token string) string {
 }
 
 // Audited returns the figures of the agent whose verdicts the report shows.
-func (p *page) Audited() Blocking { return p.Agents[0] }
+func (p *page) Audited() tally.Agent { return p.Agents[0] }
 
 // MostBlocked returns the figures of the agent that most sites block entirely.
-func (p *page) MostBlocked() Blocking { return p.AgentChart.Top[0].Blocking }
+func (p *page) MostBlocked() agentBar { return p.AgentChart.Top[0] }
 
 // Refetched reports whether some site's robots.txt was fetched more than once.
 func (p *page) Refetched() bool {
-	return p.RobotsFetches > p.Origins-p.Tally.SiteOutcomes.asMap()[notFetched]
+	return p.RobotsFetches > p.Origins-p.Tally.SiteOutcomes[tally.NotFetched]
 }
-
-// LostCodes counts the problems that lost records, by code.
-func (p *page) LostCodes() counts { return largestFirst(p.Tally.LostCodes.asMap()) }
-
-// ProblemCodes counts the problems by code.
-func (p *page) ProblemCodes() counts { return largestFirst(p.Tally.ProblemCodes.asMap()) }
 
 // securityPolicy lets the page use its own style and script, and nothing else.
 func securityPolicy() string {

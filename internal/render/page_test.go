@@ -13,14 +13,16 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/browsertest"
+	"github.com/robotsaudit/robotsaudit/internal/testkit/tallytest"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-func pageOf(t *testing.T, m *report.Manifest, tally *Tally) string {
+func pageOf(t *testing.T, m *report.Manifest, counted *tally.Audit) string {
 	t.Helper()
 	var page strings.Builder
-	if err := WriteHTML(&page, m, tally); err != nil {
+	if err := WriteHTML(&page, m, counted); err != nil {
 		t.Fatal(err)
 	}
 	return page.String()
@@ -29,19 +31,19 @@ func pageOf(t *testing.T, m *report.Manifest, tally *Tally) string {
 func TestLargestPageIsUnderTwoMegabytes(t *testing.T) {
 	quotes := strings.Repeat(`"`, 1000) // each quote takes five bytes in HTML
 	var agents []string
-	for n := range maxRanked + 1 {
-		agents = append(agents, fmt.Sprint(n, quotes[:maxExcerpt]))
+	for n := range tally.MaxRanked + 1 {
+		agents = append(agents, fmt.Sprint(n, quotes[:200]))
 	}
-	crawl := randomCrawl(1, 3*maxRanked+50, agents, quotes)
+	crawl := tallytest.RandomCrawl(1, 3*tally.MaxRanked+50, agents, quotes)
 	for _, o := range crawl {
-		o.sites[0].Origin += quotes
+		o.Sites[0].Origin += quotes
 	}
-	tally := tallyOf(agents, crawl...)
-	manifest := manifestOf(tally)
+	counted := tallytest.Count(agents, crawl...)
+	manifest := tallytest.Manifest(counted)
 	manifest.Options.Robots = slices.Repeat([]string{quotes}, 100_000)
 	manifest.Inputs = slices.Repeat([]report.Input{{Name: quotes}}, 100_000)
 
-	page := pageOf(t, manifest, tally)
+	page := pageOf(t, manifest, counted)
 	t.Logf("%d bytes", len(page))
 	if len(page) >= 2e6 {
 		t.Errorf("the page has %d bytes", len(page))
@@ -49,7 +51,7 @@ func TestLargestPageIsUnderTwoMegabytes(t *testing.T) {
 	if lists, notices := strings.Count(page, `class="sortable`), strings.Count(page, "has them all"); notices != lists {
 		t.Errorf("%d of %d lists say that they are shortened", notices, lists)
 	}
-	if page != pageOf(t, manifest, throughJSON(t, tally)) {
+	if page != pageOf(t, manifest, tallytest.ThroughJSON(t, counted)) {
 		t.Error("the page differs when written again")
 	}
 }
@@ -58,9 +60,9 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 	reader, writer := io.Pipe()
 	full := errors.New("disk full")
 	reader.CloseWithError(full)
-	tally := smallCrawl()
-	manifest := manifestOf(tally)
-	errs := []error{WriteHTML(writer, manifest, tally), Summarize(manifest, tally).WriteText(writer, "out")}
+	counted := smallCrawl()
+	manifest := tallytest.Manifest(counted)
+	errs := []error{WriteHTML(writer, manifest, counted), Summarize(manifest, counted).WriteText(writer, "out")}
 	for _, err := range errs {
 		if !errors.Is(err, full) {
 			t.Errorf("got %v", err)
@@ -78,11 +80,11 @@ func TestOptionsShowAsFlags(t *testing.T) {
 
 func TestPageInBrowser(t *testing.T) {
 	const markup = `"'></code></td><img src=x onerror=alert(1)><script>alert(1)</script>&amp;{{.}}`
-	tally := tallyOf(twoAgents, randomCrawl(1, 40, twoAgents, markup)...)
-	manifest := manifestOf(tally)
+	counted := tallytest.Count(twoAgents, tallytest.RandomCrawl(1, 40, twoAgents, markup)...)
+	manifest := tallytest.Manifest(counted)
 	manifest.Inputs[0].Name, manifest.Options.Signals = markup, true
 	path := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(path, []byte(pageOf(t, manifest, tally)), 0o666); err != nil {
+	if err := os.WriteFile(path, []byte(pageOf(t, manifest, counted)), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	page := browsertest.Open(t, path)
@@ -98,7 +100,7 @@ func TestPageInBrowser(t *testing.T) {
 	if n := browsertest.Evaluate[int](page, countInjected); n != 1 {
 		t.Errorf("the page has %d images, scripts and outward links; want its one script", n)
 	}
-	checkSortingAndSearch(t, page, int(tally.Sites.Total))
+	checkSortingAndSearch(t, page, int(counted.Sites.Total))
 
 	page.Do(chromedp.EmulateViewport(340, 700))
 	if browsertest.Evaluate[bool](page, `document.documentElement.scrollWidth > innerWidth`) {

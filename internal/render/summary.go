@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -29,14 +30,14 @@ type Summary struct {
 	// DisallowedByRule and DisallowedByOutage add up to Disallowed.
 	DisallowedByRule   int64 `json:"disallowed_by_rule"`
 	DisallowedByOutage int64 `json:"disallowed_by_outage"`
-	findings
+	FindingCounts
 	// NotACrawler and NotFetched count the allowed captures that have those reasons.
 	NotACrawler int64 `json:"not_a_crawler"`
 	NotFetched  int64 `json:"not_fetched"`
 	InServerLog int64 `json:"in_server_log"`
 	// Hypothetical counts the captures that an agent given with --agent is not known to have made.
 	Hypothetical int64 `json:"hypothetical"`
-	assumed
+	tally.Assumed
 	UnknownCauses []UnknownCause `json:"unknown_causes"`
 	// UnknownNearestDisallowed counts the unknown captures whose nearest_verdict is disallowed.
 	UnknownNearestDisallowed int64 `json:"unknown_nearest_disallowed"`
@@ -58,8 +59,8 @@ type Summary struct {
 	DisallowedOrigins int64     `json:"disallowed_origins"`
 	TopSites          []TopSite `json:"top_sites"`
 	// ExampleURL is a disallowed URL, exactly as archived, or empty.
-	ExampleURL string     `json:"example_url"`
-	Agents     []Blocking `json:"agents"`
+	ExampleURL string        `json:"example_url"`
+	Agents     []tally.Agent `json:"agents"`
 
 	// RobotsRowsSkipped counts the rows of tables of robots.txt files that have neither a body nor a status.
 	RobotsRowsSkipped int64 `json:"robots_rows_skipped"`
@@ -86,7 +87,7 @@ type TopSite struct {
 }
 
 // Summarize gives the summary of a finished audit, from its manifest and the tally of all its tasks.
-func Summarize(m *report.Manifest, t *Tally) *Summary {
+func Summarize(m *report.Manifest, t *tally.Audit) *Summary {
 	s := &Summary{
 		Agent:                    t.Agents[0].Agent,
 		AgentReason:              m.AgentReason,
@@ -97,12 +98,12 @@ func Summarize(m *report.Manifest, t *Tally) *Summary {
 		Totals:                   m.Totals,
 		DisallowedByRule:         t.ByRule,
 		DisallowedByOutage:       t.Verdicts.Disallowed - t.ByRule,
-		findings:                 t.Findings,
-		NotACrawler:              t.Excused.of(string(analyze.ReasonNotACrawler)),
-		NotFetched:               t.Excused.of(string(analyze.ReasonNotFetched)),
+		FindingCounts:            newFindingCounts(t.Findings),
+		NotACrawler:              t.Excused[string(analyze.ReasonNotACrawler)],
+		NotFetched:               t.Excused[string(analyze.ReasonNotFetched)],
 		InServerLog:              t.InServerLog,
 		Hypothetical:             t.Hypothetical,
-		assumed:                  t.Assumed,
+		Assumed:                  t.Assumed,
 		UnknownCauses:            []UnknownCause{},
 		PageOrigins:              t.PageSites,
 		PolicyChangedOrigins:     t.Changes.Sites,
@@ -117,32 +118,31 @@ func Summarize(m *report.Manifest, t *Tally) *Summary {
 		BodiesChecked:            m.BodiesChecked,
 	}
 	s.Crawlers, s.OtherClients = summarizeClients(t)
-	for _, cause := range largestFirst(t.UnknownCauses.asMap()) {
+	for _, cause := range t.UnknownCauses.LargestFirst() {
 		words := explainCause(cause.Code)
 		s.UnknownCauses = append(s.UnknownCauses,
-			UnknownCause{reasonOf(cause.Code), cause.N, words.Meaning, words.Remedy})
+			UnknownCause{tally.ReasonOf(cause.Code), cause.N, words.Meaning, words.Remedy})
 	}
 	for _, in := range m.Inputs {
 		s.RobotsRowsSkipped += in.SkippedRows
 	}
-	s.UnknownJudgedByMatch, s.HiddenOptOuts = m.Totals.UnknownJudgedByMatch, m.Totals.HiddenOptOuts
 	if m.Options.Signals {
 		s.AITrainingReserved = new(t.OptOuts.Reserved)
 		s.AITrainingGranted = new(t.OptOuts.Granted)
 		s.AITrainingReservedOrigins = new(t.OptOuts.ReservedSites)
 	}
 	for _, site := range first(t.Sites.Top, summarySites) {
-		s.TopSites = append(s.TopSites, TopSite{site.Origin, site.Captures, site.Disallowed})
+		s.TopSites = append(s.TopSites, TopSite{excerpt(site.Origin), site.Captures, site.Disallowed})
 	}
 	for _, p := range first(t.Problems.Top, summaryProblems) {
-		s.FirstProblems = append(s.FirstProblems, p.String())
+		s.FirstProblems = append(s.FirstProblems, problemText(p))
 	}
 	return s
 }
 
 // exampleURL returns a disallowed URL for the user to pass to explain. It prefers one that a rule disallowed to one
 // that an outage did.
-func exampleURL(t *Tally) string {
+func exampleURL(t *tally.Audit) string {
 	for _, rule := range t.Rules.Top {
 		if rule.Example.Exact {
 			return rule.Example.URL

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -17,8 +18,8 @@ type Client struct {
 	Captures int64  `json:"captures"`
 	// Pages counts the captures that robots.txt governs.
 	Pages int64 `json:"pages"`
-	verdicts
-	findings
+	tally.Verdicts
+	FindingCounts
 	CrawlDelayBreaches int64   `json:"crawl_delay_breaches"`
 	RobotsRequests     int64   `json:"robots_requests"`
 	Sites              int64   `json:"sites"`
@@ -26,16 +27,16 @@ type Client struct {
 	DeclaredPolicy     *string `json:"declared_policy"`
 }
 
-func newClient(who analyze.Client, c *clientTotals) Client {
+func newClient(who analyze.Client, c *tally.Client) Client {
 	var columns report.Request
 	columns.SetClient(who)
 	client := Client{
-		Crawler: columns.Crawler, Kind: columns.ClientKind, Captures: c.Verdicts.total(), Pages: c.Pages,
-		verdicts: c.Verdicts, findings: c.Findings, CrawlDelayBreaches: c.DelayBreaches,
+		Crawler: columns.Crawler, Kind: columns.ClientKind, Captures: c.Verdicts.Total(), Pages: c.Pages,
+		Verdicts: c.Verdicts, FindingCounts: newFindingCounts(c.Findings), CrawlDelayBreaches: c.DelayBreaches,
 		RobotsRequests: c.RobotsRequests, Sites: c.Sites, SitesNeverAsked: c.NeverAsked,
 	}
-	if c.declaredPolicy != "" {
-		client.DeclaredPolicy = new(c.declaredPolicy)
+	if c.DeclaredPolicies != nil {
+		client.DeclaredPolicy = new(excerpt(strings.Join(c.DeclaredPolicies, ", ")))
 	}
 	return client
 }
@@ -57,7 +58,7 @@ func (c Client) Compare(other Client) int {
 }
 
 // summarizeClients returns the named crawlers, and the other clients.
-func summarizeClients(t *Tally) (crawlers, others []Client) {
+func summarizeClients(t *tally.Audit) (crawlers, others []Client) {
 	crawlers, others = []Client{}, []Client{}
 	for who, totals := range t.Clients {
 		client := newClient(who, totals)

@@ -10,39 +10,41 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/sharedtest"
+	"github.com/robotsaudit/robotsaudit/internal/testkit/tallytest"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-func smallCrawl() *Tally {
-	badURL := originRows{urls: []report.URL{{URL: "http://", Verdict: "unknown", Reason: "bad_url"}}}
-	a := robotsOf("https://a.example", twoAgents, "some", "all")
-	a.add("/", 1, "allowed", "no_rule", "")
-	a.add("/p/it's", 2, "disallowed", "rule", "Disallow: /p")
-	a.sites[1].Disallowed = 2
-	b := robotsOf("https://b.example", twoAgents, "none", "some")
-	b.add("/1", 1, "disallowed", "unreachable", "")
-	b.add("/2", 2, "disallowed", "unreachable", "")
-	b.add("/3", 3, "unknown", "stale", "")
-	b.add("/4", 4, "unknown", "stale", "")
-	b.problems = []report.Problem{
+func smallCrawl() *tally.Audit {
+	badURL := tallytest.Origin{URLs: []report.URL{{URL: "http://", Verdict: "unknown", Reason: "bad_url"}}}
+	a := tallytest.RobotsOf("https://a.example", twoAgents, "some", "all")
+	a.Add("/", 1, "allowed", "no_rule", "")
+	a.Add("/p/it's", 2, "disallowed", "rule", "Disallow: /p")
+	a.Sites[1].Disallowed = 2
+	b := tallytest.RobotsOf("https://b.example", twoAgents, "none", "some")
+	b.Add("/1", 1, "disallowed", "unreachable", "")
+	b.Add("/2", 2, "disallowed", "unreachable", "")
+	b.Add("/3", 3, "unknown", "stale", "")
+	b.Add("/4", 4, "unknown", "stale", "")
+	b.Problems = []report.Problem{
 		{File: "a.warc.gz", Offset: report.Some[int64](0), Code: "length", Detail: "repaired"},
 		{File: "b\x1b[2J.warc.gz", Code: "cut", Detail: "cut short", Lost: true},
 	}
-	return tallyOf(twoAgents, badURL, a, b)
+	return tallytest.Count(twoAgents, badURL, a, b)
 }
 
-func textOf(t *testing.T, m *report.Manifest, tally *Tally) string {
+func textOf(t *testing.T, m *report.Manifest, counted *tally.Audit) string {
 	t.Helper()
 	var text strings.Builder
-	if err := throughJSON(t, Summarize(m, tally)).WriteText(&text, "my audit/"); err != nil {
+	if err := tallytest.ThroughJSON(t, Summarize(m, counted)).WriteText(&text, "my audit/"); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
 }
 
 func TestSummaryText(t *testing.T) {
-	tally := smallCrawl()
+	counted := smallCrawl()
 	const want = `Audited 9 captures and 2 sites in 1 file (dialect rfc9309).
 Agent: CCBot (the crawler's own name).
 
@@ -79,62 +81,62 @@ Report:  my audit/report.html
 Tables:  my audit/urls, sites, robots, rules, problems and others
 Try:     robotsaudit explain 'my audit/' 'https://a.example/p/it'\''s'
 `
-	if got := textOf(t, manifestOf(tally), tally); got != want {
+	if got := textOf(t, tallytest.Manifest(counted), counted); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
 // Each kind of crawl is described alike in the terminal and on the page.
 func TestKindsOfCrawl(t *testing.T) {
-	noRobots := originRows{sites: []report.Site{{Origin: "https://a.example"}, {}}}
-	noRobots.add("/", 0, "unknown", "no_robots", "")
-	clean := robotsOf("https://a.example", twoAgents, "none", "none")
-	clean.add("/", 0, "allowed", "no_rule", "")
-	unread := robotsOf("https://a.example", twoAgents, "", "")
-	longURL := robotsOf("https://a.example", twoAgents, "all", "all")
-	longURL.add(strings.Repeat("/a", 500), 0, "disallowed", "rule", "Disallow: /")
+	noRobots := tallytest.Origin{Sites: []report.Site{{Origin: "https://a.example"}, {}}}
+	noRobots.Add("/", 0, "unknown", "no_robots", "")
+	clean := tallytest.RobotsOf("https://a.example", twoAgents, "none", "none")
+	clean.Add("/", 0, "allowed", "no_rule", "")
+	unread := tallytest.RobotsOf("https://a.example", twoAgents, "", "")
+	longURL := tallytest.RobotsOf("https://a.example", twoAgents, "all", "all")
+	longURL.Add(strings.Repeat("/a", 500), 0, "disallowed", "rule", "Disallow: /")
 
 	for name, c := range map[string]struct {
-		origins    []originRows
+		origins    []tallytest.Origin
 		options    func(*report.Manifest)
 		text, page string
 	}{
 		"empty":     {nil, nil, "Found no captures", "hold no captures"},
-		"no robots": {[]originRows{noRobots}, nil, "no robots.txt at all", "Nothing could be judged"},
-		"clean":     {[]originRows{clean}, nil, "disallowed  0", "0 of 1 page was disallowed for CCBot"},
-		"robots only": {[]originRows{robotsOf("https://a.example", twoAgents, "some", "all")}, nil, "and no pages",
+		"no robots": {[]tallytest.Origin{noRobots}, nil, "no robots.txt at all", "Nothing could be judged"},
+		"clean":     {[]tallytest.Origin{clean}, nil, "disallowed  0", "0 of 1 page was disallowed for CCBot"},
+		"robots only": {[]tallytest.Origin{tallytest.RobotsOf("https://a.example", twoAgents, "some", "all")}, nil, "and no pages",
 			"most often blocked fully is GPTBot"},
-		"stray hop": {append(slices.Repeat([]originRows{robotsOf("https://b.example", twoAgents, "all", "all")}, 20),
+		"stray hop": {append(slices.Repeat([]tallytest.Origin{tallytest.RobotsOf("https://b.example", twoAgents, "all", "all")}, 20),
 			noRobots), nil,
 			").\n\nSites that block each agent", "<em>20 of 20 sites</em>"},
-		"unread": {[]originRows{unread}, nil, "No site's rules are known",
+		"unread": {[]tallytest.Origin{unread}, nil, "No site's rules are known",
 			"No site’s rules could be read"},
-		"long URL": {[]originRows{longURL}, nil, "explain 'my audit/' URL\n", "/a/a/…"},
-		"skim": {[]originRows{clean}, func(m *report.Manifest) { m.BodiesChecked = false }, "not checked",
+		"long URL": {[]tallytest.Origin{longURL}, nil, "explain 'my audit/' URL\n", "/a/a/…"},
+		"skim": {[]tallytest.Origin{clean}, func(m *report.Manifest) { m.BodiesChecked = false }, "not checked",
 			"checksums not checked"},
-		"signals": {[]originRows{clean}, func(m *report.Manifest) { m.Options.Signals = true },
+		"signals": {[]tallytest.Origin{clean}, func(m *report.Manifest) { m.Options.Signals = true },
 			"reserved for 0 captures", "Statements on AI training"},
-		"latest": {[]originRows{clean}, func(m *report.Manifest) { m.Options.At = "latest" }, "--at latest",
+		"latest": {[]tallytest.Origin{clean}, func(m *report.Manifest) { m.Options.At = "latest" }, "--at latest",
 			"under each site&#39;s latest rules"},
 	} {
-		tally := tallyOf(twoAgents, c.origins...)
-		manifest := manifestOf(tally)
+		counted := tallytest.Count(twoAgents, c.origins...)
+		manifest := tallytest.Manifest(counted)
 		if c.options != nil {
 			c.options(manifest)
 		}
-		if text := textOf(t, manifest, tally); !strings.Contains(text, c.text) || strings.Contains(text, "0 of 0") {
+		if text := textOf(t, manifest, counted); !strings.Contains(text, c.text) || strings.Contains(text, "0 of 0") {
 			t.Errorf("%s: want %q in\n%s", name, c.text, text)
 		}
-		if page := pageOf(t, manifest, tally); !strings.Contains(page, c.page) || strings.Contains(page, "of 0 ") {
+		if page := pageOf(t, manifest, counted); !strings.Contains(page, c.page) || strings.Contains(page, "of 0 ") {
 			t.Errorf("%s: want %q in\n%s", name, c.page, page)
 		}
 	}
 }
 
 func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
-	tally := smallCrawl()
-	summary := Summarize(manifestOf(tally), tally)
-	if back := throughJSON(t, summary); !reflect.DeepEqual(back, summary) {
+	counted := smallCrawl()
+	summary := Summarize(tallytest.Manifest(counted), counted)
+	if back := tallytest.ThroughJSON(t, summary); !reflect.DeepEqual(back, summary) {
 		t.Errorf("read back %+v, want %+v", back, summary)
 	}
 	text, err := json.Marshal(summary)
@@ -153,7 +155,7 @@ func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
 		ai_training_reserved_origins crawlers disallowed_breaches disallowed_but_allowed_by_crawler disallowed_what_if
 		hypothetical in_server_log judged_by_other_origin judged_by_undated_file judged_without_time not_a_crawler
 		not_fetched other_clients page_origins policy_changed_origins unknown_causes
-		columns no_request robots_rows_skipped`)
+		findings columns no_request robots_rows_skipped`)
 	slices.Sort(want)
 	if got := slices.Sorted(maps.Keys(object)); !slices.Equal(got, want) {
 		t.Errorf("keys are %v, want %v", got, want)
@@ -168,6 +170,17 @@ func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
 	for _, key := range want {
 		if !strings.Contains(string(manual), "`"+key+"`") {
 			t.Errorf("docs/output.md lacks the key %s", key)
+		}
+	}
+}
+
+var twoAgents = []string{"CCBot", "GPTBot"}
+
+func TestPercentHidesNeitherPartNorRest(t *testing.T) {
+	for want, c := range map[string][2]int64{"0%": {0, 0}, "<0.1%": {1, 1e6}, "33.3%": {1, 3}, ">99.9%": {1e6 - 1, 1e6},
+		"100%": {7, 7}} {
+		if got := percent(c[0], c[1]); got != want {
+			t.Errorf("%d of %d is %s, want %s", c[0], c[1], got, want)
 		}
 	}
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
-// number writes a count with commas between thousands.
-var number = plaintext.Number[int64]
-
 // WriteText writes the summary for a terminal. out is the output folder as the user named it.
 func (s *Summary) WriteText(w io.Writer, out string) error {
 	paragraphs := [][]string{s.neverAskedLines(), s.heading()}
@@ -108,14 +105,9 @@ func (s *Summary) findingLines() []string {
 	if s.Disallowed == 0 {
 		return nil
 	}
-	meanings := map[finding]string{
-		breach:          "breach: robots.txt forbade it to that client at the time",
-		allowedByParser: "allowed by the crawler's own parser, which reads the rules otherwise",
-		whatIf:          "what-if: judged by the rules of another agent, time or origin",
-	}
 	var rows [][]string
-	for _, entry := range s.ByFinding() {
-		rows = append(rows, []string{number(entry.N), meanings[entry.Finding]})
+	for _, entry := range byFinding(s.Findings) {
+		rows = append(rows, []string{number(entry.N), strings.ToLower(entry.Label) + ": " + entry.Meaning})
 	}
 	lines := append([]string{"Of the disallowed:"}, columns("rl", rows)...)
 	if note := s.UnknownClientNote(); note != "" {
@@ -145,7 +137,7 @@ func (s *Summary) clientLines() []string {
 			notAsked = ""
 		}
 		if c.DeclaredPolicy != nil {
-			policy = cutTo(terminalPolicy, *c.DeclaredPolicy)
+			policy = plaintext.CutTo(terminalPolicy, *c.DeclaredPolicy)
 		}
 		rows = append(rows, []string{c.Name(), number(c.Pages), number(c.Breaches), number(c.AllowedByParser),
 			number(c.WhatIfs), number(c.Unknown), number(c.CrawlDelayBreaches), notAsked, policy})

@@ -2,10 +2,10 @@ package render
 
 import (
 	"cmp"
-	"net/http"
-	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 )
 
 // The values of --at that are not times.
@@ -37,31 +37,6 @@ func policiesAt(at string) string {
 	return rulesAt(at)
 }
 
-// A cause is a reason for an unknown verdict. Where one reason needs different advice in
-// different cases, a slash and the case follow it.
-const (
-	causeDropped    = string(analyze.ReasonUnresolved) + "/dropped"
-	causeUnfollowed = string(analyze.ReasonUnresolved) + "/unfollowed"
-)
-
-func causeOf(reason string, j *analyze.Judgement) string {
-	f := cmp.Or(j.ConflictingFetch, j.Fetch)
-	switch {
-	case reason != string(analyze.ReasonUnresolved) || f == nil:
-		return reason
-	case f.RetriesDropped:
-		return causeDropped
-	case f.Status/100 == 3 && f.Status != http.StatusNotModified:
-		return causeUnfollowed
-	}
-	return reason
-}
-
-func reasonOf(cause string) string {
-	reason, _, _ := strings.Cut(cause, "/")
-	return reason
-}
-
 // An explanation puts the cause of an unknown verdict in plain words. Only the remedy may name flags and columns.
 type explanation struct{ Meaning, Remedy string }
 
@@ -77,9 +52,9 @@ var causes = map[string]explanation{
 		"lower --max-age, or see nearest_verdict"},
 	string(analyze.ReasonUnresolved): {"robots.txt led to a record that is not in the inputs",
 		"add the rest of the crawl with --robots"},
-	causeUnfollowed: {"robots.txt redirected, and no request for the target is recorded",
+	tally.CauseUnfollowed: {"robots.txt redirected, and no request for the target is recorded",
 		"the crawler may never have followed it: supply the target's file with --robots ORIGIN=FILE"},
-	causeDropped: {"robots.txt failed or redirected, and Common Crawl may have dropped what came next",
+	tally.CauseDropped: {"robots.txt failed or redirected, and Common Crawl may have dropped what came next",
 		"it keeps one capture of a URL: use --at last-good with another crawl's files in --robots"},
 	string(analyze.ReasonDamaged): {"the copy of robots.txt is damaged",
 		"supply a sound one with --robots ORIGIN=FILE"},
@@ -95,9 +70,6 @@ func explainCause(cause string) explanation {
 // ReasonMeaning puts the reason for an unknown verdict in plain words.
 func ReasonMeaning(reason string) string { return explainCause(reason).Meaning }
 
-// notFetched stands for the outcome of a site with no fetch, which is null in the tables.
-const notFetched = "not_fetched"
-
 // outcomes puts the outcome of a robots.txt fetch in plain words.
 var outcomes = map[analyze.Outcome]string{
 	analyze.OutcomeRules:            "The site served a file",
@@ -109,7 +81,45 @@ var outcomes = map[analyze.Outcome]string{
 	analyze.OutcomeDamaged:          "The archived answer is damaged",
 	analyze.OutcomeBadTime:          "A table has it, with a time that cannot be read",
 	analyze.OutcomeLogged:           "A log shows the request, but not the file",
-	notFetched:                      "The inputs hold no usable request for it",
+	tally.NotFetched:                "The inputs hold no usable request for it",
+}
+
+// describeChange puts the change in words.
+func describeChange(a tally.PolicyChange) string {
+	switch {
+	case a.To == robots.PolicyAll:
+		return "Began blocking fully"
+	case a.To == robots.PolicyNone:
+		return "Stopped blocking"
+	case a.From == robots.PolicyAll:
+		return "Stopped blocking fully, and still blocks partly"
+	}
+	return "Began blocking partly"
+}
+
+// clientName is ClientName, cut to the length that a report shows.
+func clientName(client analyze.Client) string { return shortExcerpt(ClientName(client)) }
+
+// ClientName names a client so that the name can stand in a sentence, as "GPTBot" or "a browser".
+func ClientName(client analyze.Client) string {
+	switch client {
+	case "":
+		return "an unknown client"
+	case analyze.Browser:
+		return "a browser"
+	case analyze.Unnamed:
+		return "a client with no User-Agent"
+	}
+	return string(client)
+}
+
+// pageRules puts each of tally.PageRules in plain words.
+var pageRules = map[string]string{
+	"noarchive": "Keep no copy",
+	"nofollow":  "Follow no links",
+	"noindex":   "Do not index",
+	"none":      "Do not index or follow links",
+	"noai":      "Do not use for AI",
 }
 
 // purposes puts the purposes of the built-in crawlers in plain words.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -21,8 +22,8 @@ type Trend struct {
 	// Segments starts with that of all sites, and has at most MaxTrendLines of the AllSegments.
 	Segments    []TrendSegment
 	AllSegments int
-	Tally       *TrendTally
-	Problems    *Tally
+	Tally       *tally.Trend
+	Problems    *tally.Audit
 	ListWarning string // is about the weights of --sites
 }
 
@@ -111,7 +112,7 @@ type trendPage struct {
 
 // A changeList is one of the report's lists of changes.
 type changeList struct {
-	ranking[siteChange]
+	tally.Ranking[tally.SiteChange]
 	ID, Title string
 }
 
@@ -140,7 +141,7 @@ func (p *trendPage) NamesOf(agents []int) string {
 }
 
 // ListedAgents returns as many of the Agents as a list of the report may have.
-func (p *trendPage) ListedAgents() []TrendAgent { return first(p.Agents, maxRanked) }
+func (p *trendPage) ListedAgents() []TrendAgent { return first(p.Agents, tally.MaxRanked) }
 
 // ListedSources returns as many of the Sources as a list of the report may have.
-func (p *trendPage) ListedSources() []string { return first(p.Sources, maxRanked) }
+func (p *trendPage) ListedSources() []string { return first(p.Sources, tally.MaxRanked) }

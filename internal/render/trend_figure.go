@@ -307,7 +307,7 @@ func (f *trendFigure) addTicks(names []string) {
 	}
 }
 
-func shortLabel(text string) string { return cutTo(maxLabel, text) }
+func shortLabel(text string) string { return plaintext.CutTo(maxLabel, text) }
 
 // shortNames drops the folders and the file name that all sources share, and leaves other periods as they are.
 func shortNames(periods []string) []string {
@@ -330,7 +330,7 @@ func shortNames(periods []string) []string {
 	}
 	names := make([]string, len(periods))
 	for i := range paths {
-		names[i] = cutTo(maxLength, strings.Join(paths[i], "/"))
+		names[i] = plaintext.CutTo(maxLength, strings.Join(paths[i], "/"))
 	}
 	return names
 }

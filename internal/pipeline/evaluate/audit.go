@@ -7,15 +7,15 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // A Result is what an evaluate task leaves to the finish stage.
 type Result struct {
 	Files []report.File
-	Tally *render.Tally
+	Tally *tally.Audit
 	Costs DefaultCosts
 	// Decisions and UnknownHosts are those of a filter.
 	Decisions, UnknownHosts []spill.SortedFile
@@ -24,7 +24,7 @@ type Result struct {
 // Audit carries out an evaluate task of an audit.
 func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64) (*Result, error) {
 	a := &auditor{
-		parts: newParts(partPlace{ctx, job, number}), tally: render.NewTally(resolved.Agents, job.Plan.Options),
+		parts: newParts(partPlace{ctx, job, number}), tally: tally.NewAudit(resolved.Agents, job.Plan.Options),
 		options: &job.Plan.Options, bodiesWritten: map[[sha256.Size]byte]struct{}{},
 		current: originTotals{counts: make([]agentCounts, len(resolved.Agents))},
 	}
@@ -46,7 +46,7 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 type auditor struct {
 	options       *report.Options
 	parts         *parts
-	tally         *render.Tally
+	tally         *tally.Audit
 	bodiesWritten map[[sha256.Size]byte]struct{}
 	url           report.URL // is reused for every row
 	parsers       parserJudge

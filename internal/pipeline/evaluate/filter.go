@@ -10,8 +10,8 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -20,7 +20,7 @@ func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number
 	file := job.NewSpillFile(ctx, work.Task{Stage: work.Evaluate, Number: number})
 	defer file.Abort()
 	d := &decider{
-		options: job.Plan.Options, resolved: resolved, tally: render.NewTally(resolved.Agents, job.Plan.Options),
+		options: job.Plan.Options, resolved: resolved, tally: tally.NewAudit(resolved.Agents, job.Plan.Options),
 		decisions: spill.NewSorter(file.Writer, memory/4),
 		hosts:     unknownHosts{sorter: spill.NewSorter(file.Writer, memory/32), reasons: map[analyze.Reason]int64{}},
 		inDetail:  slices.Contains(job.Plan.Options.Write, plan.WriteDecisions),
@@ -49,7 +49,7 @@ func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number
 type decider struct {
 	options   report.Options
 	resolved  *resolve.Result
-	tally     *render.Tally
+	tally     *tally.Audit
 	decisions *spill.Sorter
 	hosts     unknownHosts
 	inDetail  bool // whether the decisions are written out

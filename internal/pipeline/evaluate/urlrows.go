@@ -5,7 +5,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
-	"github.com/robotsaudit/robotsaudit/internal/render"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -56,7 +56,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 		}
 	}
 	cameTooSoon := a.current.counts[audited].CrawlDelayBreaches > delayBreaches
-	a.tally.AddURL(row, render.Circumstances{Capture: &c.judged, Judgement: j, CameTooSoon: cameTooSoon})
+	a.tally.AddURL(row, tally.Circumstances{Capture: &c.judged, Judgement: j, CameTooSoon: cameTooSoon})
 	return a.parts.urls.write(o.name, row)
 }
 

@@ -2,7 +2,7 @@ package trend
 
 import (
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/render"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -61,5 +61,5 @@ func (e *evaluator) tallyChanges(steps []step) {
 		}
 	}
 	e.changes = changes
-	e.tally.AddSite(render.TrendSite{Name: e.site.Site, Rank: e.site.Rank, Weight: e.site.weight.float()}, changes)
+	e.tally.AddSite(tally.TrendSite{Name: e.site.Site, Rank: e.site.Rank, Weight: e.site.weight.float()}, changes)
 }

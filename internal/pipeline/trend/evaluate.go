@@ -11,8 +11,8 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -20,7 +20,7 @@ import (
 type Result struct {
 	Files       []report.File
 	Differences []spill.SortedFile
-	Tally       *render.TrendTally
+	Tally       *tally.Trend
 }
 
 // An evaluator is the visitor of one evaluate task.
@@ -29,7 +29,7 @@ type evaluator struct {
 	plan        *plan.Plan
 	loader      *evaluate.Loader
 	differences *differences
-	tally       *render.TrendTally
+	tally       *tally.Trend
 	write       func(*report.Change) error
 
 	// These are reused for every site.
@@ -51,7 +51,7 @@ func Evaluate(ctx context.Context, job *work.Job, resolved *resolve.Result, numb
 		stateCache: stateCache{s, map[string]state{}}, plan: job.Plan,
 		loader:      evaluate.NewLoader(ctx, job, resolved, memory/16),
 		differences: newDifferences(file.Writer, len(s.columns.names), memory/8),
-		tally:       render.NewTrendTally(len(s.columns.agents), len(s.columns.members)),
+		tally:       tally.NewTrend(len(s.columns.agents), len(s.columns.members)),
 		site:        site{fetches: make([]histories, len(job.Plan.Options.Robots))},
 	}
 	defer e.loader.Close()

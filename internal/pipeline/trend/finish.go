@@ -13,6 +13,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -35,8 +36,8 @@ type finisher struct {
 func Summarize(ctx context.Context, job *work.Job, resolved *resolve.Result, m *report.Manifest) (any, error) {
 	s := settingsOf(job.Plan)
 	f := &finisher{s, job, m, &render.Trend{
-		Manifest: m, Agents: s.columns.names, Problems: render.NewTally(m.Agents, m.Options),
-		Tally: render.NewTrendTally(len(s.columns.agents), len(s.columns.members)),
+		Manifest: m, Agents: s.columns.names, Problems: tally.NewAudit(m.Agents, m.Options),
+		Tally: tally.NewTrend(len(s.columns.agents), len(s.columns.members)),
 	}}
 	var differences []spill.SortedFile
 	err := work.EachResult(ctx, job, work.Evaluate, resolved.Ranges(), func(r *Result) {
@@ -92,12 +93,12 @@ func (f *finisher) periods() (first period, names []string, err error) {
 		return 0, f.job.Plan.Options.Robots, nil
 	}
 	first, last := f.from, f.to
-	if tally := f.trend.Tally; !tally.FirstFetch.IsZero() {
+	if counted := f.trend.Tally; !counted.FirstFetch.IsZero() {
 		if first == always {
-			first = min(f.calendar.periodOf(tally.FirstFetch), last)
+			first = min(f.calendar.periodOf(counted.FirstFetch), last)
 		}
 		if last == never {
-			last = max(f.calendar.periodOf(tally.LastFetch), first)
+			last = max(f.calendar.periodOf(counted.LastFetch), first)
 		}
 	}
 	switch {

@@ -14,6 +14,7 @@ var layers = [][]string{
 	{"internal/budget"},
 	{"internal/crawlers", "internal/engine", "internal/spill", "internal/store", "internal/tablefile"},
 	{"ingest", "report", "internal/tablefile/corpus", "internal/signals", "internal/sitelist"},
+	{"internal/tally"},
 	{"internal/render", "internal/bodies"},
 	{"internal/pipeline/plan", "internal/pipeline/record"},
 	{"internal/pipeline/work"},

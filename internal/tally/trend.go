@@ -1,4 +1,4 @@
-package render
+package tally
 
 import (
 	"cmp"
@@ -6,28 +6,29 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
-// A TrendTally holds what a trend's report says besides the counts of each period.
+// A Trend holds what a trend's report says besides the counts of each period.
 // Each task makes one, and they are merged.
-type TrendTally struct {
-	Fetches int64 `json:"fetches"`
+type Trend struct {
+	Fetches int64
 	// FetchesLeftOut counts those of another port or scheme, with a time that cannot be read, or from a log.
-	FetchesLeftOut int64     `json:"fetches_left_out"`
-	FirstFetch     time.Time `json:"first_fetch"`
-	LastFetch      time.Time `json:"last_fetch"`
-	Changes        int64     `json:"changes"` // rows of the changes table
+	FetchesLeftOut int64
+	FirstFetch     time.Time
+	LastFetch      time.Time
+	Changes        int64 // rows of the changes table
 
-	// AgentCount says how many of the Trend's Agents are agents. The others are sets.
-	AgentCount int `json:"agent_count"`
+	// AgentCount says how many of the trend's agents and sets are agents.
+	AgentCount int
 	// SitesChanged counts the sites that changed their policy for some agent.
-	SitesChanged int64 `json:"sites_changed"`
+	SitesChanged int64
 	// Began and Stopped count, for each agent and set, the sites that began or stopped blocking it fully.
-	Began   []int64 `json:"began"`
-	Stopped []int64 `json:"stopped"`
+	Began   []int64
+	Stopped []int64
 	// Stricter and Looser list the changes in each direction.
-	Stricter ranking[siteChange] `json:"stricter"`
-	Looser   ranking[siteChange] `json:"looser"`
+	Stricter Ranking[SiteChange]
+	Looser   Ranking[SiteChange]
 
 	ofSite []agentChanges // is reused for every site
 }
@@ -40,40 +41,40 @@ type agentChanges struct {
 
 // A TrendSite is a site, with what tells how much it matters.
 type TrendSite struct {
-	Name   string  `json:"name"`
-	Rank   int64   `json:"rank"` // is 0 if it has none
-	Weight float64 `json:"weight"`
+	Name   string
+	Rank   int64 // is 0 if it has none
+	Weight float64
 }
 
-// A siteChange is a change that one of a site's origins made.
-type siteChange struct {
-	Site   TrendSite    `json:"site"`
-	Change policyChange `json:"change"`
+// A SiteChange is a change that one of a site's origins made.
+type SiteChange struct {
+	Site   TrendSite
+	Change PolicyChange
 }
 
-// Compare ranks as policyChange does, but puts the heaviest and the best-ranked sites first.
-func (a siteChange) Compare(b siteChange) int {
+// Compare ranks as PolicyChange does, but puts the heaviest and the best-ranked sites first.
+func (a SiteChange) Compare(b SiteChange) int {
 	// An unranked site's 0 wraps round to the greatest number.
 	rankOfA, rankOfB := uint64(a.Site.Rank-1), uint64(b.Site.Rank-1)
 	return cmp.Or(cmp.Compare(a.Change.Earlier, b.Change.Earlier), cmp.Compare(a.Change.rank(), b.Change.rank()),
 		cmp.Compare(b.Site.Weight, a.Site.Weight), cmp.Compare(rankOfA, rankOfB), a.Change.Compare(b.Change))
 }
 
-// NewTrendTally returns an empty tally for so many agents and sets.
-func NewTrendTally(agents, sets int) *TrendTally {
+// NewTrend returns an empty tally for so many agents and sets.
+func NewTrend(agents, sets int) *Trend {
 	all := agents + sets
-	return &TrendTally{
+	return &Trend{
 		AgentCount: agents, Began: make([]int64, all), Stopped: make([]int64, all), ofSite: make([]agentChanges, all),
 	}
 }
 
 // AddFetch counts a fetch, which may have no time.
-func (t *TrendTally) AddFetch(at time.Time) {
+func (t *Trend) AddFetch(at time.Time) {
 	t.Fetches++
 	t.addTime(at)
 }
 
-func (t *TrendTally) addTime(at time.Time) {
+func (t *Trend) addTime(at time.Time) {
 	if at.IsZero() {
 		return
 	}
@@ -86,14 +87,14 @@ func (t *TrendTally) addTime(at time.Time) {
 }
 
 // AddSite counts the changes that a site's origins made, which are in order. It may overwrite them.
-func (t *TrendTally) AddSite(site TrendSite, changes []analyze.PolicyChange) {
+func (t *Trend) AddSite(site TrendSite, changes []analyze.PolicyChange) {
 	if len(changes) == 0 {
 		return
 	}
 	t.SitesChanged++
 	changes = t.countChanges(changes)
-	site.Name = excerpt(site.Name)
-	earlier := map[*ranking[siteChange]]int{}
+	site.Name = plaintext.Excerpt(site.Name)
+	earlier := map[*Ranking[SiteChange]]int{}
 	for len(changes) > 0 {
 		end := 1
 		for end < len(changes) && changes[end].After == changes[0].After {
@@ -105,7 +106,7 @@ func (t *TrendTally) AddSite(site TrendSite, changes []analyze.PolicyChange) {
 				list = &t.Stricter
 			}
 			change.Origin, change.Earlier = site.Name, earlier[list]
-			list.add(siteChange{site, change})
+			list.Add(SiteChange{site, change})
 			earlier[list]++
 		}
 		changes = changes[end:]
@@ -114,7 +115,7 @@ func (t *TrendTally) AddSite(site TrendSite, changes []analyze.PolicyChange) {
 
 // countChanges adds to Began and Stopped, and returns the changes that are worth listing. Those of sets
 // are not, and nor is one that another of the site's origins has just made.
-func (t *TrendTally) countChanges(changes []analyze.PolicyChange) []analyze.PolicyChange {
+func (t *Trend) countChanges(changes []analyze.PolicyChange) []analyze.PolicyChange {
 	clear(t.ofSite)
 	listed := changes[:0]
 	for _, c := range changes {
@@ -136,7 +137,7 @@ func (t *TrendTally) countChanges(changes []analyze.PolicyChange) []analyze.Poli
 }
 
 // Merge adds the totals of other, which has the same agents and other sites.
-func (t *TrendTally) Merge(other *TrendTally) {
+func (t *Trend) Merge(other *Trend) {
 	t.Fetches += other.Fetches
 	t.FetchesLeftOut += other.FetchesLeftOut
 	t.addTime(other.FirstFetch)
@@ -147,6 +148,6 @@ func (t *TrendTally) Merge(other *TrendTally) {
 		t.Began[i] += other.Began[i]
 		t.Stopped[i] += other.Stopped[i]
 	}
-	t.Stricter.merge(other.Stricter)
-	t.Looser.merge(other.Looser)
+	t.Stricter.Merge(other.Stricter)
+	t.Looser.Merge(other.Looser)
 }

@@ -1,4 +1,4 @@
-package render
+package tally
 
 import (
 	"slices"
@@ -9,23 +9,22 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// clientTotals count the captures of one client. Their size does not depend on how many sites it visited.
-type clientTotals struct {
-	Verdicts       verdicts  `json:"verdicts"`
-	Findings       findings  `json:"findings,omitzero"`
-	Pages          int64     `json:"pages"`
-	DelayBreaches  int64     `json:"delay_breaches,omitzero"`
-	RobotsRequests int64     `json:"robots_requests,omitzero"`
-	Sites          int64     `json:"sites"`
-	NeverAsked     int64     `json:"never_asked,omitzero"`
-	Times          timeSpan  `json:"times,omitzero"`
-	Addresses      addresses `json:"addresses,omitzero"`
+// A Client counts the captures of one client. Its size does not depend on how many sites the client visited.
+type Client struct {
+	Verdicts                                  Verdicts
+	Findings                                  Counts `json:",omitempty"`
+	Pages, Sites                              int64
+	DelayBreaches, RobotsRequests, NeverAsked int64     `json:",omitzero"`
+	Times                                     TimeSpan  `json:",omitzero"`
+	Addresses                                 Addresses `json:",omitzero"`
 	// DisallowedFrom holds the addresses of the disallowed captures alone, so that others cannot crowd them out.
-	DisallowedFrom addresses `json:"disallowed_from,omitzero"`
+	DisallowedFrom Addresses `json:",omitzero"`
+	// DeclaredPolicies are what the warcinfo records of its archives say that it does with robots.txt.
+	// They are set once the tallies are merged.
+	DeclaredPolicies []string `json:"-"`
 
-	client         analyze.Client
-	declaredPolicy string
-	here           visit
+	client analyze.Client
+	here   visit
 }
 
 // A visit is what one client did at the current origin.
@@ -36,21 +35,17 @@ type visit struct {
 	mayHaveAsked    bool // an unknown client asked for robots.txt, and may be this one
 }
 
-func (t *Tally) totalsOf(client analyze.Client) *clientTotals {
+func (t *Audit) totalsOf(client analyze.Client) *Client {
 	totals := t.Clients[client]
 	if totals == nil {
-		totals = &clientTotals{client: cloneClient(client)}
+		totals = &Client{client: client}
 		t.Clients[totals.client] = totals
 	}
 	return totals
 }
 
-func cloneClient(client analyze.Client) analyze.Client {
-	return analyze.Client(strings.Clone(string(client)))
-}
-
 // enter returns the client's totals, and notes that it made a capture of the current origin.
-func (t *Tally) enter(client analyze.Client) *clientTotals {
+func (t *Audit) enter(client analyze.Client) *Client {
 	o := &t.origin
 	if o.lastClient != nil && o.lastClient.client == client {
 		return o.lastClient
@@ -64,7 +59,7 @@ func (t *Tally) enter(client analyze.Client) *clientTotals {
 }
 
 // leaveClients adds each client's visit to its totals.
-func (t *Tally) leaveClients() {
+func (t *Audit) leaveClients() {
 	unknown := t.Clients[""]
 	unknownAsked := unknown != nil && unknown.here.robotsRequests > 0
 	for _, c := range t.origin.clients {
@@ -81,16 +76,8 @@ func (t *Tally) leaveClients() {
 	}
 }
 
-// SetDeclaredPolicies records what the warcinfo records of a crawler's archives say that it does with robots.txt.
-// It is for the tally of all tasks, since Merge does not carry it.
-func (t *Tally) SetDeclaredPolicies(crawler string, policies []string) {
-	if totals := t.Clients[analyze.Client(crawler)]; totals != nil {
-		totals.declaredPolicy = excerpt(strings.Join(policies, ", "))
-	}
-}
-
-func (c *clientTotals) addCapture(url *report.URL, one verdicts) {
-	c.Verdicts.add(one)
+func (c *Client) addCapture(url *report.URL, one Verdicts, cameTooSoon bool) {
+	c.Verdicts.Add(one)
 	reason := analyze.Reason(url.Reason)
 	if !isRequest(reason) {
 		return
@@ -103,6 +90,12 @@ func (c *clientTotals) addCapture(url *report.URL, one verdicts) {
 	case strings.HasSuffix(url.URL, weburl.RobotsPath):
 		c.here.robotsRequests++
 	}
+	if cameTooSoon {
+		c.DelayBreaches++
+	}
+	if url.Finding != "" {
+		c.Findings.Add(url.Finding, 1)
+	}
 	c.Times.add(url.FetchTime)
 	if address := crawlerAddress(url); address != "" {
 		c.Addresses.add(address, 1)
@@ -113,7 +106,7 @@ func (c *clientTotals) addCapture(url *report.URL, one verdicts) {
 }
 
 // addTimeline takes account of the requests for robots.txt that are not among the captures, such as those of --robots.
-func (c *clientTotals) addTimeline(timeline *analyze.Timeline) {
+func (c *Client) addTimeline(timeline *analyze.Timeline) {
 	requests, known := timeline.Requests(c.client.Agent())
 	c.here.mayHaveAsked = requests > 0 || !known
 	if c.client.Crawler() != "" { // The count for "*" is that of several clients together.
@@ -121,9 +114,9 @@ func (c *clientTotals) addTimeline(timeline *analyze.Timeline) {
 	}
 }
 
-func (c *clientTotals) merge(other *clientTotals) {
-	c.Verdicts.add(other.Verdicts)
-	c.Findings.add(other.Findings)
+func (c *Client) merge(other *Client) {
+	c.Verdicts.Add(other.Verdicts)
+	c.Findings.Merge(other.Findings)
 	c.Pages += other.Pages
 	c.DelayBreaches += other.DelayBreaches
 	c.RobotsRequests += other.RobotsRequests
@@ -132,22 +125,6 @@ func (c *clientTotals) merge(other *clientTotals) {
 	c.Times.merge(other.Times)
 	c.Addresses.merge(other.Addresses)
 	c.DisallowedFrom.merge(other.DisallowedFrom)
-}
-
-// clientName is ClientName, cut to the length that a report shows.
-func clientName(client analyze.Client) string { return shortExcerpt(ClientName(client)) }
-
-// ClientName names a client so that the name can stand in a sentence, as "GPTBot" or "a browser".
-func ClientName(client analyze.Client) string {
-	switch client {
-	case "":
-		return "an unknown client"
-	case analyze.Browser:
-		return "a browser"
-	case analyze.Unnamed:
-		return "a client with no User-Agent"
-	}
-	return string(client)
 }
 
 // crawlerAddress returns "" for every client but a named crawler, because a person's address is personal data.
@@ -160,23 +137,23 @@ func crawlerAddress(url *report.URL) string {
 
 const maxAddresses = 8
 
-// addresses count the requests from each of the maxAddresses addresses that sort first.
+// Addresses count the requests from each of the maxAddresses addresses that sort first.
 //
 // Keeping the busiest would need a count for every address. One that sorts first overall also sorts first
 // in every part of the input, so these counts are exact however the origins are divided.
-type addresses struct {
-	First counts `json:"first"`
+type Addresses struct {
+	First []Count
 	// Others counts the requests from all other addresses.
-	Others int64 `json:"others"`
+	Others int64
 }
 
-func (a *addresses) add(address string, requests int64) {
+func (a *Addresses) add(address string, requests int64) {
 	isFull := len(a.First) == maxAddresses
 	if isFull && address > a.First[maxAddresses-1].Code {
 		a.Others += requests
 		return
 	}
-	at, found := slices.BinarySearchFunc(a.First, address, func(c count, address string) int {
+	at, found := slices.BinarySearchFunc(a.First, address, func(c Count, address string) int {
 		return strings.Compare(c.Code, address)
 	})
 	if found {
@@ -187,31 +164,12 @@ func (a *addresses) add(address string, requests int64) {
 		a.Others += a.First[maxAddresses-1].N
 		a.First = a.First[:maxAddresses-1]
 	}
-	a.First = slices.Insert(a.First, at, count{strings.Clone(address), requests})
+	a.First = slices.Insert(a.First, at, Count{address, requests})
 }
 
-func (a *addresses) merge(other addresses) {
+func (a *Addresses) merge(other Addresses) {
 	a.Others += other.Others
 	for _, entry := range other.First {
 		a.add(entry.Code, entry.N)
 	}
-}
-
-// String lists the addresses, each with its requests, the busiest first. It stops at about maxExcerpt bytes.
-func (a addresses) String() string {
-	var parts []string
-	size, others := 0, a.Others
-	for _, entry := range largestFirst(a.First.asMap()) {
-		address := shortExcerpt(entry.Code)
-		size += len(address)
-		if size > maxExcerpt {
-			others += entry.N
-			continue
-		}
-		parts = append(parts, address+" ("+number(entry.N)+")")
-	}
-	if others > 0 {
-		parts = append(parts, "other addresses ("+number(others)+")")
-	}
-	return strings.Join(parts, ", ")
 }

@@ -1,4 +1,4 @@
-package render
+package tally
 
 const (
 	minute = 60
@@ -14,28 +14,28 @@ const (
 var bucketWidths = []int64{1, 5, 15, minute, 5 * minute, 15 * minute,
 	hour, 3 * hour, 6 * hour, day, week, 4 * week, 52 * week}
 
-// A histogram counts verdicts over time. It uses the narrowest width at which maxBuckets buckets cover every
+// A Histogram counts verdicts over time. It uses the narrowest width at which maxBuckets buckets cover every
 // capture, and widens its buckets as captures arrive. The result does not depend on the order of the captures.
-type histogram struct {
+type Histogram struct {
 	// First and Last are the extreme times seen, and Start is where the first
 	// bucket starts, all in Unix seconds.
-	First   int64      `json:"first"`
-	Last    int64      `json:"last"`
-	Start   int64      `json:"start"`
-	Width   int64      `json:"width"`
-	Buckets []verdicts `json:"buckets"`
+	First   int64
+	Last    int64
+	Start   int64
+	Width   int64
+	Buckets []Verdicts
 }
 
-func (h *histogram) add(at int64, v verdicts) {
+func (h *Histogram) add(at int64, v Verdicts) {
 	if at < h.First || at > h.Last || len(h.Buckets) == 0 {
 		h.cover(at, at)
 	}
-	h.bucket(at).add(v)
+	h.bucket(at).Add(v)
 }
 
-func (h *histogram) bucket(at int64) *verdicts { return &h.Buckets[(at-h.Start)/h.Width] }
+func (h *Histogram) bucket(at int64) *Verdicts { return &h.Buckets[(at-h.Start)/h.Width] }
 
-func (h *histogram) merge(other *histogram) {
+func (h *Histogram) merge(other *Histogram) {
 	if len(other.Buckets) > 0 {
 		h.cover(other.First, other.Last)
 		h.addBuckets(other)
@@ -43,14 +43,14 @@ func (h *histogram) merge(other *histogram) {
 }
 
 // addBuckets adds the buckets of other, which are no wider than h's and lie within them.
-func (h *histogram) addBuckets(other *histogram) {
+func (h *Histogram) addBuckets(other *Histogram) {
 	for i, v := range other.Buckets {
-		h.bucket(other.Start + int64(i)*other.Width).add(v)
+		h.bucket(other.Start + int64(i)*other.Width).Add(v)
 	}
 }
 
 // cover extends h to include the times from first to last, with wider buckets if necessary.
-func (h *histogram) cover(first, last int64) {
+func (h *Histogram) cover(first, last int64) {
 	if len(h.Buckets) > 0 {
 		first = min(first, h.First)
 		last = max(last, h.Last)
@@ -69,7 +69,7 @@ func (h *histogram) cover(first, last int64) {
 	}
 	old := *h
 	start := roundDown(first, width)
-	*h = histogram{first, last, start, width, make([]verdicts, (last-start)/width+1)}
+	*h = Histogram{first, last, start, width, make([]Verdicts, (last-start)/width+1)}
 	h.addBuckets(&old)
 }
 

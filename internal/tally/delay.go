@@ -1,4 +1,4 @@
-package render
+package tally
 
 import (
 	"cmp"
@@ -6,30 +6,31 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// delayTotals count how the sites' crawl delays were kept.
-type delayTotals struct {
+// Delays count how the sites' crawl delays were kept.
+type Delays struct {
 	// Sites counts those that ask for a delay. Checked counts those among them with a page that has
 	// a time, and Unchecked those with a page that has none.
-	Sites     int64 `json:"sites"`
-	Checked   int64 `json:"checked"`
-	Unchecked int64 `json:"unchecked"`
+	Sites     int64
+	Checked   int64
+	Unchecked int64
 
-	Breaches      int64                  `json:"breaches"`
-	BreachedSites int64                  `json:"breached_sites"`
-	Breached      ranking[breachedDelay] `json:"breached"`
+	Breaches      int64
+	BreachedSites int64
+	Breached      Ranking[BreachedDelay]
 }
 
-// A breachedDelay is an origin that was crawled faster than it asked of one agent.
-type breachedDelay struct {
-	Origin   string   `json:"origin"`
-	Agent    string   `json:"agent"`
-	Breaches int64    `json:"breaches"`
-	Captures int64    `json:"captures"`
-	Delay    string   `json:"delay"` // text, since JSON cannot hold every float
-	Times    timeSpan `json:"times"`
+// A BreachedDelay is an origin that was crawled faster than it asked of one agent.
+type BreachedDelay struct {
+	Origin   string
+	Agent    string
+	Breaches int64
+	Captures int64
+	Delay    report.Optional[float64] // in seconds
+	Times    TimeSpan
 }
 
-func (a breachedDelay) Compare(b breachedDelay) int {
+// Compare ranks first the sites with most breaches.
+func (a BreachedDelay) Compare(b BreachedDelay) int {
 	return cmp.Or(cmp.Compare(b.Breaches, a.Breaches), cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Agent, b.Agent))
 }
 
@@ -37,7 +38,7 @@ func (a breachedDelay) Compare(b breachedDelay) int {
 type originDelay struct {
 	isAsked              bool
 	hasTimed, hasUntimed bool
-	tooSoon              map[string]timeSpan // by agent
+	tooSoon              map[string]TimeSpan // by agent
 }
 
 func (o *originDelay) notePage(url *report.URL, cameTooSoon bool) {
@@ -50,7 +51,7 @@ func (o *originDelay) notePage(url *report.URL, cameTooSoon bool) {
 		return
 	}
 	if o.tooSoon == nil {
-		o.tooSoon = map[string]timeSpan{}
+		o.tooSoon = map[string]TimeSpan{}
 	}
 	times := o.tooSoon[url.Agent]
 	times.add(url.FetchTime)
@@ -58,21 +59,21 @@ func (o *originDelay) notePage(url *report.URL, cameTooSoon bool) {
 }
 
 // addSite counts the row of an agent for which captures got their verdicts.
-func (d *delayTotals) addSite(site *report.Site, o *originDelay) {
+func (d *Delays) addSite(site *report.Site, o *originDelay) {
 	breaches := site.CrawlDelayBreaches.Value
 	if site.CrawlDelay.Value > 0 || breaches > 0 {
 		o.isAsked = true
 	}
 	if breaches > 0 {
 		d.Breaches += breaches
-		d.Breached.add(breachedDelay{
-			Origin: excerpt(site.Origin), Agent: shortExcerpt(site.Agent), Breaches: breaches, Captures: site.Captures,
-			Delay: seconds(site.CrawlDelay), Times: o.tooSoon[site.Agent],
+		d.Breached.Add(BreachedDelay{
+			Origin: site.Origin, Agent: site.Agent, Breaches: breaches, Captures: site.Captures,
+			Delay: site.CrawlDelay, Times: o.tooSoon[site.Agent],
 		})
 	}
 }
 
-func (d *delayTotals) addOrigin(o *originDelay) {
+func (d *Delays) addOrigin(o *originDelay) {
 	if !o.isAsked {
 		return
 	}
@@ -88,11 +89,11 @@ func (d *delayTotals) addOrigin(o *originDelay) {
 	}
 }
 
-func (d *delayTotals) merge(other *delayTotals) {
+func (d *Delays) merge(other *Delays) {
 	d.Sites += other.Sites
 	d.Checked += other.Checked
 	d.Unchecked += other.Unchecked
 	d.Breaches += other.Breaches
 	d.BreachedSites += other.BreachedSites
-	d.Breached.merge(other.Breached)
+	d.Breached.Merge(other.Breached)
 }
