@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/robotsaudit/robotsaudit/ingest/internal/record"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 )
 
 // Where no WARC-Concurrent-To links a request to its response, the order of the records must do so.
@@ -145,6 +145,6 @@ func (e *entry) date() time.Time {
 	if e.kind != requestEntry {
 		return e.Time
 	}
-	date, _, _ := record.ParseDate(e.request.date())
-	return date
+	date, _ := timetext.ParseDate(string(e.request.date())) // An error leaves the zero time.
+	return date.Instant()
 }

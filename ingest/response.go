@@ -9,6 +9,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/ingest/internal/field"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/httpmsg"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/record"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
@@ -30,7 +31,8 @@ func (a *archive) readCapture(h *record.Header) (*entry, messageCheck) {
 	c.BodyFault = statedTruncation(h)
 	a.digest.Reset(h)
 	if h.Type == record.Revisit {
-		c.RefersToTime, _, _ = record.ParseDate(h.RefersToDate)
+		date, _ := timetext.ParseDate(string(h.RefersToDate)) // An error leaves the zero time.
+		c.RefersToTime = date.Instant()
 		c.NotModified = bytes.HasSuffix(h.Profile, []byte("server-not-modified"))
 	}
 
@@ -79,9 +81,8 @@ func (a *archive) readCapture(h *record.Header) (*entry, messageCheck) {
 }
 
 func (c *Capture) setTime(date []byte) {
-	var ok bool
-	c.Time, c.TimePrecision, ok = record.ParseDate(date)
-	c.BadTime = !ok
+	t, err := timetext.ParseDate(string(date))
+	c.Time, c.TimePrecision, c.BadTime = t.Instant(), t.Precision, err != nil
 }
 
 // statedTruncation returns the fault that WARC-Truncated states. It ignores the field in a revisit,

@@ -10,10 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
 // maxFileBytes stops an archive that was named by mistake from being read whole.
@@ -45,7 +43,7 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	decoded, _ := textfile.Decode(file)
 	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	switch {
 	case err != nil:

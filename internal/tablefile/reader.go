@@ -308,5 +308,5 @@ func (r *Reader) timeAt(i int) (timetext.Time, error) {
 	if clocks == nil || timetext.IsNull(clocks.text(i)) {
 		return dates.time(i, r.dates.order)
 	}
-	return timetext.Parse(dates.text(i)+" "+clocks.text(i), r.dates.order)
+	return dates.times.Parse(dates.text(i)+" "+clocks.text(i), r.dates.order)
 }

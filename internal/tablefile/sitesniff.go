@@ -45,16 +45,6 @@ func sniffSites(h *head) (shape, error) {
 	return best, nil
 }
 
-// useHeaderLineEnd makes rows end with a lone "\r" if the first line does. The scanner goes by the commoner line end,
-// which in a table of files is that of the bodies.
-func useHeaderLineEnd(s *textfile.Scanner) {
-	text := s.Peek(headSize)
-	end := bytes.IndexAny(text, "\r\n")
-	if end >= 0 && text[end] == '\r' && !bytes.HasPrefix(bytes.TrimLeft(text[end:], "\r"), []byte("\n")) {
-		s.LineEnd = '\r'
-	}
-}
-
 // siteRows is the syntax of a delimited table that may have comments between its rows.
 type siteRows struct {
 	*delimited

@@ -79,7 +79,6 @@ func openText(in *input, opts Options) (*Text, error) {
 	size := headSize
 	if opts.bySite {
 		size = maxHeadSize // One row may hold a robots.txt of many lines.
-		useHeaderLineEnd(scanner)
 	}
 	h := readHead(scanner, size)
 	h.isCDXJSON = isArray

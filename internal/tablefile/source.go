@@ -57,6 +57,7 @@ type vector struct {
 	integers []int64
 	floats   []float64 // NaN for null
 	null     []bool    // which of integers are null
+	times    timetext.Parser
 }
 
 func newVector(c column) *vector {
@@ -109,7 +110,7 @@ func (v *vector) id(i int) ID {
 func (v *vector) time(i int, order timetext.Order) (timetext.Time, error) {
 	switch {
 	case v.form == text:
-		return timetext.Parse(v.texts[i], order)
+		return v.times.Parse(v.texts[i], order)
 	case v.form == float:
 		return timetext.FromFloat(v.floats[i])
 	case v.null[i]:
@@ -117,7 +118,7 @@ func (v *vector) time(i int, order timetext.Order) (timetext.Time, error) {
 	case v.form == instant:
 		return timetext.FromUnits(v.integers[i], v.unit)
 	}
-	return timetext.FromInteger(v.integers[i])
+	return v.times.FromInteger(v.integers[i])
 }
 
 // number returns a value as a number, with NaN for null. It reports false if the value is neither.

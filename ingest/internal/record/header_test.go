@@ -11,51 +11,6 @@ import (
 	"time"
 )
 
-func TestParseDate(t *testing.T) {
-	for text, want := range map[string]string{
-		"2024-02-29T01:02:03Z":             "2024-02-29T01:02:03Z 1s",
-		"2024-02-29T01:02:03.250Z":         "2024-02-29T01:02:03.25Z 1ms",
-		"2024-02-29T01:02:03.1234567891Z":  "2024-02-29T01:02:03.123456789Z 1ns",
-		"2024-02-29T01:02":                 "2024-02-29T01:02:00Z 1m0s",
-		"2024-02-29 01:02:03+01:30":        "2024-02-28T23:32:03Z 1s",
-		"2024-02-29t01:02:03-0100":         "2024-02-29T02:02:03Z 1s",
-		"2024-02-29T01:02:03+01":           "2024-02-29T00:02:03Z 1s",
-		"2016-12-31T23:59:60Z":             "2017-01-01T00:00:00Z 1s",
-		"2024-02-29":                       "2024-02-29T00:00:00Z 24h0m0s",
-		"20240229010203":                   "2024-02-29T01:02:03Z 1s",
-		"202402290102":                     "2024-02-29T01:02:00Z 1m0s",
-		"20240229010203250":                "2024-02-29T01:02:03.25Z 1ms",
-		"5088968-11-06T12:31:23Z":          "",
-		"0001-01-01T00:00:00Z":             "",
-		"9999-01-01T00:00:00Z":             "",
-		"2023-02-29T01:02:03Z":             "",
-		"2024-02-29T24:00:00Z":             "",
-		"2024-02-29T01:02:03Z and so on":   "",
-		"2024-02":                          "",
-		"Thu, 29 Feb 2024 01:02:03 +00:00": "",
-		"":                                 "",
-	} {
-		var got string
-		if at, precision, ok := ParseDate([]byte(text)); ok {
-			got = at.Format(time.RFC3339Nano) + " " + precision.String()
-		}
-		if got != want {
-			t.Errorf("%q gives %q, want %q", text, got, want)
-		}
-	}
-}
-
-func FuzzParseDate(f *testing.F) {
-	f.Add("2024-02-29T01:02:03.25+01:00")
-	f.Fuzz(func(t *testing.T, text string) {
-		got, _, ok := ParseDate([]byte(text))
-		want, err := time.Parse(time.RFC3339Nano, text)
-		if ok && err == nil && !got.Equal(want) {
-			t.Errorf("%v, want %v", got, want)
-		}
-	})
-}
-
 func TestDigestsHaveOneSpelling(t *testing.T) {
 	sum := sha256.Sum256([]byte("?>?>"))
 	for label, size := range map[string]int{"md5": 16, "sha1": 20, "sha256": 32} {

@@ -32,23 +32,28 @@ type Layout struct {
 // IsPlain reports whether offsets in the text are offsets in the file.
 func (l Layout) IsPlain() bool { return l.Compression == compression.None && l.encoding == nil }
 
-// decode returns the text of r in UTF-8, and its layout. NewScanner then looks for the byte order mark.
-func decode(r io.Reader, limits compression.Limits) (io.Reader, Layout, error) {
-	in := bufio.NewReaderSize(r, bufferSize)
-	r, format, err := compression.NewReader(in, limits)
-	layout := Layout{Compression: format}
-	if err != nil {
-		return nil, layout, err
+// byteOrderMarks lists the encodings that are read besides UTF-8. The mark of UTF-32 starts with that of UTF-16.
+var byteOrderMarks = []struct {
+	mark     string
+	encoding encoding.Encoding
+}{
+	{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+	{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+// Decode returns the text of r in UTF-8, with its byte order mark if it has one, and the encoding that the mark
+// names. Text with no mark, or that of UTF-8, is passed on as it is, with a nil encoding.
+func Decode(r io.Reader) (io.Reader, encoding.Encoding) {
+	in := bufio.NewReader(&stickyReader{r: r})
+	start, _ := in.Peek(4) // An error is repeated by the next read.
+	for _, known := range byteOrderMarks {
+		if strings.HasPrefix(string(start), known.mark) {
+			return transform.NewReader(in, known.encoding.NewDecoder()), known.encoding
+		}
 	}
-	if format != compression.None {
-		in = bufio.NewReader(&stickyReader{r: r})
-	}
-	start, _ := in.Peek(4)
-	layout.encoding = wideEncoding(start)
-	if layout.encoding != nil {
-		return transform.NewReader(in, layout.encoding.NewDecoder()), layout, nil
-	}
-	return in, layout, nil
+	return in, nil
 }
 
 // A stickyReader repeats its first error, which bufio's Peek would use up.
@@ -62,25 +67,6 @@ func (s *stickyReader) Read(p []byte) (n int, err error) {
 		n, s.err = s.r.Read(p)
 	}
 	return n, s.err
-}
-
-// wideEncoding recognises UTF-16 and UTF-32 by a byte order mark, and UTF-16 also by the zero byte that it gives
-// each ASCII character. It returns nil for anything else.
-func wideEncoding(start []byte) encoding.Encoding {
-	if len(start) < 4 {
-		return nil
-	}
-	switch text := string(start); {
-	case text == "\xff\xfe\x00\x00":
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case text == "\x00\x00\xfe\xff":
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case text[:2] == "\xff\xfe", text[0] != 0 && text[1] == 0 && text[2] != 0 && text[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case text[:2] == "\xfe\xff", text[0] == 0 && text[1] != 0 && text[2] == 0 && text[3] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return nil
 }
 
 // CopyName returns the name for what a Writer makes of a file. Go cannot write bzip2, so that becomes gzip.

@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 
@@ -30,28 +31,37 @@ type Scanner struct {
 
 // NewScanner starts at the first character of a file.
 func NewScanner(r io.Reader, limits compression.Limits) (*Scanner, error) {
-	s := &Scanner{LineEnd: '\n', limits: limits}
+	s := &Scanner{limits: limits}
 	noteDecoder := func(size int64) {
 		s.decoderSize = size
 		limits.Take(size)
 	}
-	var err error
-	s.in, s.Layout, err = decode(r, compression.Limits{MaxWindow: limits.MaxWindow, Reserve: noteDecoder})
+	text, format, err := compression.NewReader(bufio.NewReaderSize(r, bufferSize),
+		compression.Limits{MaxWindow: limits.MaxWindow, Reserve: noteDecoder})
 	if err != nil {
 		return nil, err
 	}
+	s.Layout.Compression = format
+	s.in, s.Layout.encoding = Decode(text)
 	head := s.Peek(bufferSize)
-	// Lines end with '\r' if the first one does, and '\r' is more than twice as common as '\n'.
-	first := bytes.IndexAny(head, "\r\n")
-	firstIsCR := first >= 0 && head[first] == '\r' && !bytes.HasPrefix(head[first:], []byte("\r\n"))
-	if firstIsCR && bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
-		s.LineEnd = '\r'
-	}
+	s.LineEnd = lineEndOf(head[:min(len(head), bufferSize)])
 	if bytes.HasPrefix(head, []byte(ByteOrderMark)) {
 		s.Layout.hasBOM = true
 		s.Advance(len(ByteOrderMark))
 	}
 	return s, nil
+}
+
+// lineEndOf returns '\r' if that ends the first line, unless it is a stray one among lines that end with '\n'. A '\n'
+// within quotes, as in a table of files, ends no line.
+func lineEndOf(head []byte) byte {
+	before, _, _ := bytes.Cut(head, []byte("\n"))
+	returns := bytes.Count(TrimLineEnd(before), []byte("\r"))
+	isQuoted := bytes.Count(before, []byte(`"`))%2 == 1
+	if returns > 0 && (isQuoted || bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))) {
+		return '\r'
+	}
+	return '\n'
 }
 
 // Over returns a Scanner of text that is already in memory.

@@ -54,13 +54,13 @@ func FromUnits(n int64, unit time.Duration) (Time, error) {
 // FromInteger reads a number with no stated unit. For dates in the life of the web, the possible meanings have ranges
 // that do not overlap: a spreadsheet's serial, the digits yyyymmdd[hhmm[ss[fff]]], and a count of seconds,
 // milliseconds, microseconds or nanoseconds since 1970 that falls between 1989 and 2160.
-func FromInteger(n int64) (Time, error) {
+func (p *Parser) FromInteger(n int64) (Time, error) {
 	switch {
 	case n >= unixSerial && n < lastSerial:
 		return FromUnits(n-unixSerial, Day)
 	case n >= 1970e4 && n < 2262e4, n >= 1970e8 && n < 2262e8,
 		n >= 1970e10 && n < 2262e10, n >= 1970e13 && n < 2262e13:
-		return parseCompact(strconv.FormatInt(n, 10))
+		return withoutPadding(p.parseDate(strconv.FormatInt(n, 10), 0))
 	case n >= 6e8 && n < 6e9:
 		return FromUnits(n, time.Second)
 	case n >= 6e11 && n < 6e12:
@@ -85,12 +85,12 @@ func FromFloat(x float64) (Time, error) {
 	case x >= 6e8 && x < 6e9:
 		return FromUnits(int64(math.Round(x*1e6)), time.Microsecond)
 	}
-	return FromInteger(int64(x))
+	return new(Parser).FromInteger(int64(x))
 }
 
-func parseNumber(text string) (Time, error) {
+func (p *Parser) parseNumber(text string) (Time, error) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return FromInteger(n)
+		return p.FromInteger(n)
 	}
 	x, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	// A spreadsheet saves 20250304100000 as 2.02503E+13, which has lost its day.
@@ -101,15 +101,18 @@ func parseNumber(text string) (Time, error) {
 	return FromFloat(x)
 }
 
-// parseCompact reads yyyymmdd[hhmm[ss[fff]]], as CDX files write times.
-func parseCompact(digits string) (Time, error) {
-	p := parser{rest: digits, precision: Day}
-	p.year, p.month, p.day = p.digits(4), p.digits(2), p.digits(2)
-	if p.rest != "" {
-		p.compactClock()
+// isNumber reports whether text has only the characters of an unsigned number, with a decimal point or comma.
+func isNumber(text string) bool {
+	points := 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '.' || c == ',':
+			points++
+		case !isDigit(c) && (i == 0 || c != 'e' && c != 'E' && c != '+'):
+			return false
+		}
 	}
-	if p.rest != "" {
-		p.fraction()
-	}
-	return p.result()
+	return points <= 1
 }
+
+func isDigit(c byte) bool { return c-'0' < 10 }

@@ -45,95 +45,97 @@ func IsNull(text string) bool {
 	return false
 }
 
-// Parse reads a time, which is in UTC unless it names a zone. order may be 0.
-func Parse(text string, order Order) (Time, error) {
-	text = strings.TrimSpace(text)
-	if IsNull(text) {
-		return Time{}, nil
-	}
-	p := parser{rest: text, precision: Day}
-	if !p.isoDateAndClock() {
-		if isNumber(text) {
-			return parseNumber(text)
-		}
-		p.date()
-		if p.rest != "" && p.precision == Day {
-			p.skip("Tt ,:_")
-			p.word("at")
-			p.clock()
-		}
-	}
-	p.zone()
-	if p.eitherOrder {
-		return p.resultInOrder(order)
-	}
-	return p.result()
-}
-
 // IsClock reports whether text is a time of day with no date.
 func IsClock(text string) bool {
-	p := parser{rest: strings.TrimSpace(text)}
-	p.clock()
-	p.zone()
-	return !p.bad && p.rest == "" && strings.Contains(text, ":")
+	_, err := Parse("2000-01-01 "+text, 0)
+	return err == nil && strings.Contains(text, ":")
 }
 
-// isNumber reports whether text has only the characters of an unsigned number, with a decimal point or comma.
-func isNumber(text string) bool {
-	points := 0
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '.' || c == ',':
-			points++
-		case !isDigit(c) && (i == 0 || c != 'e' && c != 'E' && c != '+'):
-			return false
+// Parse reads a time, which is in UTC unless it names a zone. order may be 0.
+func Parse(text string, order Order) (Time, error) { return new(Parser).Parse(text, order) }
+
+// A Parser reads the times of one column. It is faster than Parse, since it first tries the layout of the last time.
+type Parser struct{ last int }
+
+// Parse is like the function of that name.
+func (p *Parser) Parse(text string, order Order) (Time, error) {
+	text = strings.TrimSpace(text)
+	switch {
+	case IsNull(text):
+		return Time{}, nil
+	case isNumber(text):
+		return p.parseNumber(text)
+	}
+	return withoutPadding(p.parseDate(text, order))
+}
+
+// withoutPadding takes a whole second to be no more precise than that, since in a table ".000" is more often a
+// format's padding than a measurement.
+func withoutPadding(t Time, err error) (Time, error) {
+	if err == nil && t.nanos%1e9 == 0 {
+		t.Precision = max(t.Precision, time.Second)
+	}
+	return t, err
+}
+
+// ParseDate reads a time that must name its day, as an option or an archive's record does. A number is read as the
+// digits of a date, and never as a count. Day and month may not be numbers before the year.
+func ParseDate(text string) (Time, error) {
+	t, err := new(Parser).parseDate(strings.TrimSpace(text), 0)
+	if t.Order != 0 {
+		return Time{}, ErrAmbiguous
+	}
+	return t, err
+}
+
+func (p *Parser) parseDate(text string, order Order) (Time, error) {
+	const secondsEnd, millisEnd = len("20060102150405"), len("20060102150405000")
+	if len(text) == millisEnd && strings.Trim(text, "0123456789") == "" { // Heritrix leaves out the point.
+		text = text[:secondsEnd] + "." + text[secondsEnd:]
+	}
+	if last := &layouts[p.last]; !last.respelled {
+		if t, err := last.parse(text, order); err == nil {
+			return t, nil
 		}
 	}
-	return points <= 1
+	return p.search(strings.Clone(text), order) // The copy lets a caller's text stay on its stack.
 }
 
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-// A parser reads the parts of a time from left to right. After a mistake it sets bad and reads on, so that only
-// result has to check for errors.
-type parser struct {
-	rest string // the text not yet read
-	bad  bool
-
-	year, month, day            int
-	hour, minute, second, nanos int
-	zoneSeconds                 int
-	precision                   time.Duration
-	eitherOrder                 bool // day and month may have to change places
-}
-
-// require marks the text as bad unless ok.
-func (p *parser) require(ok bool) { p.bad = p.bad || !ok }
-
-// result checks the parts that were read, and returns their time.
-func (p *parser) result() (Time, error) {
-	// A leap second counts as the second before it, so that it stays in its day.
-	at := time.Date(p.year, time.Month(p.month), p.day, p.hour, p.minute, min(p.second, 59), p.nanos, time.UTC)
-	if p.bad || p.rest != "" || p.month < 1 || p.month > 12 || p.day < 1 || p.day > 28 && at.Day() != p.day ||
-		p.hour > 23 || p.minute > 59 || p.second > 60 {
+// search tries each layout in turn, from the last one that served.
+func (p *Parser) search(text string, order Order) (Time, error) {
+	const longest = 100
+	if len(text) > longest {
 		return Time{}, ErrInvalid
 	}
-	seconds := at.Unix() - int64(p.zoneSeconds)
-	if seconds < 0 || seconds >= endOfTime {
-		return Time{}, ErrInvalid
+	respelled, isRespelled := "", false
+	for n := range layouts {
+		i := (p.last + n) % len(layouts)
+		candidate := text
+		if layouts[i].respelled {
+			if !isRespelled {
+				respelled, isRespelled = respell(text), true
+			}
+			candidate = respelled
+		}
+		if t, err := layouts[i].parse(candidate, order); !errors.Is(err, ErrInvalid) {
+			p.last = i
+			return t, err
+		}
 	}
-	return Time{nanos: seconds*1e9 + int64(p.nanos), Precision: p.precision}, nil
+	return Time{}, ErrInvalid
 }
 
-// resultInOrder is result for a date that starts with two small numbers. With no order given, it takes whichever
-// reading is a real date, and returns ErrAmbiguous if both are.
-func (p *parser) resultInOrder(order Order) (Time, error) {
-	if p.day == p.month {
-		return p.result()
+// parse reads text in this layout. With no order given, a date that starts with two small numbers is read in
+// whichever way makes a real date, and is ambiguous if both do.
+func (l *layout) parse(text string, order Order) (Time, error) {
+	dayFirst, dayErr := parseAs(l.text, text, l.precision)
+	if l.swapped == "" {
+		return dayFirst, dayErr
 	}
-	dayFirst, dayErr := p.result()
-	p.day, p.month = p.month, p.day
-	monthFirst, monthErr := p.result()
+	monthFirst, monthErr := parseAs(l.swapped, text, l.precision)
+	if dayFirst == monthFirst {
+		return dayFirst, dayErr
+	}
 	dayFirst.Order, monthFirst.Order = DayFirst, MonthFirst
 	switch {
 	case order == 0 && dayErr == nil && monthErr == nil:
@@ -146,92 +148,19 @@ func (p *parser) resultInOrder(order Order) (Time, error) {
 	return Time{}, ErrInvalid
 }
 
-// isoDateAndClock is a fast path for "2025-03-04T10:00:00", which nearly all
-// tables use. For any other spelling it reads nothing and returns false.
-func (p *parser) isoDateAndClock() bool {
-	const length = len("2025-03-04T10:00:00")
-	s := p.rest
-	if len(s) < length || s[4] != '-' || s[7] != '-' || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
-		return false
+// parseAs reads text in a layout. Each digit after a second's decimal mark makes the precision finer.
+func parseAs(layout, text string, precision time.Duration) (Time, error) {
+	if text == "" {
+		return Time{}, ErrInvalid
 	}
-	pair := func(at int) int {
-		p.bad = p.bad || !isDigit(s[at]) || !isDigit(s[at+1])
-		return int(s[at]-'0')*10 + int(s[at+1]-'0')
+	at, err := time.ParseInLocation(layout, text, time.UTC)
+	if err != nil || at.Unix() < 0 || at.Unix() >= endOfTime {
+		return Time{}, ErrInvalid
 	}
-	p.year, p.month, p.day = pair(0)*100+pair(2), pair(5), pair(8)
-	p.hour, p.minute, p.second = pair(11), pair(14), pair(17)
-	p.rest = s[length:]
-	p.precision = time.Second
-	if p.rest != "" && p.rest != "Z" {
-		p.endOfClock()
+	if mark := max(strings.IndexByte(text, '.'), strings.IndexByte(text, ',')); mark >= 0 {
+		for i := mark + 1; i < len(text) && isDigit(text[i]) && precision > time.Nanosecond; i++ {
+			precision /= 10
+		}
 	}
-	return true
-}
-
-const dateSeparators = "-/., "
-
-// date reads a date, after any weekday. The number of digits at its start tells how it is written.
-func (p *parser) date() {
-	if p.name(weekdays) > 0 {
-		p.skip(".,")
-	}
-	p.skip(" ")
-	switch p.countDigits() {
-	case 0:
-		p.monthNameFirst()
-	case 8: // 20250304
-		p.year, p.month, p.day = p.digits(4), p.digits(2), p.digits(2)
-	case 4: // 2025-03-04 or 2025-Mar-04
-		p.year = p.digits(4)
-		p.skip(dateSeparators)
-		p.monthNameOrNumber()
-		p.skip(dateSeparators)
-		p.day = p.oneOrTwoDigits()
-	default: // 4 March 2025, or 04/03/2025 in either order
-		p.dayOfMonth()
-		p.eitherOrder = p.monthNameOrNumber()
-		p.finalYear()
-	}
-}
-
-// monthNameOrNumber reads a month, and reports whether it was a number.
-func (p *parser) monthNameOrNumber() (isNumber bool) {
-	p.month = p.name(months)
-	if p.month != 0 {
-		return false
-	}
-	p.month = p.oneOrTwoDigits()
-	return true
-}
-
-// monthNameFirst reads "March 4, 2025", or "Mar 4 10:00:00 UTC 2025" as date(1) writes.
-func (p *parser) monthNameFirst() {
-	p.month = p.name(months)
-	p.skip(dateSeparators)
-	p.dayOfMonth()
-	if n := p.countDigits(); n <= 2 && strings.HasPrefix(p.rest[n:], ":") {
-		p.clock()
-		p.zone()
-	}
-	p.finalYear()
-}
-
-// dayOfMonth reads "4" or "4th", and the separators after it.
-func (p *parser) dayOfMonth() {
-	p.day = p.oneOrTwoDigits()
-	_ = p.word("st") || p.word("nd") || p.word("rd") || p.word("th")
-	p.skip(dateSeparators)
-}
-
-// finalYear reads the year that ends a date. Two digits stand for 1970 to 2069.
-func (p *parser) finalYear() {
-	p.skip(dateSeparators)
-	if p.countDigits() != 2 {
-		p.year = p.digits(4)
-		return
-	}
-	p.year = 1900 + p.digits(2)
-	if p.year < 1970 {
-		p.year += 100
-	}
+	return Time{nanos: at.UnixNano(), Precision: precision}, nil
 }

@@ -100,3 +100,69 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestParseDate(t *testing.T) {
+	for text, want := range map[string]string{
+		"2024-02-29T01:02:03Z":             "2024-02-29T01:02:03Z 1s",
+		"2024-02-29T01:02:03.250Z":         "2024-02-29T01:02:03.25Z 1ms",
+		"2024-02-29T01:02:03.1234567891Z":  "2024-02-29T01:02:03.123456789Z 1ns",
+		"2024-02-29T01:02":                 "2024-02-29T01:02:00Z 1m0s",
+		"2024-02-29 01:02:03+01:30":        "2024-02-28T23:32:03Z 1s",
+		"2024-02-29t01:02:03-0100":         "2024-02-29T02:02:03Z 1s",
+		"2024-02-29T01:02:03+01":           "2024-02-29T00:02:03Z 1s",
+		"2016-12-31T23:59:60Z":             "2016-12-31T23:59:59Z 1s",
+		"2024-02-29":                       "2024-02-29T00:00:00Z 24h0m0s",
+		"20240229010203":                   "2024-02-29T01:02:03Z 1s",
+		"202402290102":                     "2024-02-29T01:02:00Z 1m0s",
+		"20240229010203250":                "2024-02-29T01:02:03.25Z 1ms",
+		"5088968-11-06T12:31:23Z":          "",
+		"0001-01-01T00:00:00Z":             "",
+		"9999-01-01T00:00:00Z":             "",
+		"2023-02-29T01:02:03Z":             "",
+		"2024-02-29T24:00:00Z":             "",
+		"2024-02-29T01:02:03Z and so on":   "",
+		"2024-02":                          "",
+		"Thu, 29 Feb 2024 01:02:03 +00:00": "2024-02-29T01:02:03Z 1s",
+		"2024-02-29T01:02:03.000Z":         "2024-02-29T01:02:03Z 1ms",
+		"1996110414":                       "1996-11-04T14:00:00Z 1h0m0s",
+		"29/02/2024":                       "",
+		"1742828645":                       "",
+		"":                                 "",
+	} {
+		var got string
+		if at, err := ParseDate(text); err == nil {
+			got = at.Instant().Format(time.RFC3339Nano) + " " + at.Precision.String()
+		}
+		if got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAParserReadsAsIfItHadNoMemory(t *testing.T) {
+	texts := []string{"2025-03-24T15:04:05Z", "24/03/2025", "03/04/2025", "3/24/25 3:04 PM", "20250324", "2025-03-24",
+		"202503241504", "20250324150405", "20250324_1504", "24MAR2025", "2025-03-24 15:04:05.5", "no time", "10 11 12"}
+	for _, first := range texts {
+		for _, second := range texts {
+			var p Parser
+			_, _ = p.Parse(first, 0)
+			got, err := p.Parse(second, 0)
+			if want, wantErr := Parse(second, 0); got != want || !errors.Is(err, wantErr) {
+				t.Errorf("%q after %q: got %v, %v; want %v, %v", second, first, got, err, want, wantErr)
+			}
+		}
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	for _, text := range []string{"2025-03-24T15:04:05Z", "2025-03-24 15:04:05", "20250324150405", "3/24/25 3:04 PM"} {
+		b.Run(text, func(b *testing.B) {
+			var p Parser
+			for b.Loop() {
+				if _, err := p.Parse(text, 0); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"analyze/robots", "internal/plaintext", "internal/pipeline/usage", "internal/version", "internal/distinct", "internal/weburl"},
 	{"analyze", "internal/compression", "internal/problem", "internal/columnar"},
-	{"internal/budget"},
+	{"internal/budget", "internal/tablefile/textfile"},
 	{"internal/crawlers", "internal/engine", "internal/spill", "internal/store", "internal/tablefile"},
 	{"ingest", "report", "internal/tablefile/corpus", "internal/signals", "internal/sitelist"},
 	{"internal/tally"},
@@ -77,7 +77,7 @@ func TestLibrariesLinkNoMoreThanTheyNeed(t *testing.T) {
 
 func TestTheBinaryLinksNoPeerOrTestLibrary(t *testing.T) {
 	wantNotLinked(t, mainPackage, "net/http/httptest",
-		"github.com/temoto/robotstxt", "pgregory.net/rapid", "github.com/rogpeppe/go-internal",
+		"github.com/temoto/robotstxt", "github.com/tidwall/gjson", "pgregory.net/rapid", "github.com/rogpeppe/go-internal",
 		"github.com/chromedp", "github.com/johannesboyne/gofakes3", "github.com/cpuguy83/go-md2man",
 		module+"/internal/testkit")
 }
