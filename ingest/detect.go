@@ -9,7 +9,6 @@ import (
 	"io"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/har"
-	"github.com/robotsaudit/robotsaudit/ingest/internal/logs"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/record"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/wacz"
@@ -57,15 +56,9 @@ func (o Options) Detect(r io.Reader) (Kind, error) {
 
 func detect(source *stream.Source, opts Options) (Kind, error) {
 	kind := Archive
-	in, err := openInput(source, opts, new(Counts), openers{
-		log: func(*logs.Reader) (input, error) {
-			kind = Log
-			return nil, nil //nolint:nilnil // Only the kind is wanted.
-		},
-		table: func(r io.Reader) (_ input, err error) {
-			kind, err = detectTable(r, opts)
-			return nil, err
-		},
+	in, err := openInput(source, opts, new(Counts), func(r io.Reader) (_ input, err error) {
+		kind, err = detectTable(r, opts)
+		return nil, err
 	})
 	if in != nil {
 		return Archive, in.close()
@@ -73,31 +66,20 @@ func detect(source *stream.Source, opts Options) (Kind, error) {
 	return kind, err
 }
 
-// openers open the inputs that are not archives.
-type openers struct {
-	log   func(*logs.Reader) (input, error)
-	table func(io.Reader) (input, error)
-}
+type opener func(io.Reader) (input, error)
 
-// openInput tries source first as an archive, then as a log, then as a table, and last as an archive whose
-// first member is long and damaged. A log comes before a table, since its referrers could pass for a column of URLs.
-func openInput(source *stream.Source, opts Options, counts *Counts, open openers) (input, error) {
+// openInput tries source first as an archive, then as a table or a log, and last as an archive whose first member is
+// long and damaged.
+func openInput(source *stream.Source, opts Options, counts *Counts, openTable opener) (input, error) {
 	in, archiveErr := openArchive(source, opts, counts, 0)
 	if !errors.Is(archiveErr, errNoArchive) {
 		return in, archiveErr
-	}
-	log, err := logs.Open(source, opts.limits())
-	if err == nil {
-		return open.log(log)
-	}
-	if !errors.Is(err, logs.ErrNotLog) {
-		return nil, err
 	}
 	rewound, err := source.ReaderFromStart()
 	if err != nil {
 		return nil, err
 	}
-	if in, err = open.table(rewound); err == nil {
+	if in, err = openTable(rewound); err == nil {
 		return in, nil
 	}
 	if errors.Is(archiveErr, wacz.ErrDamaged) {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/robotsaudit/robotsaudit/ingest/internal/logs"
 	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
 )
 
@@ -67,9 +66,8 @@ func (r *Reader) open() (input, error) {
 	if r.opts.Piece != (Piece{}) && !source.Seekable() {
 		return nil, fmt.Errorf("%s: only an input that can seek can be read in pieces", r.opts.Name)
 	}
-	return openInput(source, r.opts, &r.counts, openers{
-		log:   func(log *logs.Reader) (input, error) { return newLogReader(log, r.opts, &r.counts) },
-		table: func(table io.Reader) (input, error) { return newTableReader(table, r.opts, &r.counts) },
+	return openInput(source, r.opts, &r.counts, func(table io.Reader) (input, error) {
+		return newTableReader(table, r.opts, &r.counts)
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 )
 
-// detectTable tells from the start of r whether it is a Table or an Index.
+// detectTable tells from the start of r whether it is a Table, an Index or a Log.
 func detectTable(r io.Reader, opts Options) (Kind, error) {
 	format, err := tablefile.Detect(r, opts.limits())
 	switch {
@@ -18,6 +18,8 @@ func detectTable(r io.Reader, opts Options) (Kind, error) {
 		return 0, tableError(err)
 	case format == tablefile.CDX || format == tablefile.CDXJ:
 		return Index, nil
+	case format == tablefile.Log:
+		return Log, nil
 	}
 	return Table, nil
 }
@@ -33,7 +35,7 @@ func tableError(err error) error {
 	return fmt.Errorf("%w: %w", ErrNotInput, err)
 }
 
-// A tableReader gives a Listed capture for each row of a URL table.
+// A tableReader gives a Listed capture for each row of a URL table, or line of a log.
 type tableReader struct {
 	table    *tablefile.Reader
 	name     string
@@ -62,30 +64,42 @@ func newTableReader(r io.Reader, opts Options, counts *Counts) (*tableReader, er
 }
 
 func (t *tableReader) next() (*Capture, error) {
-	row, err := t.table.Next()
-	for err == nil && row.NoRequest && !t.everyRow {
-		t.counts.Records++
-		t.counts.NoRequest++
-		row, err = t.table.Next()
-	}
-	if err != nil {
-		if fault, ok := errors.AsType[*problem.Fault](err); ok {
-			err = newDamage(t.name, *fault)
+	for {
+		row, err := t.table.Next()
+		if err != nil {
+			if fault, ok := errors.AsType[*problem.Fault](err); ok {
+				err = newDamage(t.name, *fault)
+			}
+			return nil, err
 		}
-		return nil, err
+		t.counts.Records++
+		switch {
+		case row.NoRequest && !t.everyRow:
+			t.counts.NoRequest++
+		case t.table.IsCrawlerLog() && !isWebTarget([]byte(row.URL)):
+			t.counts.OtherTargets++
+		default:
+			return t.captureOf(row), nil
+		}
 	}
-	t.counts.Records++
+}
+
+func (t *tableReader) captureOf(row *tablefile.Row) *Capture {
 	c := &t.capture
-	c.Type, c.URL, c.Status = Listed, row.URL, row.Status
+	c.Type, c.URL, c.Status, c.ContentType = Listed, row.URL, row.Status, row.ContentType
 	c.Time, c.TimePrecision, c.BadTime = row.Time, row.Precision, row.BadTime
 	c.File, c.Offset, c.Length = cmp.Or(row.File, t.name), row.Offset, row.Length
 	c.HasRequest, c.UserAgent, c.ClientIP = row.HasClient, row.UserAgent, row.ClientIP
 	c.Method, c.Referrer, c.Location = row.Method, row.Referrer, row.Redirect
-	c.Log = 0
-	if row.FromServer {
+	switch {
+	case row.FromServer:
 		c.Log = ServerLog
+	case t.table.IsCrawlerLog():
+		c.Log = CrawlerLog
+	default:
+		c.Log = 0
 	}
-	return c, nil
+	return c
 }
 
 func (t *tableReader) span() (start, end int64) { return t.table.Span() }

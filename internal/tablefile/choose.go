@@ -38,6 +38,7 @@ const (
 	referrerRole
 	clientIPRole
 	redirectRole
+	contentTypeRole
 	roleCount
 )
 
@@ -58,15 +59,23 @@ type chooser struct {
 	err     error // the first failure to sample a column
 }
 
+func newChooser(src source) *chooser {
+	c := &chooser{source: src, columns: src.columns()}
+	for r := range c.chosen {
+		c.chosen[r] = absent
+	}
+	return c
+}
+
 var errNoSuchColumn = errors.New("there is no column")
 
 var errNoURLColumn = errors.New("no column has a usual name for URLs, or is full of them")
 
 // chooseColumns returns a chooser that holds the index of each role's column, or absent.
 func chooseColumns(src source, opts Options) (*chooser, error) {
-	c := &chooser{source: src, columns: src.columns()}
-	for r := range c.chosen {
-		c.chosen[r] = absent
+	c := newChooser(src)
+	if log := logOf(src); log != nil {
+		return c, c.chooseLogFields(log.format, opts)
 	}
 	err := c.chooseURL(opts)
 	if err == nil {
@@ -96,10 +105,7 @@ func chooseColumns(src source, opts Options) (*chooser, error) {
 // chooseWithoutURL chooses for a table that has no URLs, for the reason given. The weight and the ID are
 // taken if it has them, since such a table is often of another kind than the rest of its corpus.
 func chooseWithoutURL(src source, opts Options, reason error) (*chooser, error) {
-	c := &chooser{source: src, columns: src.columns()}
-	for r := range c.chosen {
-		c.chosen[r] = absent
-	}
+	c := newChooser(src)
 	hasWeight := opts.WeightColumn != "" && c.chooseNamed(weightRole, opts.WeightColumn, "") == nil
 	hasID := opts.IDColumn != "" && c.chooseNamed(idRole, opts.IDColumn, "") == nil
 	if hasWeight || hasID {
@@ -328,7 +334,7 @@ func (c *chooser) timeCandidates(usual []int) []int {
 var roleNames = map[role]string{
 	urlRole: "url", timeRole: "time", clockRole: "time_of_day", statusRole: "status", schemeRole: "scheme",
 	hostRole: "host", portRole: "port", queryRole: "query", userAgentRole: "user_agent", methodRole: "method",
-	referrerRole: "referrer", clientIPRole: "client_ip", redirectRole: "redirect",
+	referrerRole: "referrer", clientIPRole: "client_ip", redirectRole: "redirect", contentTypeRole: "content_type",
 }
 
 // names returns the name of each chosen column, under the name of its role.

@@ -1,6 +1,6 @@
 // Package tablefile reads tables of URLs: Parquet, Arrow IPC, CSV, JSON Lines,
-// plain lists, CDX and CDXJ. A file comes in, and rows go out with their URL,
-// time, status and place in an archive.
+// plain lists, CDX, CDXJ and logs. A file comes in, and rows go out with their
+// URL, time, status and place in an archive.
 //
 // Reading a table has four steps:
 //

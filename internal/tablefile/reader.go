@@ -103,7 +103,7 @@ func (r *Reader) open(opts Options) error {
 	if err := r.openSource(opts); err != nil {
 		return err
 	}
-	hasFixedColumns := r.format == List || r.format == CDX || r.format == CDXJ
+	hasFixedColumns := r.format == List || r.format == CDX || r.format == CDXJ || r.format == Log
 	if hasFixedColumns {
 		// These formats have fixed columns, so the flags that name columns are meant for other inputs.
 		opts.URLColumn = ""
@@ -183,6 +183,9 @@ func (r *Reader) again() io.Reader {
 // Format returns how the table is stored.
 func (r *Reader) Format() Format { return r.format }
 
+// IsCrawlerLog reports whether the table is the log that a crawler kept of its own requests.
+func (r *Reader) IsCrawlerLog() bool { return r.format == Log && !r.requests.isLog }
+
 // LacksURLs returns the error that Options.URLOptional has spared the table, or nil.
 func (r *Reader) LacksURLs() error { return r.lacksURLs }
 
@@ -220,12 +223,15 @@ func (r *Reader) Next() (*Row, error) {
 	} else if err := r.advance(); err != nil {
 		return nil, err
 	}
-	if err := r.readRow(r.index - 1); err != nil {
+	err := r.readRow(r.index - 1)
+	if err == nil {
+		return &r.row, nil
+	}
+	if !errors.As(err, new(*problem.Fault)) {
 		r.err = err
 		r.index = r.count // drops the rest of the batch, so that the next call returns r.err
-		return nil, err
 	}
-	return &r.row, nil
+	return nil, err
 }
 
 // advance moves to the next row, which is then at r.index-1 in the vectors. It refills them when they are used up.
@@ -263,7 +269,9 @@ func (r *Reader) readRow(i int) error {
 		row.Status = v[statusRole].status(i)
 	}
 	if r.requests.present {
-		r.readRequest(i)
+		if err := r.readRequest(i); err != nil {
+			return err
+		}
 	}
 	if v[fileRole] != nil {
 		row.File = v[fileRole].text(i)

@@ -258,8 +258,6 @@ func TestWhatIsNoTable(t *testing.T) {
 		"README": "# A crawl\n\nIt was made in March, from\n$A\nand has one column:\n\nurl\n\n" +
 			"| name | url |\n|---|---|\n| a | $A |\n\nThat is all.\n",
 		"HTML": "<!doctype html>\n$A\n$B\n",
-		"Heritrix log": "2025-03-04T10:00:00.123Z   200   123 $A L $B text/html " +
-			"#001 20250304100000123+45 sha1:X - 3t,duplicate\n",
 		"wget log": "--2025-03-04 10:00:00--  $A\nResolving a.example... 192.0.2.1\n" +
 			"HTTP request sent, awaiting response... 200 OK\n",
 		"Python log":          "2025-03-04 10:00:00,123 INFO got $A\n2025-03-04 10:00:01,456 INFO got $B\n",

@@ -108,13 +108,33 @@ func (c *chooser) chooseLogURL(opts Options) {
 	}
 }
 
-// lacksOrigin reports whether the table is a log that names no host.
+// lacksOrigin reports whether the table is a log in which most of the first requests name no host. A few such
+// requests are to be expected in any log.
 func (c *chooser) lacksOrigin() bool {
-	hasOnlyPath := func(value string) bool {
-		_, target, _ := logfield.SplitLine(value)
-		return !logfield.IsURL(target)
+	if !c.isLog {
+		return false
 	}
-	return c.isLog && c.chosen[hostRole] == absent && len(c.holding([]int{c.chosen[urlRole]}, mostly, hasOnlyPath)) > 0
+	paths, _ := c.source.sample(c.chosen[urlRole]) // A failure is reported when the rows are read.
+	var hosts []string
+	if c.chosen[hostRole] != absent {
+		hosts, _ = c.source.sample(c.chosen[hostRole])
+	}
+	balance := 0
+	for i, path := range paths {
+		target := logfield.Target{Path: path}
+		if _, requested, ok := logfield.SplitLine(path); ok {
+			target.Path = requested
+		}
+		if i < len(hosts) {
+			target.Host = hosts[i]
+		}
+		if _, hasHost := (logfield.Defaults{}).URL(target); !hasHost {
+			balance++
+		} else if logfield.NamesResource(target.Path) {
+			balance--
+		}
+	}
+	return balance > 0
 }
 
 // isOtherURL reports whether a column's name says that its URLs are not those that were requested.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 )
@@ -15,6 +16,7 @@ const unnamedClient = "unnamed"
 type requestColumns struct {
 	present      bool // the table has some of them
 	isLog        bool
+	isLines      bool // the table is a log of text lines, whose values need no cleaning
 	isCloudFront bool // URLs are encoded once more than they were sent
 	isW3C        bool // the User-Agent's spaces are escaped
 	defaults     logfield.Defaults
@@ -26,6 +28,7 @@ func (c *chooser) requestColumns(defaults logfield.Defaults) requestColumns {
 		present: c.isLog || c.chosen[userAgentRole] != absent || c.chosen[referrerRole] != absent ||
 			c.chosen[redirectRole] != absent,
 		isLog:        c.isLog,
+		isLines:      logOf(c.source) != nil,
 		isCloudFront: hasName(hostRole, "x-host-header"),
 		isW3C:        hasName(userAgentRole, "cs(User-Agent)"),
 		defaults:     defaults,
@@ -38,6 +41,9 @@ func (r *Reader) cell(of role, i int) string {
 		return ""
 	}
 	value := r.vectors[of].text(i)
+	if r.requests.isLines {
+		return value
+	}
 	// Caddy logs each header as a list of its values.
 	if strings.HasPrefix(value, `["`) {
 		var list []string
@@ -52,26 +58,32 @@ func (r *Reader) cell(of role, i int) string {
 }
 
 // readRequest sets the fields of the row that describe its request.
-func (r *Reader) readRequest(i int) {
+func (r *Reader) readRequest(i int) error {
 	row := &r.row
 	row.Method = strings.ToUpper(logfield.Value(r.cell(methodRole, i)))
 	row.Referrer = logfield.Value(r.cell(referrerRole, i))
-	row.ClientIP = logfield.Value(r.cell(clientIPRole, i))
+	row.ClientIP, _, _ = strings.Cut(logfield.Value(r.cell(clientIPRole, i)), ",")
 	row.Redirect = logfield.Value(r.cell(redirectRole, i))
-	if r.requests.isLog {
-		r.readLogURL(i)
-	}
+	row.ContentType = logfield.Value(r.cell(contentTypeRole, i))
 	if r.vectors[clientKindRole] != nil {
 		r.readAuditedClient(i)
-		return
+	} else {
+		r.readClient(i)
 	}
+	if r.requests.isLog {
+		return r.readLogURL(i)
+	}
+	return nil
+}
+
+func (r *Reader) readClient(i int) {
 	agent := r.cell(userAgentRole, i)
 	if r.requests.isW3C {
 		agent = logfield.W3CUserAgent(agent)
 	}
-	row.UserAgent = logfield.Value(agent)
+	r.row.UserAgent = logfield.Value(agent)
 	// A server that logs the header leaves it empty only when none was sent. In other tables it may just be unknown.
-	row.HasClient = agent != "" || r.requests.isLog && r.vectors[userAgentRole] != nil
+	r.row.HasClient = agent != "" || r.requests.isLog && !r.requests.isLines && r.vectors[userAgentRole] != nil
 }
 
 // readAuditedClient reads the client from our own urls table, which states its kind. Only the rows that came from a
@@ -86,8 +98,8 @@ func (r *Reader) readAuditedClient(i int) {
 	row.FromServer = r.requests.isLog || row.ClientIP != ""
 }
 
-// readLogURL puts the row's URL together. With no host, it is the bare path, which is a bad URL.
-func (r *Reader) readLogURL(i int) {
+// readLogURL puts the row's URL together. With no host, a line is lost, and a row of a table has a bad URL.
+func (r *Reader) readLogURL(i int) error {
 	row := &r.row
 	target := logfield.Target{
 		Scheme: r.cell(schemeRole, i), Host: r.cell(hostRole, i), Port: r.cell(portRole, i),
@@ -103,8 +115,13 @@ func (r *Reader) readLogURL(i int) {
 		target.Path, target.Query = logfield.CloudFrontURL(target.Path), logfield.CloudFrontURL(target.Query)
 		row.Referrer = logfield.CloudFrontURL(row.Referrer)
 	}
-	row.URL, _ = r.requests.defaults.URL(target)
+	var hasHost bool
+	row.URL, hasHost = r.requests.defaults.URL(target)
+	if !hasHost && r.requests.isLines {
+		return r.Text().fault(problem.BadRow, true, "the request names no host; give one with --origin")
+	}
 	row.FromServer = true
 	isMalformed := r.Text() != nil && r.Text().malformed
 	row.NoRequest = !logfield.NamesResource(target.Path) && !isMalformed
+	return nil
 }

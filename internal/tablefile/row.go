@@ -20,6 +20,7 @@ const (
 	List // one URL on each line
 	CDX
 	CDXJ
+	Log // lines of text, as package logformat describes them
 )
 
 // Options adjust a Reader.
@@ -68,6 +69,7 @@ type Row struct {
 	// HasClient says that the User-Agent is known. An empty one then means that none was sent.
 	HasClient                                       bool
 	UserAgent, Method, Referrer, ClientIP, Redirect string
+	ContentType                                     string
 }
 
 // An ID is a value of Options.IDColumn. It is in Integer if the reader HasIntegerIDs, and else in Text.

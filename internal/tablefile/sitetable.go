@@ -44,10 +44,7 @@ func OpenSiteTable(r io.Reader, limits compression.Limits) (*SiteTable, error) {
 	if err := reader.openSource(Options{bySite: true, Limits: limits}); err != nil {
 		return nil, in.rootCause(err)
 	}
-	t := &SiteTable{reader: reader, chooser: &chooser{source: reader.source, columns: reader.source.columns()}}
-	for r := range t.chooser.chosen {
-		t.chooser.chosen[r] = absent
-	}
+	t := &SiteTable{reader: reader, chooser: newChooser(reader.source)}
 	site, err := t.findSites()
 	if err := cmp.Or(t.chooser.err, err); err != nil {
 		return nil, in.rootCause(err)

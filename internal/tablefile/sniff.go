@@ -93,6 +93,9 @@ func openText(in *input, opts Options) (*Text, error) {
 	t.preamble = bytes.Clone(h.text[:t.title+t.header])
 	t.cuttable = in.file != nil && scanner.Layout.IsPlain() && !isArray
 	t.takeSamples(h)
+	if log := logOf(t); log != nil && log.format.HasDirectives() {
+		t.cuttable, log.parser = false, log.format.NewParser()
+	}
 	if t.format == JSONLines && opts.URLColumn == "" && isLogOrManifest(t) {
 		return nil, ErrNotTable
 	}
@@ -156,15 +159,19 @@ func isFiller(line []byte) bool {
 	return len(line) == 0 || len(line) < 16 && bytes.HasPrefix(line, []byte("```")) || string(line) == "\x1a"
 }
 
-// sniff tells the format of a text. It first rules out what is clearly no table: binary data, a JSON document, HTML
-// and XML. It then tries the formats from the strictest to the loosest: JSON Lines, CDXJ, CDX, a delimited table with
-// URLs, and a plain list. Last comes a delimited table with no URLs, so that the error can name its columns.
+// sniff tells the format of a text. A log comes first, since its referrers could pass for a column of URLs. Next it
+// rules out what is clearly no table: binary data, a JSON document, HTML and XML. It then tries the formats from the
+// strictest to the loosest: JSON Lines, CDXJ, CDX, a delimited table with URLs, and a plain list. Last comes a
+// delimited table with no URLs, so that the error can name its columns.
 func (h *head) sniff(opts Options) (shape, error) {
 	if bytes.HasPrefix(h.text, []byte(parquetfile.Magic+"\x15")) || arrowipc.IsFile(h.text) {
 		return shape{}, notTableError{errors.New("it is a compressed Parquet or Arrow file; decompress it first")}
 	}
 	if h.isCDXJSON {
 		return sniffCDXJSON(h), nil
+	}
+	if found, ok := sniffLog(h, opts); ok {
+		return found, nil
 	}
 	if len(h.lines) == 0 || isBinary(h.text) {
 		return shape{}, ErrNotTable

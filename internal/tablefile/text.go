@@ -29,7 +29,7 @@ type cells struct {
 type record struct {
 	length  int
 	isRow   bool
-	problem string // what is wrong with a row
+	problem string // what is wrong with it
 	lost    bool   // its values could not be read
 }
 
@@ -171,26 +171,32 @@ func (t *Text) readRecord() (rows int, err error) {
 		return 0, t.fault(problem.BadTableData, true, fmt.Sprintf("the compressed data is corrupt or cut short (%v); "+
 			"any rows from here on are lost, and no checksum vouches for the rows just before", t.scanner.Err()))
 	case !whole:
-		t.length = end
-		t.unfinished, t.malformed = true, true
-		return 1, t.fault(problem.RowTooLong, true, "the row is over 64 MiB, and was not read")
+		t.unfinished = true
+		return t.take(lostRow(end, "the row is over 64 MiB, and was not read"), problem.RowTooLong)
 	}
 	r := t.syntax.parse(t.scanner, end, t.row)
-	if bytes.Contains(t.scanner.Window()[:r.length], zeroedBlock) {
+	if t.format != Log && bytes.Contains(t.scanner.Window()[:r.length], zeroedBlock) {
 		r = lostRow(r.length, "the row has a run of zero bytes, which may have overwritten other rows")
 	}
+	return t.take(r, problem.BadRow)
+}
+
+// take makes r the current record. A row that is lost still counts, but in a log such a line need not be a request.
+func (t *Text) take(r record, code string) (rows int, err error) {
 	if !r.isRow {
 		return 0, t.skip(Filler, r.length)
 	}
-	t.length = r.length
-	t.malformed = r.lost
+	t.length, t.malformed = r.length, r.lost
+	if r.problem != "" {
+		err = t.fault(code, r.lost, r.problem)
+	}
 	if r.lost {
 		clear(t.row.values)
 	}
-	if r.problem != "" {
-		return 1, t.fault(problem.BadRow, r.lost, r.problem)
+	if r.lost && t.format == Log {
+		return 0, err
 	}
-	return 1, nil
+	return 1, err
 }
 
 func (t *Text) fault(code string, lost bool, detail string) *problem.Fault {

@@ -5,6 +5,7 @@ package logfield
 import (
 	"cmp"
 	"errors"
+	"net/netip"
 	"strings"
 )
 
@@ -37,6 +38,16 @@ func IsPath(text string) bool { return text != "" && text[0] == '/' }
 func IsURL(text string) bool {
 	_, _, ok := cutScheme(text)
 	return ok
+}
+
+// IsIP reports whether text is an IP address.
+func IsIP(text string) bool {
+	// Most hosts are names, for which an error would be allocated.
+	if text == "" || text[0]-'0' >= 10 && strings.Count(text, ":") < 2 {
+		return false
+	}
+	_, err := netip.ParseAddr(text)
+	return err == nil
 }
 
 // NamesResource reports whether a request's target is a path or a URL. Those of "OPTIONS *" and CONNECT are neither.

@@ -25,6 +25,9 @@ type Scanner struct {
 	offset int64 // where the window starts in the text
 	err    error
 
+	text       string // a copy of some of the text, which Text shares among several lines
+	textOffset int64
+
 	limits      compression.Limits
 	decoderSize int64 // the memory that the decompressor has reserved
 }
@@ -83,6 +86,18 @@ func (s *Scanner) Rewrite(wrap func(io.Reader) io.Reader) {
 
 // Window returns the text at hand. It is valid until the next Peek or EndOfLine.
 func (s *Scanner) Window() []byte { return s.buffer[s.start:] }
+
+// Text returns the first n bytes of the window as a string. Successive lines share one allocation of a few
+// kilobytes, so whoever keeps a part of one for long should clone it.
+func (s *Scanner) Text(n int) string {
+	const sharedSize = 8 << 10
+	at := s.offset - s.textOffset
+	if at < 0 || at+int64(n) > int64(len(s.text)) {
+		window := s.Window()
+		s.text, s.textOffset, at = string(window[:min(max(n, sharedSize), len(window))]), s.offset, 0
+	}
+	return s.text[at:][:n]
+}
 
 // Offset returns the window's place in the text.
 func (s *Scanner) Offset() int64 { return s.offset }

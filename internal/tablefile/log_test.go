@@ -1,4 +1,4 @@
-package logs
+package tablefile
 
 import (
 	"errors"
@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/robotsaudit/robotsaudit/ingest/internal/stream"
-	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
 )
@@ -20,19 +18,17 @@ func fuzzLine(f *testing.F, start, good string, seeds ...string) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		trimmed := trim([]byte(line))
-		if strings.Contains(line, "\n") || trimmed == "" || trimmed[0] == '#' {
+		if strings.Contains(line, "\n") || len(trimmed) == 0 || trimmed[0] == '#' {
 			t.Skip()
 		}
-		r, err := Open(stream.NewSource(strings.NewReader(start+good+"\n"+line+"\n"+good)), compression.Limits{})
-		if err == nil {
-			err = r.Start(logfield.Defaults{Origin: "https://a.example"}, 0, 0)
-		}
-		var entries []Entry
+		r, err := NewReader(strings.NewReader(start+good+"\n"+line+"\n"+good),
+			Options{Defaults: logfield.Defaults{Origin: "https://a.example"}})
+		var entries []Row
 		for err == nil {
-			var e *Entry
+			var e *Row
 			e, err = r.Next()
 			if errors.As(err, new(*problem.Fault)) {
-				e, err = new(Entry), nil
+				e, err = new(Row), nil
 			}
 			if err == nil {
 				entries = append(entries, *e)

@@ -1,0 +1,134 @@
+package logformat
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A pattern is a compiled format string: some text, and then variables with the text that follows each.
+type pattern struct {
+	start string
+	steps []step
+}
+
+type step struct {
+	field  Field
+	check  func(string) bool // may be nil
+	until  string            // the text that ends the value; if there is none, a space does
+	quoted bool
+}
+
+var variable = regexp.MustCompile(`\$(?:(\w+)|\{(\w+)(?::(\w+))?\})`)
+
+func compile(format string) pattern {
+	texts := variable.Split(format, -1)
+	p := pattern{start: texts[0]}
+	for i, match := range variable.FindAllStringSubmatch(format, -1) {
+		s := step{field: fieldOf(match[1] + match[2]), check: checks[match[3]], until: texts[i+1]}
+		s.quoted = strings.HasSuffix(texts[i], `"`) && strings.HasPrefix(s.until, `"`)
+		if s.field == Status {
+			s.check = isStatus
+		}
+		p.steps = append(p.steps, s)
+	}
+	return p
+}
+
+func fieldOf(variable string) Field {
+	for f := range FieldCount {
+		if slices.Contains(Fields[f].nginx, variable) {
+			return f
+		}
+	}
+	return ignored
+}
+
+// match reads the pattern from the start of text, and puts the value of each step into found.
+func (p *pattern) match(text string, found []string) (rest string, ok bool) {
+	text, ok = strings.CutPrefix(text, p.start)
+	for i := 0; ok && i < len(p.steps); i++ {
+		s := &p.steps[i]
+		end := s.end(text)
+		if end < 0 || s.check != nil && !s.check(text[:end]) {
+			return "", false
+		}
+		found[i], text = text[:end], text[end+len(s.until):]
+		if strings.HasSuffix(s.until, " ") {
+			text = skipSpaces(text)
+		}
+	}
+	return text, ok
+}
+
+// end returns the length of the value that starts text, or -1.
+func (s *step) end(text string) int {
+	switch {
+	case s.quoted:
+		return s.closingQuote(text)
+	case s.until != "":
+		return strings.Index(text, s.until)
+	}
+	if end := strings.IndexByte(text, ' '); end >= 0 {
+		return end
+	}
+	return len(text)
+}
+
+// closingQuote finds a quote that is not escaped and is followed as the format says, so that most quotes that a
+// server left bare do no harm.
+func (s *step) closingQuote(text string) int {
+	for end := 0; ; end++ {
+		next := strings.IndexByte(text[end:], '"')
+		if next < 0 {
+			return -1
+		}
+		end += next
+		rest, fits := strings.CutPrefix(text[end:], s.until)
+		switch {
+		case isEscaped(text, end):
+		case fits && (len(s.until) > 1 || rest == "" || rest[0] <= ' '):
+			return end
+		case opensRequest(text, end):
+			return -1
+		}
+	}
+}
+
+// isEscaped reports whether an odd number of backslashes precedes text[at].
+func isEscaped(text string, at int) bool {
+	start := at
+	for start > 0 && text[start-1] == '\\' {
+		start--
+	}
+	return (at-start)%2 == 1
+}
+
+// opensRequest reports whether the quote at text[at] follows a time in brackets. A server that is killed in mid-line
+// leaves no line end, and the next line would otherwise be lost, or be read as a part of a field.
+func opensRequest(text string, at int) bool {
+	const longestTime = 40
+	before, ok := strings.CutSuffix(text[max(at-longestTime, 0):at], "] ")
+	return ok && isTime(before[strings.LastIndexByte(before, '[')+1:])
+}
+
+// isWhole reports whether the unread end of a line has no open quote, and no second request.
+func isWhole(rest string) bool {
+	isOpen := false
+	for at := range len(rest) {
+		if rest[at] == '"' && !isEscaped(rest, at) {
+			if opensRequest(rest, at) {
+				return false
+			}
+			isOpen = !isOpen
+		}
+	}
+	return !isOpen
+}
+
+func skipSpaces(text string) string {
+	for text != "" && text[0] == ' ' {
+		text = text[1:]
+	}
+	return text
+}
