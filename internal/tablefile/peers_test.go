@@ -19,8 +19,8 @@ const benchmarkURL = "https://a.example/articles/1.html"
 // benchmarkSyntax reads the first column of a row, over and over.
 func benchmarkSyntax(b *testing.B, s syntax, line []byte) {
 	row := cells{make([]string, 3), []bool{true, false, false}}
+	scanner := textfile.Over(line, '\n')
 	for b.Loop() {
-		scanner := textfile.Over(line, '\n')
 		end, _ := scanner.EndOfLine(0)
 		if s.parse(scanner, end, row); row.values[0] != benchmarkURL {
 			b.Fatal(row.values)
