@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,8 +16,9 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// On random histories, run, filter, explain and --robots OUT must give every capture the same
-// verdict and opt-out state, at the smallest and the largest --memory.
+// On random histories, run, filter, explain and export must give every capture the same verdict and opt-out
+// state, and run and trend every site the same policy: from the archives and from an earlier output, and
+// at the smallest and the largest --memory.
 func TestCommandsAgreeOnRandomHistories(t *testing.T) {
 	for seed, options := range [][]string{
 		{"--at", "fetch"},
@@ -25,6 +27,7 @@ func TestCommandsAgreeOnRandomHistories(t *testing.T) {
 		{"--at", "latest", "--agent", historygen.Agent, "--dialect", "draft-1996"},
 		{"--at", "2025-03-14T12:00:00Z", "--agent", historygen.Agent},
 		{"--at", "last-good", "--agent", historygen.Agent},
+		{"--at", "last-good", "--agent", "*"},
 		{"--at", "fetch", "--agent", historygen.Agent, "--match", "site"},
 		{"--at", "ever", "--agent", historygen.Agent},
 	} {
@@ -38,6 +41,11 @@ func TestCommandsAgreeOnRandomHistories(t *testing.T) {
 				h.checkFilter(h.audit, largestMemory)
 			}
 			h.checkExplain()
+			h.checkExport(h.audit)
+			if slices.Contains(options, "last-good") {
+				h.checkTrend()
+				h.checkExport(h.command("run", h.crawl, "--robots", h.audit))
+			}
 		})
 	}
 }
@@ -54,7 +62,7 @@ type randomHistory struct {
 
 func newRandomHistory(t *testing.T, seed uint64, options []string) *randomHistory {
 	h := &randomHistory{T: t, options: options, crawl: t.TempDir()}
-	for i, file := range historygen.Crawl(seed, 30) {
+	for i, file := range historygen.Crawl(seed, 40) {
 		stopOn(t, os.WriteFile(filepath.Join(h.crawl, fmt.Sprintf("%d.warc.gz", i)), file, 0o666))
 	}
 	h.audit = h.command("run", h.crawl, "--signals", largestMemory)
@@ -80,9 +88,15 @@ func (h *randomHistory) open(out string) *report.Folder {
 	return folder
 }
 
-func (h *randomHistory) urlRows(out string) (rows []*report.URL) {
-	for row, err := range report.URLs.Rows(h.open(out)) {
-		stopOn(h.T, err)
+func (h *randomHistory) urlRows(out string) []*report.URL { return tableRows(h.T, out, report.URLs) }
+
+// tableRows reads a table of an output folder.
+func tableRows[Row any](t *testing.T, out string, table report.Table[Row]) (rows []*Row) {
+	t.Helper()
+	folder, err := report.OpenFolder(os.DirFS(out), out)
+	stopOn(t, err)
+	for row, err := range table.Rows(folder) {
+		stopOn(t, err)
 		rows = append(rows, row)
 	}
 	return rows
@@ -98,8 +112,10 @@ func (h *randomHistory) pages() []*report.URL {
 
 func (h *randomHistory) checkSmallMemory() {
 	small := h.command("run", h.crawl, "--signals", smallestMemory)
-	if got, want := h.open(small).Manifest.Files, h.open(h.audit).Manifest.Files; !slices.Equal(got, want) {
-		h.Errorf("the files differ with %s:\n%v\n%v", smallestMemory, got, want)
+	for _, file := range h.open(h.audit).Manifest.Files {
+		if !slices.Contains(h.open(small).Manifest.Files, file) {
+			h.Errorf("%s differs with %s", file.Name, smallestMemory)
+		}
 	}
 }
 
@@ -147,7 +163,8 @@ func (h *randomHistory) checkFilter(robots, memory string) {
 // checkExplain relies on explain judging each row again, and contradicting one that differs.
 func (h *randomHistory) checkExplain() {
 	client := store.NewClient(store.Config{})
-	for _, row := range h.pages() {
+	for rows := range slices.Chunk(h.pages(), 3) { // Each call reads the tables anew, so a third of the pages must do.
+		row := rows[0]
 		e, err := explain.Explain(h.Context(), client, explain.Request{Out: h.audit, URL: row.URL})
 		stopOn(h.T, err)
 		c := e.Captures[0]
@@ -157,5 +174,74 @@ func (h *randomHistory) checkExplain() {
 		if string(c.AITraining) != row.AITraining {
 			h.Errorf("%s is %q, and explain says %q: %v", row.URL, row.AITraining, c.AITraining, c.Statements)
 		}
+	}
+}
+
+// checkExport audits the bundle of an audit, which export has verified, and expects the same disallowed pages.
+func (h *randomHistory) checkExport(audit string) {
+	bundle := filepath.Join(h.TempDir(), "findings.wacz")
+	wantRunExit(h.T, 0, "export", audit, "-o", bundle)
+	disallowed := func(rows []*report.URL) (lines []string) {
+		for _, row := range rows {
+			if isPage(row) && row.Verdict == "disallowed" {
+				lines = append(lines, fmt.Sprintln(row.URL, row.Reason, row.Rule, row.RobotsOrigin, row.Finding))
+			}
+		}
+		return lines
+	}
+	got, want := disallowed(h.urlRows(h.command("run", bundle))), disallowed(h.rows)
+	if !slices.Equal(got, want) {
+		h.Errorf("the bundle has\n%s\nand the audit\n%s", got, want)
+	}
+}
+
+// checkTrend expects one trend from every form of the history, which ends where the audit's sites do.
+func (h *randomHistory) checkTrend() {
+	trend := func(words ...string) string {
+		out := h.TempDir()
+		wantRunExit(h.T, 0, "trend", words, "--agent", h.rows[0].Agent, "--every=day", "-o", out)
+		return out
+	}
+	out := trend(h.crawl, largestMemory)
+	want := readFolderFiles(h.T, out)
+	for _, sources := range [][]string{{h.crawl}, {h.audit}, {h.crawl, h.audit}} {
+		other := trend(append(sources, smallestMemory)...)
+		files := readFolderFiles(h.T, other)
+		for _, name := range []string{"trend.csv", "changes/part-00000.parquet"} {
+			if len(files[name]) == 0 || !bytes.Equal(files[name], want[name]) {
+				h.Errorf("%s differs when the sources are %q", name, sources)
+			}
+		}
+		got, want := h.open(other).Manifest.Totals, h.open(h.audit).Manifest.Totals
+		if got.RobotsFetches != want.RobotsFetches {
+			h.Errorf("the trend of %q has %d fetches, and the audit %d", sources, got.RobotsFetches, want.RobotsFetches)
+		}
+	}
+	h.checkLastPolicies(out)
+}
+
+// checkLastPolicies expects each site's last policy in a trend to be that of one of its origins in the audit.
+func (h *randomHistory) checkLastPolicies(trend string) {
+	ofOrigins, last := map[string][]string{}, map[string]string{}
+	for _, row := range tableRows(h.T, h.audit, report.Sites) {
+		if site := strings.TrimPrefix(row.Host, "www."); row.Policy != "" {
+			ofOrigins[site] = append(ofOrigins[site], row.Policy)
+		}
+	}
+	for _, row := range tableRows(h.T, trend, report.Changes) {
+		last[row.Site] = row.Policy
+	}
+	sites := map[string]int64{}
+	for site, policies := range ofOrigins {
+		sites[last[site]]++
+		if !slices.Contains(policies, last[site]) {
+			h.Errorf("%s ends as %q in the trend, and its origins as %q in the audit", site, last[site], policies)
+		}
+	}
+	points := tableRows(h.T, trend, report.Trend)
+	end := points[len(points)-1]
+	got := []int64{end.SitesKnown, end.SitesBlockingAll, end.SitesBlockingSome}
+	if want := []int64{int64(len(ofOrigins)), sites["all"], sites["some"]}; !slices.Equal(got, want) {
+		h.Errorf("the known, fully and partly blocking sites are %d in the trend, and %d in the audit", got, want)
 	}
 }

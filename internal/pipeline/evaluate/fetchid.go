@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"time"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -24,10 +25,12 @@ type fetchIDs struct {
 	places          map[fetchPlace]bool // whether the fetch from each place was imported
 }
 
+// A fetchPlace tells one fetch from another with the same facts.
 type fetchPlace struct {
-	id     string
-	place  report.Place
-	number int64 // tells apart the lines of a log, which have no offset
+	id string
+	// Two requests may be redirected to one answer, so it takes both places.
+	request analyze.Position
+	answer  report.Place
 }
 
 // assign sets the fetch's ID. It reports whether this very fetch has been seen already, which
@@ -36,7 +39,7 @@ func (ids *fetchIDs) assign(origin string, f *record.Fetch) (isRepeat bool) {
 	facts := record.Encoder(make([]byte, 0, 256)).Text(origin).Uint(record.OrderOf(f.Time)).Int(int64(statusOf(f)))
 	facts = facts.Text(bodyDigestOf(f.Rules)).Text(string(f.Fault)).Uint(uint64(len(f.Hops)))
 	id := idOf(facts)
-	place := fetchPlace{id, f.Place, f.Position.Number}
+	place := fetchPlace{id, f.Position, f.Place}
 	if ids.first.id == "" || !ids.time.Equal(f.Time) {
 		*ids = fetchIDs{time: f.Time, first: place, firstIsImported: f.Imported}
 		f.ID = id

@@ -19,9 +19,10 @@ type agentCounts struct {
 	madeRequests bool
 }
 
+// A ruleID names its file by digest, since the origin and a sibling may both serve it.
 type ruleID struct {
-	rules analyze.Rules
-	line  int
+	bodySHA256 string
+	line       int
 }
 
 func (c *agentCounts) add(capture *analyze.Capture, j *analyze.Judgement) {
@@ -30,14 +31,14 @@ func (c *agentCounts) add(capture *analyze.Capture, j *analyze.Judgement) {
 	if j.Reason != analyze.ReasonRule {
 		return
 	}
-	id := ruleID{j.Fetch.Rules, j.Line}
+	id := ruleID{bodyDigestOf(j.Fetch.Rules), j.Line}
 	row := c.rules[id]
 	if row == nil {
 		if c.rules == nil {
 			c.rules = map[ruleID]*report.Rule{}
 		}
 		// The rule is copied, so that the body that it is part of can be freed.
-		row = &report.Rule{BodySHA256: bodyDigestOf(id.rules), RuleLine: j.Line, Rule: strings.Clone(j.Rule)}
+		row = &report.Rule{BodySHA256: id.bodySHA256, RuleLine: j.Line, Rule: strings.Clone(j.Rule)}
 		c.rules[id] = row
 	}
 	row.Captures++

@@ -1,6 +1,7 @@
 // Package historygen makes small random crawls that are dense in hard cases, for property tests:
 // rules that change, outages, redirects, revisits, damage, several records in one second, several
-// clients and methods, and opt-out statements that come and go. The same seed gives the same crawl.
+// clients and methods, large files that many sites share, and opt-out statements that come and go.
+// The same seed gives the same crawl.
 package historygen
 
 import (
@@ -11,6 +12,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
@@ -30,8 +32,11 @@ var (
 		"User-agent: AlphaBot\nDisallow: /y\nContent-Usage: train-ai=y\n\nUser-agent: *\nDisallow: /x\n",
 		"<html><body>Checking your browser</body></html>\n",
 		"",
+		largeFile,
 	}
-	tdmFiles = []string{
+	// largeFile is over 1 KiB, and a few copies pass 64 KiB. The pipeline stores such a body apart from its fetches.
+	largeFile = "User-agent: AlphaBot\nDisallow: /\n" + strings.Repeat("# The platform writes this file.\n", 600)
+	tdmFiles  = []string{
 		`[{"location": "/", "tdm-reservation": 1}]`,
 		`[{"location": "/x", "tdm-reservation": 0}, {"location": "/", "tdm-reservation": 1}]`,
 		`[{"location": "/y"}, {"location": "/", "tdm-reservation": 1}]`,
@@ -44,6 +49,9 @@ var (
 	}
 	pageHeaders = []string{"X-Robots-Tag: noai", "tdm-reservation: 0", "Server: test", "Server: test", "Server: test"}
 )
+
+// platformURL is where many sites redirect to.
+const platformURL = "https://platform.example/robots.txt"
 
 // An event is some records that are written together.
 type event struct {
@@ -63,9 +71,9 @@ type generator struct {
 func Crawl(seed uint64, sites int) [2][]byte {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 	for site := range sites {
-		// Each three origins are of one site, as --match sees it.
+		// Of each four origins, three are of one site as --match sees it, and the last is its site's only one.
 		g.addSite(fmt.Sprintf([]string{"https://s%d.example", "http://s%d.example",
-			"https://www.s%d.example"}[site%3], site/3))
+			"https://www.s%d.example", "https://only%d.example"}[site%4], site/4))
 	}
 	g.Shuffle(len(g.events), func(i, j int) { g.events[i], g.events[j] = g.events[j], g.events[i] })
 	slices.SortStableFunc(g.events, func(a, b event) int { return cmp.Compare(a.at.Unix(), b.at.Unix()) })
@@ -110,7 +118,7 @@ func (g *generator) addFetch(origin string) {
 	url, at, body := origin+"/robots.txt", g.time(), pick(g, robotsFiles...)
 	sum := sha1.Sum([]byte(body))
 	digest := "WARC-Payload-Digest: sha1:" + base32.StdEncoding.EncodeToString(sum[:])
-	switch g.IntN(11) {
+	switch g.IntN(13) {
 	case 0, 1:
 		g.add(url, at, warctest.Response(url, at, pick(g, 403, 404, 429, 503, 503), ""))
 	case 2:
@@ -125,6 +133,9 @@ func (g *generator) addFetch(origin string) {
 		g.addExchange("HEAD", url, at, warctest.Response(url, at, 200, ""))
 	case 4:
 		g.add(url, at, warctest.Record("response", url, at, warctest.HTTP(200, "User-ag"), "WARC-Truncated: time"))
+	case 6, 7:
+		g.add(url, at, warctest.Response(url, at, 302, "", "Location: "+platformURL))
+		g.add(platformURL, at, warctest.Response(platformURL, at, 200, largeFile))
 	default:
 		g.add(url, at, warctest.Record("response", url, at, warctest.HTTP(200, body), digest))
 	}
