@@ -32,11 +32,11 @@ The archives must be at hand. The bundle is verified before it is written.`,
 			if err := checkArchivesFolder(request.Archives); err != nil {
 				return err
 			}
-			summary, err := bundle.Export(cmd.Context(), newStoreClient(cmd, config), request)
+			outcome, err := bundle.Export(cmd.Context(), newStoreClient(cmd, config), request)
 			if err != nil {
 				return err
 			}
-			return summary.WriteText(cmd.OutOrStdout(), store.Redact(request.File))
+			return outcome.WriteSummary(cmd.OutOrStdout(), store.Redact(request.File))
 		},
 	}
 	flags := cmd.Flags()

@@ -24,7 +24,7 @@ type Settings struct {
 	Memory    int64
 	TempDir   string
 	Store     store.Config
-	Progress  Progress
+	Progress  Progress // may be nil
 }
 
 // Progress is told how the work goes. Its methods may be called concurrently.
@@ -35,6 +35,12 @@ type Progress interface {
 	Advance(amount int64)
 }
 
+type silence struct{}
+
+func (silence) Notice(string)       {}
+func (silence) Begin(string, int64) {}
+func (silence) Advance(int64)       {}
+
 // A session is one process's use of an output folder.
 type session struct {
 	Settings
@@ -44,6 +50,9 @@ type session struct {
 }
 
 func newSession(settings Settings) (*session, error) {
+	if settings.Progress == nil {
+		settings.Progress = silence{}
+	}
 	settings.Store.Notice = settings.Progress.Notice
 	client := store.NewClient(settings.Store)
 	out, err := client.Folder(settings.Out)

@@ -43,7 +43,7 @@ func (w *archiveWriter) write(s *sourceRecord) error {
 	if s.Target() != w.lastTarget {
 		w.hasTwoTargets, w.lastTarget, w.endsInOutage = w.lastTarget != "", s.Target(), false
 	}
-	if s.IsRequest() && slices.ContainsFunc(s.wants, func(w want) bool { return w.IsOutage }) {
+	if s.IsRequest() && slices.ContainsFunc(s.needs, func(n neededRecord) bool { return n.IsOutage }) {
 		w.endsInOutage = true
 		if !w.hasTwoTargets {
 			if err := w.writeOmission(); err != nil {
@@ -60,45 +60,42 @@ func (w *archiveWriter) write(s *sourceRecord) error {
 }
 
 func (w *archiveWriter) writeRecord(s *sourceRecord) error {
-	row := carried{
+	row := recordRow{
 		Type: s.Type(), URL: s.Target(), File: w.source,
-		FailedDigests: strings.Join(s.content.Digests.Failed, " and "),
+		FailedDigests: strings.Join(s.Content.Digests.Failed, " and "),
 	}
 	if s.Offset != records.NoOffset {
 		row.Offset = strconv.FormatInt(s.Offset, 10)
 	}
-	start, err := w.writeMember(&row, s.IsARC, s.held.copyTo)
+	err := w.writeMember(&row, s.IsARC, s.held.copyTo)
 	if err != nil {
 		return err
 	}
-	for _, wanted := range s.wants {
-		if wanted.Finding != 0 {
-			err = errors.Join(err, w.digests.add("", uint64(wanted.Finding), row.RecordSHA256))
+	for _, needed := range s.needs {
+		if needed.Number != 0 {
+			err = errors.Join(err, w.digests.add("", uint64(needed.Number), row.RecordSHA256))
 		}
 	}
-	if err != nil || s.IsARC || !s.IsWebRecord() || !s.IsAnswer() {
-		return err
-	}
-	return w.addToIndex(s, w.name, start, w.file.size-start)
+	return err
 }
 
 // writeMember writes a record and lists it. It fills in the row's place and digest.
-func (w *archiveWriter) writeMember(row *carried, isARC bool, copyTo func(io.Writer) error) (start int64, err error) {
+func (w *archiveWriter) writeMember(row *recordRow, isARC bool, copyTo func(io.Writer) error) (err error) {
 	if w.file == nil {
 		w.name, w.hasWARC = nameArchive(w.number, isARC), w.hasWARC || !isARC
 		if w.file, err = createOutput(w.path(w.name)); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	start = w.file.size
+	start := w.file.size
 	sum := sha256.New()
 	w.member.Reset(w.file)
 	if err := errors.Join(copyTo(io.MultiWriter(w.member, sum)), w.member.Close()); err != nil {
-		return 0, err
+		return err
 	}
 	row.BundleFile, row.BundleOffset = w.name, strconv.FormatInt(start, 10)
 	row.RecordSHA256 = hex.EncodeToString(sum.Sum(nil))
-	return start, w.recordList.write(row)
+	return w.recordList.write(row.cells())
 }
 
 func (w *archiveWriter) writeOmission() error {
@@ -115,11 +112,10 @@ func (w *archiveWriter) writeNote(recordType, target, note string) error {
 	if target != "" {
 		header += "WARC-Target-URI: " + target + "\r\n"
 	}
-	_, err := w.writeMember(&carried{Type: recordType, URL: target}, false, func(member io.Writer) error {
+	return w.writeMember(&recordRow{Type: recordType, URL: target}, false, func(member io.Writer) error {
 		_, err := io.WriteString(member, header+"\r\n"+block+"\r\n\r\n")
 		return err
 	})
-	return err
 }
 
 func (w *archiveWriter) Close() (err error) {

@@ -3,17 +3,17 @@
 //
 // Export builds a bundle in a temporary folder, in four steps:
 //
-//  1. It reads the audit's rows, and sorts the records that they cite by file and offset (wants.go).
+//  1. It reads the audit's rows, and sorts the records that they cite by file and offset (needed.go).
 //  2. It reads each of those files once from its start, and copies the cited records with their
 //     requests and warcinfo (copy.go). Each source file becomes one file of the bundle, in its own
 //     order, because that order decides between records of the same second.
-//  3. It reads the rows again, and writes the list and the report (findings.go, page.go).
+//  3. It reads the rows again, and writes their list (captures.go).
 //  4. It checks the folder just as Verify would, and only then zips it.
 //
-// A finding is any capture that the bundle lists, whatever its verdict. A want is the note, made in
-// step 1, that one record is to be copied in step 2.
+// Verify unpacks a bundle into a temporary folder (unpack.go), and audits its records afresh (reaudit.go).
+// The independent reader then reads each archive once, and compares each record with the list of records
+// and with all that the fresh audit says of it (inventory.go). Last, each listed capture is compared
+// with that audit (rejudge.go).
 //
-// Verify unpacks a bundle into a temporary folder (unpack.go), and compares its records with their list
-// (inventory.go). It then audits the records afresh, has the independent reader confirm every fact that
-// this audit went by, and judges each finding by those facts (rejudge.go).
+// The report, the index and the pages are written by those checks, so they show only what the bundle bears out.
 package bundle

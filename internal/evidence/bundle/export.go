@@ -2,13 +2,14 @@ package bundle
 
 import (
 	"cmp"
-	"compress/gzip"
 	"context"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
@@ -27,17 +28,6 @@ type Request struct {
 	Archives string
 }
 
-// A Summary says what a bundle holds, and what it could not.
-type Summary struct {
-	Captures, Disallowed int
-	// WithoutRecord counts the captures that have no record, and LeftOut those whose record is not carried.
-	WithoutRecord, LeftOut int
-	// FetchesLeftOut counts the requests for robots.txt that have neither a record nor a usable answer.
-	FetchesLeftOut int
-	// Verification is the outcome of verifying the bundle.
-	Verification *Verification
-}
-
 // An exporter holds what all attempts at one bundle share.
 type exporter struct {
 	ctx           context.Context
@@ -48,7 +38,7 @@ type exporter struct {
 	archives      *confirm.Archives
 	archiveByName map[string]bool
 	tempDir       string
-	// leftOut has the numbers of the findings that are listed without their records.
+	// leftOut has the numbers of the captures that are listed without their records.
 	leftOut map[int]bool
 }
 
@@ -56,14 +46,12 @@ type exporter struct {
 type builder struct {
 	*exporter
 	folder
-	info    auditInfo
-	summary Summary
+	info auditInfo
 
-	wants   sorter[want]
-	digests sorter[string] // of the findings' records, by the finding's number
-	index   sorter[bool]   // has each line as a group
+	needs   sorter[neededRecord]
+	digests sorter[string] // of the listed captures' records, by the capture's number
 
-	wantedOrigins map[string]bool
+	neededOrigins map[string]bool
 	recordList    *listWriter
 	member        *gzip.Writer
 	hasWARC       bool
@@ -76,7 +64,8 @@ type folder string
 func (f folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
 
 // Export writes a bundle. The file appears only once it is whole, and has been verified.
-func Export(ctx context.Context, client *store.Client, request Request) (_ *Summary, err error) {
+// The outcome of that says what it holds.
+func Export(ctx context.Context, client *store.Client, request Request) (_ *Verification, err error) {
 	audit, err := plan.OpenAudit(ctx, client, request.Out)
 	if err != nil {
 		return nil, err
@@ -96,7 +85,7 @@ func Export(ctx context.Context, client *store.Client, request Request) (_ *Summ
 		return nil, err
 	}
 	defer file.Abort()
-	if e.tempDir, err = os.MkdirTemp("", "robotsaudit-export-"); err != nil {
+	if e.tempDir, err = makeTempDir("robotsaudit-export-"); err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(e.tempDir) //nolint:errcheck // The bundle does not depend on it.
@@ -104,14 +93,14 @@ func Export(ctx context.Context, client *store.Client, request Request) (_ *Summ
 		return nil, err
 	}
 	defer e.histories.Close()
-	b, err := e.buildVerified()
+	v, err := e.buildVerified()
 	if err != nil {
 		return nil, err
 	}
-	if b.summary.Verification.SHA256, err = b.pack(file); err != nil {
+	if v.SHA256, err = v.pack(file); err != nil {
 		return nil, err
 	}
-	return &b.summary, file.Commit()
+	return &v.Verification, file.Commit()
 }
 
 // readHistories reads ahead for the origins of the selected captures, and any others whose rules judged them.
@@ -131,13 +120,15 @@ func (e *exporter) readHistories() (*history.Set, error) {
 // A capture that is not disallowed may owe its verdict to something that the bundle cannot hold, such
 // as damage to the source, or another site's redirect. Its record alone would then look like a breach.
 // So such captures are listed without their records in the next attempt. Any other difference is an error.
-func (e *exporter) buildVerified() (*builder, error) {
+func (e *exporter) buildVerified() (*verifier, error) {
 	for {
 		b, err := e.build()
 		if err != nil {
 			return nil, err
 		}
-		v := &verifier{ctx: e.ctx, folder: b.folder, tempDir: e.tempDir, info: b.info, budget: math.MaxInt64}
+		v := &verifier{
+			ctx: e.ctx, folder: b.folder, derived: b.folder, tempDir: e.tempDir, info: b.info, budget: math.MaxInt64,
+		}
 		before := len(e.leftOut)
 		v.excuse = func(number int) { e.leftOut[number] = true }
 		if err := v.checkFolder(); err != nil {
@@ -149,8 +140,7 @@ func (e *exporter) buildVerified() (*builder, error) {
 				"otherwise export the other sites with --site", strings.Join(v.Differences, "\n  "))
 		}
 		if len(e.leftOut) == before {
-			b.summary.Verification = &v.Verification
-			return b, nil
+			return v, nil
 		}
 	}
 }
@@ -158,16 +148,15 @@ func (e *exporter) buildVerified() (*builder, error) {
 func (e *exporter) build() (*builder, error) {
 	b := &builder{
 		exporter: e, folder: folder(filepath.Join(e.tempDir, "bundle")), info: e.describeAudit(),
-		wants: newSorter[want](e.tempDir), digests: newSorter[string](e.tempDir), index: newSorter[bool](e.tempDir),
-		member: gzip.NewWriter(nil), wantedOrigins: map[string]bool{},
+		needs: newSorter[neededRecord](e.tempDir), digests: newSorter[string](e.tempDir),
+		member: gzip.NewWriter(nil), neededOrigins: map[string]bool{},
 	}
-	defer b.wants.Close()
+	defer b.needs.Close()
 	defer b.digests.Close()
-	defer b.index.Close()
 	if err := os.RemoveAll(string(b.folder)); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{b.gatherWants, b.copyRecords, b.writeIndex, b.writeFindings} {
+	for _, step := range []func() error{b.gatherNeeds, b.copyRecords, b.writeCaptures} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -90,7 +90,7 @@ func TestRecordsAreUnchangedAndBytesRepeat(t *testing.T) {
 	first, summary := export(t, Request{Out: out})
 	second, _ := export(t, Request{Out: out})
 	content := must(os.ReadFile(first))
-	if !bytes.Equal(content, must(os.ReadFile(second))) || hashOf(content) != "sha256:"+summary.Verification.SHA256 {
+	if !bytes.Equal(content, must(os.ReadFile(second))) || hashOf(content) != "sha256:"+summary.SHA256 {
 		t.Error("two exports differ, or the digest is not the bundle's")
 	}
 	want := slices.Concat(slices.Concat(crawl[:5], crawl[7:13])...)
@@ -172,11 +172,11 @@ func TestSuppliedFilesAndRowsWithNoRecord(t *testing.T) {
 		must(0, os.Remove(input))
 	}
 	var text strings.Builder
-	must(0, summary.WriteText(&text, path))
+	must(0, summary.WriteSummary(&text, path))
 	if !strings.Contains(text.String(), "1 capture listed with no record") {
 		t.Error(text.String())
 	}
-	if v := verify(t, path); v.DifferenceCount > 0 || v.Judged != 2 || v.Unrecorded != 1 || v.Supplied != 1 {
+	if v := verify(t, path); v.DifferenceCount > 0 || v.Judged != 2 || v.WithoutRecord != 1 || v.Supplied != 1 {
 		t.Errorf("%+v", v)
 	}
 }

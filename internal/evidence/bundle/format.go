@@ -9,7 +9,7 @@ import (
 )
 
 // formatVersion is the version of what a bundle adds to WACZ.
-const formatVersion = 1
+const formatVersion = 2
 
 // The files of every bundle.
 const (
@@ -55,7 +55,7 @@ type resource struct {
 	Bytes int64  `json:"bytes"`
 }
 
-// An auditInfo says how the findings were made.
+// An auditInfo says how the captures were judged.
 type auditInfo struct {
 	FormatVersion int            `json:"format_version"`
 	Version       string         `json:"version"` // of the tool that made the audit
@@ -63,16 +63,19 @@ type auditInfo struct {
 	// Agent is the first that --agent gave, with sets expanded. It is empty if none was given.
 	Agent string `json:"agent"`
 	// Complete is false when the audit lost records, or may have.
-	Complete bool           `json:"complete"`
-	Supplied []suppliedFile `json:"supplied"`
+	Complete bool `json:"complete"`
+	// FetchesLeftOut counts the requests for robots.txt that have neither a record nor a usable answer.
+	FetchesLeftOut int            `json:"fetches_left_out"`
+	Supplied       []suppliedFile `json:"supplied"`
 }
 
 // A suppliedFile is a robots.txt that judged an origin, and is in no archive.
 type suppliedFile struct {
-	Origin string    `json:"origin"`
-	Kind   string    `json:"fetch_kind"`
-	Time   time.Time `json:"fetch_time,omitzero"`
-	Status int       `json:"fetch_status"`
-	Path   string    `json:"path,omitempty"` // in the bundle; empty for an answer with no body
-	Source string    `json:"source"`
+	Origin              string    `json:"origin"`
+	Kind                string    `json:"fetch_kind"`
+	Time                time.Time `json:"fetch_time,omitzero"`
+	TimePrecisionMicros int64     `json:"time_precision_micros,omitempty"`
+	Status              int       `json:"fetch_status"`
+	Path                string    `json:"path,omitempty"` // in the bundle; empty for an answer with no body
+	Source              string    `json:"source"`
 }

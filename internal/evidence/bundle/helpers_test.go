@@ -51,14 +51,14 @@ func run(t *testing.T, options report.Options, inputs ...string) string {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "out")
 	request := plan.Request{Command: plan.CommandRun, Inputs: inputs, Options: options}
-	settings := pipeline.Settings{Out: out, Workers: 1, Memory: auditMemory, Progress: silence{}}
+	settings := pipeline.Settings{Out: out, Workers: 1, Memory: auditMemory}
 	if _, err := pipeline.Run(t.Context(), request, settings); err != nil {
 		t.Fatal(err)
 	}
 	return out
 }
 
-func export(t *testing.T, request Request) (string, *Summary) {
+func export(t *testing.T, request Request) (string, *Verification) {
 	t.Helper()
 	request.File = filepath.Join(t.TempDir(), "evidence.wacz")
 	summary, err := Export(t.Context(), client, request)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
@@ -25,19 +26,26 @@ type indexEntry struct {
 	Filename string `json:"filename"`
 }
 
-func (b *builder) addToIndex(s *sourceRecord, file string, offset, length int64) error {
-	mime, _, _ := strings.Cut(cmp.Or(s.content.Fields.Get("Content-Type"), s.Get("Content-Type")), ";")
-	if s.Type() == "revisit" {
+// An index has each of its lines as a group.
+type index struct{ sorter[bool] }
+
+// add adds a record, if it is one that replay tools show. end is where the next starts.
+func (x index) add(r *records.Record, file string, end int64) error {
+	if r == nil || r.IsARC || !r.IsWebRecord() || !r.IsAnswer() {
+		return nil
+	}
+	mime, _, _ := strings.Cut(cmp.Or(r.Content.Fields.Get("Content-Type"), r.Get("Content-Type")), ";")
+	if r.Type() == "revisit" {
 		mime = "warc/revisit"
 	}
 	entry, err := json.Marshal(indexEntry{
-		URL: s.Target(), Mime: mime, Status: strconv.Itoa(s.content.Status), Digest: s.Get("WARC-Payload-Digest"),
-		Length: strconv.FormatInt(length, 10), Offset: strconv.FormatInt(offset, 10), Filename: path.Base(file),
+		URL: r.Target(), Mime: mime, Status: strconv.Itoa(r.Content.Status), Digest: r.Get("WARC-Payload-Digest"),
+		Length: strconv.FormatInt(end-r.Offset, 10), Offset: strconv.FormatInt(r.Offset, 10), Filename: path.Base(file),
 	})
 	if err != nil {
 		return err
 	}
-	return b.index.add(fmt.Sprintf("%s %s %s", surt(s.Target()), s.Time().Format("20060102150405"), entry), 0, true)
+	return x.sorter.add(fmt.Sprintf("%s %s %s", surt(r.Target()), r.Time().Format("20060102150405"), entry), 0, true)
 }
 
 // surt returns the key by which replay tools search an index: "com,example)/path?a=1&b=2".
@@ -57,13 +65,13 @@ func surt(target string) string {
 	return strings.ReplaceAll(plaintext.Terminal(key), " ", "%20")
 }
 
-func (b *builder) writeIndex() (err error) {
-	file, err := createOutput(b.path(indexFile))
+func (x index) write(path string) (err error) {
+	file, err := createOutput(path)
 	if err != nil {
 		return err
 	}
 	defer closeInto(&err, file)
-	lines, err := b.index.sorted()
+	lines, err := x.sorted()
 	if err != nil {
 		return err
 	}

@@ -7,178 +7,274 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// A mention is a record as one of three sources has it. Mentions are sorted by the record's SHA-256.
+// A mention is a capture of the fresh audit, or a part of one of its fetches. Mentions are sorted by their
+// record's file and offset.
 type mention struct {
-	Source int
-	Line   int `json:",omitempty"` // of a list
-	Record carried
+	Capture  *report.URL
+	Citation *history.Citation
 }
 
-// The values of mention.Source.
-const (
-	inArchive = iota
-	inRecordList
-	inFindings
-)
+// A checkedRecord is a record of the bundle with its mentions.
+type checkedRecord struct {
+	*records.Record
+	found, listed recordRow
+	captures      []*report.URL
+	citations     []history.Citation
+}
 
-func (c *carried) String() string {
+func (c *recordRow) String() string {
 	name := strings.TrimSpace(fmt.Sprintf("%.40s %.200s", c.Type, c.URL))
 	return fmt.Sprintf("the record at byte %.20s of %.40s (%s)", c.BundleOffset, c.BundleFile, name)
 }
 
-// checkInventory reads every record, checks its digests, and compares the records with the two lists.
-func (v *verifier) checkInventory() (err error) {
-	mentions := newSorter[mention](v.tempDir)
-	defer mentions.Close()
-	names, err := v.names()
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if archiveName.MatchString(name) {
-			if err := v.readArchive(name, mentions); err != nil {
-				return err
-			}
-		}
-	}
-	if err := v.readLists(mentions); err != nil {
-		return err
-	}
-	sorted, err := mentions.sorted()
-	if err != nil {
-		return err
-	}
-	for sorted.valid {
-		v.compareMentions(sorted.takeGroup())
-	}
-	return sorted.Close()
+// An inventory compares the bundle's records with their list and their mentions.
+type inventory struct {
+	*verifier
+	list     *cursor[recordRow] // records.csv, by file and line
+	mentions *cursor[mention]
+	captures sorter[comparedCapture]
+	index    index
+	// isChanged says that a record so far was not as listed, and isMoved that one was at another offset.
+	isChanged, isMoved bool
 }
 
-func (v *verifier) readArchive(name string, mentions sorter[mention]) error {
-	file, err := os.Open(v.path(name))
+const errNotAsListed = refusal("no capture was judged, because the records are not those that the bundle lists")
+
+// checkRecords reads every record, and writes the index. It adds the captures of the fresh audit
+// to the sorter, and returns the origins that have fetches.
+func (v *verifier) checkRecords(
+	archives []string, audit *report.Folder, captures sorter[comparedCapture],
+) (origins map[string]bool, err error) {
+	mentions := newSorter[mention](v.tempDir)
+	defer mentions.Close()
+	if origins, err = v.mentionFetches(audit, mentions); err != nil {
+		return nil, err
+	}
+	if err := v.mentionCaptures(audit, mentions); err != nil {
+		return nil, err
+	}
+	n := inventory{verifier: v, captures: captures, index: index{newSorter[bool](v.tempDir)}}
+	defer n.index.Close()
+	if n.mentions, err = mentions.sorted(); err != nil {
+		return nil, err
+	}
+	defer closeInto(&err, n.mentions)
+	if n.list, err = v.sortedRecordList(); err != nil {
+		return nil, err
+	}
+	defer closeInto(&err, n.list)
+	for _, name := range archives {
+		if err := n.checkArchive(name); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case n.list.valid:
+		return nil, n.lacksListed()
+	case n.isChanged:
+		return nil, errNotAsListed
+	case n.isMoved:
+		n.differ("the records are not at the offsets that %s gives", recordsFile)
+	}
+	return origins, n.index.write(v.derived.path(indexFile))
+}
+
+func (v *verifier) sortedRecordList() (*cursor[recordRow], error) {
+	list := newSorter[recordRow](v.tempDir)
+	defer list.Close()
+	var row recordRow
+	for line, err := range readList(v.path(recordsFile), row.cells()) {
+		if err != nil {
+			return nil, refusal(fmt.Sprintf("%s: %v", recordsFile, err))
+		}
+		if err := cmp.Or(list.add(row.BundleFile, uint64(line), row), v.ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	return list.sorted()
+}
+
+func (v *verifier) mentionCaptures(audit *report.Folder, mentions sorter[mention]) error {
+	for row, err := range report.URLs.Rows(audit) {
+		if err = cmp.Or(err, v.ctx.Err()); err != nil {
+			return err
+		}
+		if row.RecordType == string(ingest.Listed) || !row.Offset.Valid {
+			return refusal(fmt.Sprintf("the capture of %.200s is not a record with a gzip member of its own", row.URL))
+		}
+		if err := mentions.add(v.nameOf(row.File), uint64(row.Offset.Value), mention{Capture: row}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *verifier) mentionFetches(audit *report.Folder, mentions sorter[mention]) (map[string]bool, error) {
+	origins := map[string]bool{}
+	for row, err := range report.Robots.Rows(audit) {
+		if err != nil {
+			return nil, err
+		}
+		origins[row.Origin] = true
+		for _, cited := range history.Citations(row) {
+			if cited.Offset.Valid && !cited.PlainFile && err == nil {
+				err = mentions.add(v.nameOf(cited.File), uint64(cited.Offset.Value), mention{Citation: &cited})
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return origins, nil
+}
+
+// nameOf undoes path.
+func (f folder) nameOf(path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, string(f)+string(filepath.Separator)))
+}
+
+func (n *inventory) checkArchive(name string) error {
+	file, err := os.Open(n.path(name))
 	if err != nil {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // only read
+	info, statErr := file.Stat()
 	reader, err := records.NewReader(file, 0)
-	if err != nil || reader.WhyNoRecord() != nil {
-		v.differ("%s does not start with a record", name)
-		return nil //nolint:nilerr // It is a fault of the bundle.
+	pairer := records.Pairer[*checkedRecord]{Settled: n.confirm}
+	var previous *records.Record
+	for err = cmp.Or(statErr, err); err == nil; {
+		var r *records.Record
+		if r, err = reader.Next(); err == nil {
+			err = cmp.Or(n.index.add(previous, name, r.Offset), n.checkRecord(r, name, &pairer), n.ctx.Err())
+			previous = r
+		}
 	}
-	for {
-		r, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return err
-		}
-		if err := v.readRecord(r, name, mentions); err != nil {
-			return err
-		}
+	if !errors.Is(err, io.EOF) {
+		return err
 	}
 	if reader.Skipped {
-		v.differ("%s has bytes that are damaged, or part of no record", name)
-	} else {
-		v.readable = append(v.readable, v.path(name))
+		n.differ("%s has bytes that are damaged, or part of no record", name)
 	}
-	return nil
+	if n.list.isIn(name) {
+		return n.lacksListed()
+	}
+	n.passOver(name, math.MaxInt64)
+	return cmp.Or(n.index.add(previous, name, info.Size()), pairer.Flush())
 }
 
-func (v *verifier) readRecord(r *records.Record, file string, mentions sorter[mention]) error {
-	v.Records++
+func (n *inventory) lacksListed() error {
+	n.differ("%s was removed, though line %d of %s has it", n.list.value, n.list.order, recordsFile)
+	return errNotAsListed
+}
+
+// passOver tells of the mentions before an offset, which no record has taken.
+func (n *inventory) passOver(file string, offset int64) {
+	for m := n.mentions; m.isIn(file) && int64(m.order) < offset; m.next() {
+		if m.value.Capture != nil {
+			n.differ("the independent reader finds no record for the capture of %.200s", m.value.Capture.URL)
+		} else {
+			n.note("the independent reader finds no record at byte %d of %s", m.order, file)
+		}
+	}
+}
+
+func (n *inventory) checkRecord(r *records.Record, file string, pairer *records.Pairer[*checkedRecord]) error {
+	n.Records++
+	c := &checkedRecord{Record: r, found: recordRow{
+		BundleFile: file, BundleOffset: strconv.FormatInt(r.Offset, 10),
+		Type: plaintext.Terminal(r.Type()), URL: plaintext.Terminal(r.Target()),
+	}}
+	n.passOver(file, r.Offset)
+	n.takeMentions(c)
 	sum := sha256.New()
-	content, err := r.Read(records.ReadOptions{Copy: io.MultiWriter(budgetWriter{v}, sum)})
-	if errors.Is(err, errTooLarge) || v.ctx.Err() != nil {
-		return cmp.Or(v.ctx.Err(), err)
+	r.Read(records.ReadOptions{Copy: sum, KeepPayload: len(c.citations) > 0})
+	c.found.RecordSHA256 = hex.EncodeToString(sum.Sum(nil))
+	c.found.FailedDigests = strings.Join(r.Content.Digests.Failed, " and ")
+	if err := n.compareWithList(c); err != nil || !r.IsWebRecord() && len(c.captures)+len(c.citations) == 0 {
+		return err
 	}
-	found := carried{
-		BundleFile: file, BundleOffset: strconv.FormatInt(r.Offset, 10), Type: plaintext.Terminal(r.Type()),
-		URL: plaintext.Terminal(r.Target()), FailedDigests: strings.Join(content.Digests.Failed, " and "),
-	}
-	if err != nil {
-		v.differ("%s: %v", &found, err)
-	}
-	return mentions.add(hex.EncodeToString(sum.Sum(nil)), 0, mention{Source: inArchive, Record: found})
+	return pairer.Add(c)
 }
 
-func (v *verifier) readLists(mentions sorter[mention]) error {
-	var listed carried
-	for line, err := range readList(v.path(recordsFile), &listed) {
-		if err != nil {
-			v.differ("%s: %v", recordsFile, err)
-		} else if err := mentions.add(listed.RecordSHA256, 0, mention{inRecordList, line, listed}); err != nil {
-			return err
+func (n *inventory) takeMentions(c *checkedRecord) {
+	for m := n.mentions; m.isIn(c.found.BundleFile) && m.order == uint64(c.Offset); m.next() {
+		switch said := m.value; {
+		case said.Capture != nil:
+			c.captures = append(c.captures, said.Capture)
+		case !slices.Contains(c.citations, *said.Citation): // Thousands of revisits may say the same.
+			c.citations = append(c.citations, *said.Citation)
 		}
 	}
-	var f finding
-	for line, err := range readList(v.path(findingsFile), &f) {
-		if err != nil || f.RecordSHA256 == "" { // The list's faults are told when the findings are judged.
-			continue
-		}
-		cited := carried{URL: f.URL, File: f.File, Offset: f.Offset}
-		if err := mentions.add(f.RecordSHA256, 0, mention{inFindings, line, cited}); err != nil {
+}
+
+// compareWithList compares a record with the list's next row. It fails if that is of another record,
+// since no later row would be in step either.
+func (n *inventory) compareWithList(c *checkedRecord) error {
+	found, listed, line := &c.found, n.list.value, n.list.order
+	switch {
+	case n.list.valid && n.list.group < found.BundleFile:
+		return n.lacksListed()
+	case !n.list.isIn(found.BundleFile):
+		n.differ("%s was added: %s does not have it", found, recordsFile)
+		return errNotAsListed
+	case found.Type != listed.Type || found.URL != listed.URL:
+		n.differ("%s is not %s, which line %d of %s has in its place", found, listed, line, recordsFile)
+		return errNotAsListed
+	case found.RecordSHA256 != listed.RecordSHA256:
+		n.differ("%s was changed: it does not have the SHA-256 on line %d of %s", found, line, recordsFile)
+		n.isChanged = true
+	}
+	c.listed, n.isMoved = *listed, n.isMoved || found.BundleOffset != listed.BundleOffset
+	n.list.next()
+	switch failed := found.FailedDigests; {
+	case c.Content.Err != nil:
+		n.differ("%s: %v", found, c.Content.Err)
+	case failed == "":
+	case failed == listed.FailedDigests:
+		n.note("%s does not match its own %s, as was already so in the source", found, failed)
+	default:
+		n.differ("%s does not match its own %s", found, failed)
+	}
+	return nil
+}
+
+// confirm compares a record, now that it is paired, with what the fresh audit says of it.
+func (n *inventory) confirm(c, _ *checkedRecord) error {
+	compared := comparedCapture{SourceFile: c.listed.File, SourceOffset: c.listed.Offset}
+	for _, cited := range c.citations {
+		n.confirmClaim(c, cited.Claim)
+		compared.IsOriginal = compared.IsOriginal || cited.Role == history.RoleOriginal
+	}
+	for _, compared.Row = range c.captures {
+		n.confirmClaim(c, history.ClaimOf(compared.Row))
+		if err := n.captures.add(captureKey(compared.Row.URL, c.found.RecordSHA256), 0, compared); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// compareMentions compares those of one SHA-256. There are several from a source if it holds identical records.
-func (v *verifier) compareMentions(all []mention) {
-	var bySource [inFindings + 1][]mention
-	for _, m := range all {
-		bySource[m.Source] = append(bySource[m.Source], m)
+func (n *inventory) confirmClaim(c *checkedRecord, claim confirm.Claim) {
+	switch check := confirm.Compare(claim, c.Record); {
+	case check.Result == confirm.Contradicted:
+		n.differ("the two readers disagree on %s: %s", &c.found, check.Detail)
+	case check.Result == confirm.NotConfirmed && !check.FailsDigest: // A failed digest has been told already.
+		n.note("the independent reader cannot confirm %s: %s", &c.found, check.Detail)
 	}
-	found, listed := bySource[inArchive], bySource[inRecordList]
-	common := min(len(found), len(listed))
-	for i := range common {
-		v.compareRecord(&found[i].Record, listed[i])
-	}
-	for _, m := range found[common:] {
-		v.differ("%s was changed or added: %s does not have its SHA-256", &m.Record, recordsFile)
-		if m.Record.FailedDigests != "" {
-			v.differ("%s does not match its own %s", &m.Record, m.Record.FailedDigests)
-		}
-	}
-	for _, m := range listed[common:] {
-		v.differ("%s was changed or removed: no record has the SHA-256 on line %d of %s",
-			&m.Record, m.Line, recordsFile)
-	}
-	places := map[[2]string]bool{}
-	for _, m := range listed {
-		// An audit gives no offset to a record that does not have its gzip member to itself.
-		places[[2]string{m.Record.File, m.Record.Offset}], places[[2]string{m.Record.File, ""}] = true, true
-	}
-	for _, m := range bySource[inFindings] {
-		if len(listed) > 0 && !places[[2]string{m.Record.File, m.Record.Offset}] {
-			v.differ("%s: its source file or offset is not that in %s", findingName(m.Line, m.Record.URL), recordsFile)
-		}
-	}
-}
-
-func (v *verifier) compareRecord(found *carried, listed mention) {
-	stated := &listed.Record
-	switch {
-	case found.BundleFile != stated.BundleFile || found.Type != stated.Type || found.URL != stated.URL:
-		v.differ("%s is not as line %d of %s describes it", found, listed.Line, recordsFile)
-	case found.FailedDigests == "":
-	case found.FailedDigests == stated.FailedDigests:
-		v.note("%s does not match its own %s, as was already so in the source",
-			found, found.FailedDigests)
-	default:
-		v.differ("%s does not match its own %s", found, found.FailedDigests)
-	}
-}
-
-func findingName(line int, url string) string {
-	return fmt.Sprintf("line %d of %s (%.200s)", line, findingsFile, url)
 }

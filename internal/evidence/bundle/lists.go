@@ -1,31 +1,35 @@
 package bundle
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// A finding is a row of findings.csv.
-type finding struct {
-	URL, Time, Crawler, ClientKind, UserAgent, Agent string
-	Verdict, Reason, Rule, RuleLine, RobotsSHA256    string
-	RobotsOrigin, File, Offset, RecordSHA256, Note   string
+// A listedCapture is a row of findings.csv.
+type listedCapture struct {
+	URL, Time, Crawler, ClientKind, UserAgent, Agent   string
+	Verdict, Reason, Rule, RuleLine, RobotsSHA256      string
+	RobotsOrigin, File, Offset, RecordSHA256, Note     string
+	Finding, InputKind, CrawlerDialect, CrawlerVerdict string
 }
 
-// A carried is a row of records.csv: one record of the bundle.
-type carried struct {
+// A recordRow is a row of records.csv: one record of the bundle.
+type recordRow struct {
 	BundleFile, BundleOffset, Type, URL, RecordSHA256 string
 	File, Offset                                      string // in the source
 	FailedDigests                                     string // those that it failed in the source too
@@ -37,20 +41,22 @@ type cell struct {
 	value *string
 }
 
-// A listRow is a pointer to a finding or to a carried.
-type listRow interface{ cells() []cell }
+// format1Columns is how many columns findings.csv had in format 1. Later ones are added at its end.
+const format1Columns = 16
 
-func (f *finding) cells() []cell {
+func (c *listedCapture) cells() []cell {
 	return []cell{
-		{"url", &f.URL}, {"fetch_time", &f.Time}, {"crawler", &f.Crawler}, {"agent", &f.Agent},
-		{"verdict", &f.Verdict}, {"reason", &f.Reason}, {"rule", &f.Rule}, {"rule_line", &f.RuleLine},
-		{"warc_filename", &f.File}, {"warc_record_offset", &f.Offset}, {"record_sha256", &f.RecordSHA256},
-		{"robots_sha256", &f.RobotsSHA256}, {"client_kind", &f.ClientKind}, {"user_agent", &f.UserAgent},
-		{"robots_origin", &f.RobotsOrigin}, {"note", &f.Note},
+		{"url", &c.URL}, {"fetch_time", &c.Time}, {"crawler", &c.Crawler}, {"agent", &c.Agent},
+		{"verdict", &c.Verdict}, {"reason", &c.Reason}, {"rule", &c.Rule}, {"rule_line", &c.RuleLine},
+		{"warc_filename", &c.File}, {"warc_record_offset", &c.Offset}, {"record_sha256", &c.RecordSHA256},
+		{"robots_sha256", &c.RobotsSHA256}, {"client_kind", &c.ClientKind}, {"user_agent", &c.UserAgent},
+		{"robots_origin", &c.RobotsOrigin}, {"note", &c.Note},
+		{"finding", &c.Finding}, {"input_kind", &c.InputKind},
+		{"crawler_dialect", &c.CrawlerDialect}, {"crawler_verdict", &c.CrawlerVerdict},
 	}
 }
 
-func (c *carried) cells() []cell {
+func (c *recordRow) cells() []cell {
 	return []cell{
 		{"bundle_file", &c.BundleFile}, {"bundle_offset", &c.BundleOffset}, {"record_type", &c.Type}, {"url", &c.URL},
 		{"record_sha256", &c.RecordSHA256}, {"warc_filename", &c.File}, {"warc_record_offset", &c.Offset},
@@ -58,23 +64,35 @@ func (c *carried) cells() []cell {
 	}
 }
 
-// findingOf returns a row of the urls table as the list has it, without the two digests.
-func findingOf(row *report.URL) finding {
-	f := finding{
+// listedCaptureOf returns a row of the urls table as the list has it, without the two digests.
+func listedCaptureOf(row *report.URL) listedCapture {
+	c := listedCapture{
 		URL: row.URL, Crawler: row.Crawler, ClientKind: row.ClientKind, UserAgent: row.UserAgent, Agent: row.Agent,
 		Verdict: row.Verdict, Reason: row.Reason, Rule: row.Rule, File: row.File, Offset: formatOffset(row.Offset),
+		RobotsOrigin: rulesOrigin(row), Finding: row.Finding, InputKind: row.InputKind,
+		CrawlerDialect: row.CrawlerDialect, CrawlerVerdict: row.CrawlerVerdict,
 	}
-	f.RobotsOrigin = rulesOrigin(row)
 	if !row.FetchTime.IsZero() {
-		f.Time = row.FetchTime.UTC().Format(time.RFC3339Nano)
+		c.Time = row.FetchTime.UTC().Format(time.RFC3339Nano)
 	}
 	if row.RuleLine != 0 {
-		f.RuleLine = strconv.Itoa(row.RuleLine)
+		c.RuleLine = strconv.Itoa(row.RuleLine)
 	}
-	for _, c := range f.cells() {
-		*c.value = plaintext.Terminal(*c.value)
+	for _, cell := range c.cells() {
+		*cell.value = plaintext.Terminal(*cell.value)
 	}
-	return f
+	return c
+}
+
+// row undoes listedCaptureOf. A value that cannot be read is left out, and so shows as a difference.
+func (c *listedCapture) row() *report.URL {
+	row := &report.URL{
+		URL: c.URL, Origin: history.NameOf(originOf(c.URL)), Agent: c.Agent, RecordType: string(ingest.Listed),
+		Request:   report.Request{UserAgent: c.UserAgent, Crawler: c.Crawler, ClientKind: c.ClientKind},
+		InputKind: c.InputKind, CrawlerDialect: c.CrawlerDialect, CrawlerVerdict: c.CrawlerVerdict,
+	}
+	row.FetchTime, _ = time.Parse(time.RFC3339, c.Time)
+	return row
 }
 
 // rulesOrigin returns the origin whose history judges a row. Only --match makes that another than its own.
@@ -87,7 +105,7 @@ func formatOffset(offset report.Optional[int64]) string {
 	return strconv.FormatInt(offset.Value, 10)
 }
 
-func (f *finding) isDisallowed() bool { return f.Verdict == analyze.Disallowed.String() }
+func (c *listedCapture) isDisallowed() bool { return c.Verdict == analyze.Disallowed.String() }
 
 // A listWriter writes a CSV file that is safe to open in a spreadsheet. Each row is one line.
 type listWriter struct {
@@ -95,7 +113,7 @@ type listWriter struct {
 	csv  *csv.Writer
 }
 
-func createList(path string, columns listRow) (*listWriter, error) {
+func createList(path string, columns []cell) (*listWriter, error) {
 	file, err := createOutput(path)
 	if err != nil {
 		return nil, err
@@ -104,16 +122,16 @@ func createList(path string, columns listRow) (*listWriter, error) {
 	return w, w.csv.Write(columnNames(columns))
 }
 
-func columnNames(row listRow) (names []string) {
-	for _, c := range row.cells() {
+func columnNames(cells []cell) (names []string) {
+	for _, c := range cells {
 		names = append(names, c.name)
 	}
 	return names
 }
 
-func (w *listWriter) write(row listRow) error {
+func (w *listWriter) write(cells []cell) error {
 	var values []string
-	for _, c := range row.cells() {
+	for _, c := range cells {
 		values = append(values, plaintext.SpreadsheetCell(plaintext.Terminal(*c.value)))
 	}
 	return w.csv.Write(values)
@@ -127,8 +145,8 @@ func (w *listWriter) Close() error {
 // maxLineBytes allows for a URL and a rule of the greatest length, with every byte escaped.
 const maxLineBytes = 4 << 20
 
-// readList fills row from each line after the header, and yields the line's number. An error ends the sequence.
-func readList(path string, row listRow) iter.Seq2[int, error] {
+// readList fills the cells from each row after the header, and yields its line. An error ends the sequence.
+func readList(path string, cells []cell) iter.Seq2[int, error] {
 	return func(yield func(int, error) bool) {
 		file, err := os.Open(path)
 		if err != nil {
@@ -136,34 +154,29 @@ func readList(path string, row listRow) iter.Seq2[int, error] {
 			return
 		}
 		defer file.Close() //nolint:errcheck // only read
-		lines := bufio.NewScanner(file)
-		lines.Buffer(nil, maxLineBytes)
-		if !lines.Scan() || lines.Text() != strings.Join(columnNames(row), ",") {
+		limited := &io.LimitedReader{R: file, N: maxLineBytes}
+		list := csv.NewReader(limited)
+		list.ReuseRecord = true
+		if header, _ := list.Read(); !slices.Equal(header, columnNames(cells)) {
 			yield(0, errors.New("its header is not that of a bundle"))
 			return
 		}
-		for number := 2; lines.Scan(); number++ {
-			if err := parseLine(lines.Text(), row.cells()); err != nil {
-				yield(number, fmt.Errorf("line %d: %w", number, err))
+		for line := 2; ; line++ {
+			limited.N = maxLineBytes
+			values, err := list.Read()
+			if errors.Is(err, io.EOF) && limited.N > 0 {
 				return
 			}
-			if !yield(number, nil) {
+			if err != nil || limited.N == 0 {
+				yield(line, fmt.Errorf("line %d is not a row of %d values within 4 MiB", line, len(cells)))
+				return
+			}
+			for i, value := range values {
+				*cells[i].value = strings.TrimPrefix(value, "'")
+			}
+			if !yield(line, nil) {
 				return
 			}
 		}
-		if lines.Err() != nil {
-			yield(0, lines.Err())
-		}
 	}
-}
-
-func parseLine(line string, cells []cell) error {
-	values, err := csv.NewReader(strings.NewReader(line)).Read()
-	if err != nil || len(values) != len(cells) {
-		return fmt.Errorf("it is not a row of %d values", len(cells))
-	}
-	for i, value := range values {
-		*cells[i].value = strings.TrimPrefix(value, "'")
-	}
-	return nil
 }

@@ -8,6 +8,15 @@ import (
 	"path/filepath"
 )
 
+// makeTempDir returns an absolute path, as an audit needs for supplied files.
+func makeTempDir(prefix string) (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, prefix)
+}
+
 // closeInto closes c, and adds any failure to *err. It is for defer.
 func closeInto(err *error, c io.Closer) { *err = errors.Join(*err, c.Close()) }
 

@@ -78,8 +78,8 @@ func (f folder) copyFile(w io.Writer, name string) (int64, error) {
 func labelled(sum hash.Hash) string { return "sha256:" + hex.EncodeToString(sum.Sum(nil)) }
 
 // pack zips the folder, with the files that describe it, and returns the zip's SHA-256.
-func (b *builder) pack(w io.Writer) (string, error) {
-	names, err := b.names()
+func (v *verifier) pack(w io.Writer) (string, error) {
+	names, err := v.names()
 	if err != nil {
 		return "", err
 	}
@@ -88,36 +88,36 @@ func (b *builder) pack(w io.Writer) (string, error) {
 	archive := zip.NewWriter(buffer)
 	description := dataPackage{
 		Profile: "data-package", WACZVersion: "1.1.1", Title: "Evidence from an audit of robots.txt",
-		Software: "robotsaudit " + version.String(), Audit: b.info,
+		Software: "robotsaudit " + version.String(), Audit: v.info,
 	}
 	for _, name := range names {
-		added, err := b.addFile(archive, name)
-		if err = cmp.Or(err, b.ctx.Err()); err != nil {
+		added, err := v.addFile(archive, name)
+		if err = cmp.Or(err, v.ctx.Err()); err != nil {
 			return "", err
 		}
 		added.Name = path.Base(name)
 		description.Resources = append(description.Resources, added)
 	}
-	added, err := b.addJSON(archive, packageFile, description)
+	added, err := v.addJSON(archive, packageFile, description)
 	if err == nil {
-		_, err = b.addJSON(archive, digestFile, added)
+		_, err = v.addJSON(archive, digestFile, added)
 	}
 	err = errors.Join(err, archive.Close(), buffer.Flush())
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
-func (b *builder) addJSON(archive *zip.Writer, name string, value any) (resource, error) {
+func (v *verifier) addJSON(archive *zip.Writer, name string, value any) (resource, error) {
 	text, err := json.MarshalIndent(value, "", "  ")
-	if err := errors.Join(err, writeOutput(b.path(name), append(text, '\n'))); err != nil {
+	if err := errors.Join(err, writeOutput(v.path(name), append(text, '\n'))); err != nil {
 		return resource{}, err
 	}
-	return b.addFile(archive, name)
+	return v.addFile(archive, name)
 }
 
 // addFile stores a file uncompressed, with its size before it, so that replay tools can read it by ranges.
-func (b *builder) addFile(archive *zip.Writer, name string) (resource, error) {
+func (v *verifier) addFile(archive *zip.Writer, name string) (resource, error) {
 	sum, checksum := sha256.New(), crc32.NewIEEE()
-	size, err := b.copyFile(io.MultiWriter(sum, checksum), name)
+	size, err := v.copyFile(io.MultiWriter(sum, checksum), name)
 	if err != nil {
 		return resource{}, err
 	}
@@ -131,7 +131,7 @@ func (b *builder) addFile(archive *zip.Writer, name string) (resource, error) {
 		CRC32:        checksum.Sum32(), CompressedSize64: uint64(size), UncompressedSize64: uint64(size),
 	})
 	if err == nil {
-		_, err = b.copyFile(entry, name)
+		_, err = v.copyFile(entry, name)
 	}
 	return resource{Path: name, Hash: labelled(sum), Bytes: size}, err
 }

@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -35,29 +34,30 @@ var reportTemplate = template.Must(template.New(reportFile).Funcs(template.FuncM
 // A reportPage is the content of report.html.
 type reportPage struct {
 	Info    *auditInfo
-	Summary *Summary
+	Summary *Verification
 	Sites   []*shownSite
 	// Omitted counts the captures that only the list has.
 	Omitted           int
 	Omissions, Limits []string
 
+	byLine                  map[int]*shownCapture // the disallowed ones
 	findings, others, lines int
 }
 
 type shownSite struct {
 	Origin   string
-	Findings []shownCapture
-	Others   []shownCapture // those that are not disallowed
+	Findings []*shownCapture
+	Others   []*shownCapture // those that are not disallowed
 	Files    []*shownFile
 }
 
 type shownCapture struct {
-	finding
+	listedCapture
 	When, Client string
-	// Excuse says what speaks for the crawler, or is empty.
-	Excuse string
-	Fetch  string // describes the fetch that decided
-	Lines  []shownLine
+	Fetch        string // describes the fetch that decided
+	Lines        []shownLine
+
+	site *shownSite
 }
 
 type shownFile struct {
@@ -72,9 +72,10 @@ type shownLine struct {
 	Deciding bool
 }
 
-func (p *reportPage) add(row *report.URL, f *finding, fetch *report.Fetch, h *history.History) {
+// add adds the list's next capture, if there is room. Its evidence is added once it has been judged.
+func (p *reportPage) add(line int, listed *listedCapture) {
 	shown, limit := &p.others, maxShownOthers
-	if f.isDisallowed() {
+	if listed.isDisallowed() {
 		shown, limit = &p.findings, maxShownFindings
 	}
 	if *shown == limit {
@@ -82,26 +83,34 @@ func (p *reportPage) add(row *report.URL, f *finding, fetch *report.Fetch, h *hi
 		return
 	}
 	*shown++
+	row := listed.row()
 	if len(p.Sites) == 0 || p.Sites[len(p.Sites)-1].Origin != row.Origin {
 		p.Sites = append(p.Sites, &shownSite{Origin: row.Origin})
 	}
 	site := p.Sites[len(p.Sites)-1]
-	c := shownCapture{finding: *f, When: formatTime(row.FetchTime), Client: render.ClientName(row.Client())}
-	if !f.isDisallowed() {
+	c := &shownCapture{
+		listedCapture: *listed, When: formatTime(row.FetchTime), Client: render.ClientName(row.Client()), site: site,
+	}
+	if listed.isDisallowed() {
+		site.Findings, p.byLine[line] = append(site.Findings, c), c
+	} else {
 		site.Others = append(site.Others, c)
+	}
+}
+
+// addEvidence shows the fetch that disallowed a capture.
+func (p *reportPage) addEvidence(line int, row *report.URL, fetch *report.Fetch, h *history.History) {
+	c := p.byLine[line]
+	if c == nil || fetch == nil {
 		return
 	}
-	c.Excuse = p.excuse(row)
-	if fetch != nil {
-		c.Fetch = describeFetch(row, fetch)
-	}
-	if f.RobotsSHA256 != "" {
-		version := h.Bodies.Named(f.RobotsSHA256)
+	c.Fetch = describeFetch(row, fetch)
+	if fetch.BodySHA256 != "" {
+		version := h.Bodies.Named(fetch.BodySHA256)
 		text := history.SplitLines(version.Body())
 		c.Lines = excerpt(text, version.Agent(row.Agent).Lines(), row.RuleLine)
-		p.addFile(site, f.RobotsSHA256, text, row.RuleLine)
+		p.addFile(c.site, fetch.BodySHA256, text, row.RuleLine)
 	}
-	site.Findings = append(site.Findings, c)
 }
 
 func formatTime(at time.Time) string {
@@ -109,18 +118,6 @@ func formatTime(at time.Time) string {
 		return "an unknown time"
 	}
 	return at.UTC().Format(time.DateTime) + " UTC"
-}
-
-func (p *reportPage) excuse(row *report.URL) string {
-	switch {
-	case p.Info.Agent != "" && !strings.EqualFold(row.Client().Agent(), row.Agent):
-		return "This is a what-if: no record shows that " + row.Agent + " made the request."
-	case rulesOrigin(row) != row.Origin:
-		return "This is a what-if: the rules are those of " + row.RobotsOrigin + ", and do not bind this origin."
-	case row.CrawlerVerdict == analyze.Allowed.String():
-		return "The crawler's own software (" + row.CrawlerDialect + ") reads robots.txt in a way that allowed this."
-	}
-	return ""
 }
 
 // describeFetch names no redirect's target, since that may be another site.

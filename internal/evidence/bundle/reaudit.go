@@ -1,39 +1,73 @@
 package bundle
 
 import (
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
-	"github.com/robotsaudit/robotsaudit/internal/weburl"
+	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // auditMemory is the budget of the audit of a bundle.
 const auditMemory = 256 << 20
 
-type silence struct{}
+// soundArchives returns the names of the archives. It fails if one is not fit to be audited: that
+// is, if it holds something other than records, or expands beyond the budget.
+func (v *verifier) soundArchives() ([]string, error) {
+	names, err := v.names()
+	names = slices.DeleteFunc(names, func(name string) bool { return !archiveName.MatchString(name) })
+	if err == nil && len(names) == 0 {
+		return nil, refusal("no capture could be judged, because the bundle has no archive")
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if err == nil {
+			err = v.checkSound(name)
+		}
+	}
+	return names, err
+}
 
-func (silence) Notice(string)       {}
-func (silence) Begin(string, int64) {}
-func (silence) Advance(int64)       {}
+func (v *verifier) checkSound(name string) error {
+	file, err := os.Open(v.path(name))
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	content, err := gzip.NewReader(file)
+	if err == nil {
+		_, err = io.Copy(budgetWriter{v}, content)
+	}
+	if errors.Is(err, errTooLarge) || v.ctx.Err() != nil {
+		return cmp.Or(v.ctx.Err(), err)
+	} else if err != nil {
+		return refusal(fmt.Sprintf("%s is damaged: %v", name, err))
+	}
+	if reader, err := records.NewReader(file, 0); err != nil || reader.WhyNoRecord() != nil {
+		return refusal(name + " does not start with a record")
+	}
+	return nil
+}
 
-// reaudit audits the bundle's records, and returns that audit and how its findings were judged.
+// reaudit audits the bundle's records, and returns that audit and how its captures were judged.
 //
 // Of the bundle's options it takes only those that say how to judge. Others name files and addresses,
 // and whoever wrote a bundle must not choose what this machine opens.
-func (v *verifier) reaudit() (*report.Folder, analyze.Options, error) {
+func (v *verifier) reaudit(archives []string) (*report.Folder, analyze.Options, error) {
 	stated := v.info.Options
 	judging, err := plan.JudgingOf(stated)
 	if err != nil || strings.ContainsAny(v.info.Agent, "@,") || (v.info.Agent == "") != (len(stated.Agent) == 0) {
@@ -46,17 +80,15 @@ func (v *verifier) reaudit() (*report.Folder, analyze.Options, error) {
 	if v.info.Agent != "" {
 		options.Agent = []string{v.info.Agent}
 	}
-	if options.Robots, err = v.robotsSources(); err != nil {
+	out := filepath.Join(v.tempDir, "audit")
+	request := plan.Request{Command: plan.CommandRun, Options: options}
+	if request.Copies, err = v.suppliedCopies(); err != nil {
 		return nil, judging, err
 	}
-	if len(v.readable) == 0 {
-		return nil, judging, refusal("no finding could be judged, because no archive of the bundle can be read")
+	for _, name := range archives {
+		request.Inputs = append(request.Inputs, v.path(name))
 	}
-	out := filepath.Join(v.tempDir, "audit")
-	request := plan.Request{Command: plan.CommandRun, Inputs: v.readable, Options: options}
-	settings := pipeline.Settings{
-		Out: out, Overwrite: true, Workers: 1, Memory: auditMemory, TempDir: v.tempDir, Progress: silence{},
-	}
+	settings := pipeline.Settings{Out: out, Overwrite: true, Workers: 1, Memory: auditMemory, TempDir: v.tempDir}
 	if _, err := pipeline.Run(v.ctx, request, settings); usage.Is(err) {
 		return nil, judging, refusal(fmt.Sprintf("%s describes an audit that cannot be made: %v", packageFile, err))
 	} else if err != nil {
@@ -66,71 +98,40 @@ func (v *verifier) reaudit() (*report.Folder, analyze.Options, error) {
 	return audit, judging, err
 }
 
-// robotsSources returns the values of --robots that give an audit the supplied files.
-func (v *verifier) robotsSources() (sources []string, err error) {
-	var snapshots []suppliedFile
+// suppliedCopies returns the supplied files as an audit takes them. Many may share a body, which is read for each.
+func (v *verifier) suppliedCopies() (copies []plan.Copy, _ error) {
 	for _, file := range v.info.Supplied {
-		switch {
-		case file.Origin == "" || originOf(file.Origin).String() != file.Origin:
-			v.differ("%s gives a supplied file to %.200q, which is no origin", packageFile, file.Origin)
-		case file.Path != "" && !v.hasSupplied(file.Path):
-			v.differ("the supplied robots.txt of %s, %.200q, is missing", file.Origin, file.Path)
-		case file.Kind != string(analyze.FetchSupplied) || file.Path == "":
-			snapshots = append(snapshots, file)
-		case file.Time.IsZero():
-			sources = append(sources, file.Origin+"="+v.path(file.Path))
-		default:
-			sources = append(sources, file.Origin+"@"+file.Time.Format(time.RFC3339Nano)+"="+v.path(file.Path))
+		c := plan.Copy{
+			Name: cmp.Or(file.Path, packageFile), Origin: originOf(file.Origin), Kind: analyze.FetchSnapshot,
+			Time: file.Time, TimePrecision: time.Duration(file.TimePrecisionMicros) * time.Microsecond,
+			Status: file.Status,
 		}
+		if file.Kind == string(analyze.FetchSupplied) {
+			c.Kind = analyze.FetchSupplied
+		}
+		if file.Origin == "" || c.Origin.String() != file.Origin {
+			return nil, refusal(fmt.Sprintf("%s names %.200q, which is no origin", packageFile, file.Origin))
+		}
+		if file.Path != "" {
+			size, isThere := v.sizeOfSupplied(file.Path)
+			if !isThere {
+				return nil, refusal(fmt.Sprintf("the robots.txt of %s, %.200q, is missing", file.Origin, file.Path))
+			}
+			if v.budget -= size; v.budget < 0 {
+				return nil, errTooLarge
+			}
+			c.File = store.Entry{Address: v.path(file.Path), Size: -1}
+		}
+		copies = append(copies, c)
 	}
-	if len(snapshots) == 0 {
-		return sources, nil
-	}
-	table := filepath.Join(v.tempDir, "snapshots.csv")
-	return append(sources, table), v.writeSnapshots(table, snapshots)
+	return copies, nil
 }
 
-func (v *verifier) hasSupplied(name string) bool {
-	if !suppliedName.MatchString(name) {
-		return false
-	}
-	_, err := os.Stat(v.path(name))
-	return err == nil
-}
-
-// writeSnapshots writes a table of files.
-func (v *verifier) writeSnapshots(path string, files []suppliedFile) (err error) {
-	out, err := createOutput(path)
-	if err != nil {
-		return err
-	}
-	defer closeInto(&err, out)
-	table := csv.NewWriter(io.MultiWriter(budgetWriter{v}, out))
-	err = table.Write([]string{"url", "fetch_time", "status", "robots_txt"})
-	for _, file := range files {
-		var body strings.Builder
-		if file.Path != "" && err == nil {
-			err = v.readSupplied(&body, file.Path)
-		}
-		var at string
-		if !file.Time.IsZero() {
-			at = file.Time.Format(time.RFC3339Nano)
-		}
-		if err == nil {
-			err = table.Write([]string{file.Origin + weburl.RobotsPath, at, strconv.Itoa(file.Status), body.String()})
+func (v *verifier) sizeOfSupplied(name string) (size int64, isThere bool) {
+	if suppliedName.MatchString(name) {
+		if info, err := os.Stat(v.path(name)); err == nil {
+			return info.Size(), true
 		}
 	}
-	table.Flush()
-	return errors.Join(err, table.Error())
-}
-
-// readSupplied copies as much of a supplied file as an audit keeps.
-func (v *verifier) readSupplied(w io.Writer, name string) error {
-	file, err := os.Open(v.path(name))
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	_, err = io.Copy(w, io.LimitReader(file, int64(robots.RFC9309.SizeLimit())+1))
-	return err
+	return 0, false
 }

@@ -2,297 +2,263 @@ package bundle
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/ingest"
-	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
-	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// A side is a capture as the list has it, or as the fresh audit does. Sides are sorted by
-// origin and then by the record's SHA-256, which brings the two of a capture together.
-type side struct {
-	Origin  string
-	Line    int         `json:",omitempty"`
-	Finding *finding    `json:",omitempty"`
-	Row     *report.URL `json:",omitempty"`
+// A comparedCapture is a capture as the list has it, or as the fresh audit does. They are sorted by
+// captureKey and then by line, which puts those of the audit just before the same ones of the list.
+type comparedCapture struct {
+	Line   int
+	Listed *listedCapture
+
+	Row *report.URL
+	// SourceFile and SourceOffset are where records.csv says that the row's record came from.
+	SourceFile, SourceOffset string
+	// IsOriginal says that a revisit of a robots.txt stands for that record.
+	IsOriginal bool
 }
 
-func addSide(sides sorter[side], s side, recordSHA256 string) error {
-	return sides.add(string(originOf(s.Origin).AppendKey(nil))+"\x00"+recordSHA256, 0, s)
+func captureKey(url, recordSHA256 string) string {
+	return string(originOf(url).AppendKey(nil)) + "\x00" + recordSHA256
 }
 
-// A judge compares the findings with a fresh audit of the bundle.
+func (c *comparedCapture) String() string {
+	return fmt.Sprintf("line %d of %s (%.200s)", c.Line, findingsFile, c.Listed.URL)
+}
+
+// maxIdentical is how many records with the same bytes a bundle may hold. Real ones differ in their IDs.
+const maxIdentical = 1000
+
+// A judge compares the listed captures with a fresh audit of the bundle.
 type judge struct {
 	*verifier
-	archives *confirm.Archives
-	origins  historyCache
-	// citedOrigins are those whose robots.txt the findings cite.
-	citedOrigins map[string]bool
-	// originals has the places of the records that revisits of robots.txt stand for.
-	originals map[report.Place]bool
+	origins historyCache
+	page    *reportPage
+	// rows are the audit's captures with the current key that no listed one has matched yet.
+	rows []*comparedCapture
 }
 
-func (v *verifier) rejudge() (err error) {
-	audit, options, err := v.reaudit()
-	if err != nil {
-		return err
-	}
-	j := &judge{
-		verifier: v, originals: map[report.Place]bool{}, citedOrigins: map[string]bool{},
-		archives: confirm.NewArchives(store.NewClient(store.Config{}), audit.Manifest.Inputs, v.tempDir, ""),
-	}
-	j.archives.ReadWhole = true
-	sides := newSorter[side](v.tempDir)
-	defer sides.Close()
-	if err := cmp.Or(j.addFindings(sides), j.addRows(audit, sides), j.findOriginals(audit)); err != nil {
-		return err
-	}
-	j.origins.set, err = history.ReadSet(history.Tables{Folder: audit}, j.citedOrigins, options, v.tempDir)
-	if err != nil {
-		return err
-	}
-	defer j.origins.set.Close()
+// rejudge adds the listed captures to those of the fresh audit, compares the two, and writes the report.
+func (v *verifier) rejudge(captures sorter[comparedCapture], histories *history.Set) (err error) {
+	j := &judge{verifier: v, origins: historyCache{set: histories}}
+	j.page = &reportPage{Info: &v.info, Summary: &v.Verification, byLine: map[int]*shownCapture{}}
 	defer j.origins.close()
-	sorted, err := sides.sorted()
+	if err := j.addListed(captures); err != nil {
+		return err
+	}
+	sorted, err := captures.sorted()
 	if err != nil {
 		return err
 	}
 	defer closeInto(&err, sorted)
 	for sorted.valid {
-		group := []side{sorted.value}
-		if f := sorted.value.Finding; f != nil && f.RecordSHA256 == "" { // There may be millions of these.
-			sorted.next()
-		} else {
-			group = sorted.takeGroup()
+		for key := sorted.group; sorted.isIn(key); sorted.next() {
+			if err := cmp.Or(j.take(sorted.value), v.ctx.Err()); err != nil {
+				return err
+			}
 		}
-		if err := cmp.Or(j.judgeGroup(group), v.ctx.Err()); err != nil {
-			return err
-		}
+		j.checkUnlisted()
 	}
-	return nil
+	return j.page.write(v.derived.path(reportFile))
 }
 
-func (j *judge) addFindings(sides sorter[side]) error {
-	var f finding
-	for line, err := range readList(j.path(findingsFile), &f) {
+// A listedPage is a line of pages.jsonl.
+type listedPage struct {
+	ID    string `json:"id"`
+	URL   string `json:"url"`
+	Time  string `json:"ts"`
+	Title string `json:"title"`
+}
+
+// addListed reads the list into the sorter, the counts, the report and pages.jsonl.
+func (j *judge) addListed(captures sorter[comparedCapture]) (err error) {
+	pages, err := createOutput(j.derived.path(pagesFile))
+	if err != nil {
+		return err
+	}
+	defer closeInto(&err, pages) // It reports any failure to write.
+	encoder := json.NewEncoder(pages)
+	_ = encoder.Encode(map[string]string{"format": "json-pages-1.0", "id": "pages", "title": "Listed captures"})
+	var listed listedCapture
+	for line, err := range readList(j.path(findingsFile), j.cellsOf(&listed)) {
 		if err != nil {
-			j.differ("%s: %v", findingsFile, err)
-			continue
+			return refusal(fmt.Sprintf("%s: %v", findingsFile, err))
 		}
-		j.Findings++
-		j.citedOrigins[history.NameOf(originOf(f.RobotsOrigin))] = true
-		s := side{Origin: history.NameOf(originOf(f.URL)), Line: line, Finding: &f}
-		if err := addSide(sides, s, f.RecordSHA256); err != nil {
-			return err
+		j.count(&listed)
+		j.page.add(line, &listed)
+		if listed.RecordSHA256 != "" && listed.Time != "" {
+			_ = encoder.Encode(listedPage{
+				strconv.Itoa(j.Captures), listed.URL, listed.Time, listed.Verdict + ": " + listed.URL,
+			})
 		}
-	}
-	return nil
-}
-
-// addRows has the independent reader confirm each capture of the fresh audit.
-func (j *judge) addRows(audit *report.Folder, sides sorter[side]) error {
-	for row, err := range report.URLs.Rows(audit) {
+		key := captureKey(listed.URL, listed.RecordSHA256)
+		err = captures.add(key, uint64(line), comparedCapture{Line: line, Listed: &listed})
 		if err = cmp.Or(err, j.ctx.Err()); err != nil {
 			return err
 		}
-		// Export gives each record a gzip member of its own. Without one, it could be found only by slow searches.
-		if row.RecordType == string(ingest.Listed) || !row.Offset.Valid {
-			j.differ("the capture of %.200s is not a record with a gzip member of its own", row.URL)
-			continue
-		}
-		check := j.confirm(history.ClaimOf(row))
-		if err := addSide(sides, side{Origin: row.Origin, Row: row}, check.SHA256); err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-func (j *judge) findOriginals(audit *report.Folder) error {
-	for row, err := range report.Robots.Rows(audit) {
-		if err != nil {
-			return err
-		}
-		if last := len(row.RedirectChain) - 1; last >= 0 {
-			if hop := row.RedirectChain[last]; hop.File != row.File || hop.Offset != row.Offset {
-				j.originals[report.Place{File: row.File, Offset: row.Offset}] = true
-			}
-		}
+// cellsOf returns the cells that the bundle's format has.
+func (j *judge) cellsOf(listed *listedCapture) []cell {
+	if j.info.FormatVersion == 1 {
+		return listed.cells()[:format1Columns]
 	}
-	return nil
+	return listed.cells()
 }
 
-func (j *judge) confirm(claim confirm.Claim) confirm.Check {
-	check := j.archives.Check(j.ctx, claim)
-	file, _ := filepath.Rel(string(j.folder), claim.File)
-	record := carried{BundleFile: filepath.ToSlash(file), BundleOffset: formatOffset(claim.Offset), URL: claim.URL}
+func (v *Verification) count(listed *listedCapture) {
+	v.Captures++
+	if listed.isDisallowed() {
+		v.Disallowed++
+	}
 	switch {
-	case check.Result == confirm.Contradicted:
-		j.differ("the two readers disagree on %s: %s", &record, check.Detail)
-	case check.Result == confirm.NotConfirmed && !check.FailsDigest: // A failed digest has been told already.
-		j.note("the independent reader cannot confirm %s: %s", &record, check.Detail)
+	case listed.RecordSHA256 != "":
+	case listed.Note == noteLeftOut:
+		v.LeftOut++
+	default:
+		v.WithoutRecord++
 	}
-	return check
 }
 
-// An originalClaim is what a revisit's row says of its original. Thousands of rows may say the same.
-type originalClaim struct {
-	place                     report.Place
-	status                    int
-	payloadDigest, bodySHA256 string
+func (j *judge) take(c *comparedCapture) error {
+	if c.Listed == nil {
+		if j.rows = append(j.rows, c); len(j.rows) > maxIdentical {
+			return refusal(fmt.Sprintf("the bundle has over %d copies of a record of %.200s", maxIdentical, c.Row.URL))
+		}
+		return nil
+	}
+	h, err := j.origins.get(history.NameOf(originOf(c.Listed.RobotsOrigin)))
+	switch {
+	case err != nil:
+		return err
+	case c.Listed.RecordSHA256 == "":
+		j.judgeUnrecorded(h, c)
+	case len(j.rows) == 0:
+		j.fail(c, "the bundle has no capture of that site with its record_sha256, or another line lists it")
+	default:
+		j.judgeRecorded(h, c)
+	}
+	return h.Bodies.Err()
 }
 
-// historyOf returns an origin's history. The first time, it has the independent reader confirm the fetches.
-func (j *judge) historyOf(origin string) (*originHistory, error) {
-	h, isNew, err := j.origins.get(originOf(origin))
-	if !isNew {
-		return h, err
-	}
-	confirmed := map[originalClaim]bool{}
-	for _, row := range h.All {
-		for _, cited := range h.Citations(row) {
-			if cited.Role == history.RoleOriginal {
-				claim := originalClaim{row.Place, cited.Status, row.PayloadDigest, row.BodySHA256}
-				if confirmed[claim] {
-					continue
-				}
-				confirmed[claim] = true
-			}
-			if cited.Offset.Valid && !cited.PlainFile {
-				j.confirm(cited.Claim)
-			}
-		}
-	}
-	return h, h.Bodies.Err()
-}
-
-// judgeGroup compares the sides of one record. There are several of each if the bundle holds identical records.
-func (j *judge) judgeGroup(group []side) error {
-	var rows []*report.URL
-	for _, s := range group {
-		if s.Row != nil {
-			rows = append(rows, s.Row)
-		}
-	}
-	for _, s := range group {
-		if s.Finding == nil {
-			continue
-		}
-		h, err := j.historyOf(s.Finding.RobotsOrigin)
-		if err != nil {
-			return err
-		}
-		rows = j.judgeFinding(h, s, rows)
-		if err := h.Bodies.Err(); err != nil {
-			return err
-		}
-	}
-	for _, row := range rows {
+// checkUnlisted looks for disallowed captures among those that the list did not match.
+func (j *judge) checkUnlisted() {
+	for _, c := range j.rows {
 		switch {
-		case row.Verdict != analyze.Disallowed.String():
-		case j.originals[report.Place{File: row.File, Offset: row.Offset}]:
+		case c.Row.Verdict != analyze.Disallowed.String():
+		case c.IsOriginal:
 			j.note("a page is carried only because a robots.txt has the same content; " +
 				"an audit of the bundle counts it as disallowed, but it is no finding")
 		default:
-			j.differ("the bundle holds a disallowed capture of %.200s that %s does not list", row.URL, findingsFile)
+			j.differ("the bundle holds a disallowed capture of %.200s that %s does not list", c.Row.URL, findingsFile)
 		}
 	}
-	return nil
+	j.rows = nil
 }
 
-// judgeFinding compares a finding with the row that fits it best, and returns the other rows.
-func (j *judge) judgeFinding(h *originHistory, s side, rows []*report.URL) []*report.URL {
-	f := s.Finding
-	switch {
-	case f.RecordSHA256 == "":
-		j.judgeUnrecorded(h, s)
-		return rows
-	case len(rows) == 0:
-		j.fail(s, "the bundle has no capture of that site with its record_sha256")
-		return rows
-	}
-	best := max(0, slices.IndexFunc(rows, func(row *report.URL) bool { return j.compare(h, f, *row) == "" }))
+// judgeRecorded compares a listed capture with the row that fits it, or else with the first.
+func (j *judge) judgeRecorded(h *originHistory, c *comparedCapture) {
 	j.Judged++
-	switch row, difference := rows[best], j.compare(h, f, *rows[best]); {
-	case difference != "":
-		j.fail(s, difference)
-	case !strings.EqualFold(row.Agent, f.Agent):
+	best := slices.IndexFunc(j.rows, func(fresh *comparedCapture) bool { return j.compare(h, c, fresh) == "" })
+	if best < 0 {
+		best = 0
+		j.fail(c, j.compare(h, c, j.rows[0]))
+	} else if !strings.EqualFold(j.rows[best].Row.Agent, c.Listed.Agent) {
 		j.note("%s: no record shows who made it, so only the list says that it is to be judged for %.80s",
-			findingName(s.Line, f.URL), f.Agent)
+			c, c.Listed.Agent)
 	}
-	return slices.Delete(rows, best, best+1)
+	j.rows = slices.Delete(j.rows, best, best+1)
 }
 
 // judgeUnrecorded judges a disallowed capture by what the list says of it. Other verdicts accuse nobody.
-func (j *judge) judgeUnrecorded(h *originHistory, s side) {
-	f := s.Finding
-	j.Unrecorded++
-	if !f.isDisallowed() {
+func (j *judge) judgeUnrecorded(h *originHistory, c *comparedCapture) {
+	listed := c.Listed
+	if !listed.isDisallowed() {
 		return
 	}
-	row := report.URL{URL: f.URL, Origin: s.Origin, Agent: f.Agent}
-	if slices.Contains(plan.SiblingsOf(originOf(s.Origin), j.info.Options.Match), originOf(f.RobotsOrigin)) {
-		row.RobotsOrigin = f.RobotsOrigin
+	row := listed.row()
+	if slices.Contains(plan.SiblingsOf(originOf(row.Origin), j.info.Options.Match), originOf(listed.RobotsOrigin)) {
+		row.RobotsOrigin = listed.RobotsOrigin
 	}
-	row.FetchTime, _ = time.Parse(time.RFC3339, f.Time) // A time that cannot be read shows as a difference.
-	row.Crawler, row.ClientKind, row.UserAgent = f.Crawler, f.ClientKind, f.UserAgent
-	switch difference := j.compare(h, f, row); {
+	switch difference := j.compare(h, c, &comparedCapture{Row: row}); {
 	case difference == "":
 		j.Judged++
-	case f.RobotsSHA256 == "" && f.Rule == "":
-		j.note("%s could not be judged: it rests on a failed request for robots.txt that has no record",
-			findingName(s.Line, f.URL))
+	case listed.RobotsSHA256 == "" && listed.Rule == "":
+		j.note("%s could not be judged: it rests on a failed request for robots.txt that has no record", c)
 	default:
-		j.fail(s, difference)
+		j.fail(c, difference)
 	}
 }
 
-func (j *judge) fail(s side, difference string) {
-	if j.excuse != nil && !s.Finding.isDisallowed() {
-		j.excuse(s.Line - 1)
+func (j *judge) fail(c *comparedCapture, difference string) {
+	if j.excuse != nil && !c.Listed.isDisallowed() {
+		j.excuse(c.Line - 1)
 		return
 	}
-	j.differ("%s: %s", findingName(s.Line, s.Finding.URL), difference)
+	j.differ("%s: %s", c, difference)
 }
 
-// compare judges the row, and says how the finding differs from the result. It returns "" if it does not.
-func (j *judge) compare(h *originHistory, listed *finding, row report.URL) string {
+// compare judges a row, and says how a listed capture differs from the result.
+// If it does not, it returns "", and the report shows the row's evidence.
+func (j *judge) compare(h *originHistory, c, fresh *comparedCapture) string {
+	listed, row := c.Listed, *fresh.Row
 	// The agent of an unknown client depends on all of the audit's inputs, which the bundle may not show.
 	if row.ClientKind == "" && j.info.Agent == "" {
 		row.Agent = listed.Agent
 	}
+	fetch := j.judgeRow(h, &row)
+	actual := listedCaptureOf(&row)
+	actual.RecordSHA256, actual.File, actual.Offset = listed.RecordSHA256, fresh.SourceFile, fresh.SourceOffset
+	switch {
+	case listed.RecordSHA256 == "":
+		actual.Note, actual.File, actual.Offset = listed.Note, listed.File, listed.Offset
+	case listed.Offset == "": // An audit gives no offset to a record that does not have its gzip member to itself.
+		actual.Offset = ""
+	}
+	if fetch != nil {
+		actual.RobotsSHA256 = fetch.BodySHA256
+	}
+	var differences []string
+	stated := listed.cells()
+	for i, cell := range j.cellsOf(&actual) {
+		// An audit spells each crawler in one way, which depends on its inputs.
+		ignoresCase := cell.value == &actual.Crawler || cell.value == &actual.Agent
+		if value := *stated[i].value; value != *cell.value && (!ignoresCase || !strings.EqualFold(value, *cell.value)) {
+			differences = append(differences,
+				fmt.Sprintf("%s is %.200q, but the records give %.200q", cell.name, value, *cell.value))
+		}
+	}
+	if differences == nil {
+		j.page.addEvidence(c.Line, &row, fetch, h.History)
+	}
+	return strings.Join(differences, "; ")
+}
+
+// judgeRow fills in the row's verdict and finding, and returns the fetch that they cite, or nil.
+func (j *judge) judgeRow(h *originHistory, row *report.URL) (fetch *report.Fetch) {
 	capture := row.ForJudging()
 	judgement := h.JudgeCapture(&capture, row.Agent)
 	row.Verdict, row.Reason = judgement.Verdict.String(), string(judgement.Reason)
 	row.Rule, row.RuleLine = plaintext.ValidUTF8(judgement.Rule), judgement.Line
-
-	actual := findingOf(&row)
-	actual.File, actual.Offset, actual.RecordSHA256 = listed.File, listed.Offset, listed.RecordSHA256
-	if listed.RecordSHA256 == "" {
-		actual.Note = listed.Note
-	}
+	row.RobotsAgeSeconds = report.Optional[int64]{}
 	if judgement.Fetch != nil {
-		actual.RobotsSHA256 = h.byID[judgement.Fetch.ID].BodySHA256
-	}
-	var differences []string
-	stated := listed.cells()
-	for i, c := range actual.cells() {
-		// An audit spells each crawler in one way, which depends on its inputs.
-		ignoresCase := c.value == &actual.Crawler || c.value == &actual.Agent
-		if value := *stated[i].value; value != *c.value && (!ignoresCase || !strings.EqualFold(value, *c.value)) {
-			differences = append(differences,
-				fmt.Sprintf("%s is %.200q, but the records give %.200q", c.name, value, *c.value))
+		fetch = h.byID[judgement.Fetch.ID]
+		if !fetch.FetchTime.IsZero() && !row.FetchTime.IsZero() {
+			row.RobotsAgeSeconds = report.Some(row.FetchTime.Unix() - fetch.FetchTime.Unix())
 		}
 	}
-	return strings.Join(differences, "; ")
+	row.SetFinding(&j.info.Options)
+	return fetch
 }

@@ -1,9 +1,9 @@
 package bundle
 
 import (
-	"encoding/json"
 	"errors"
 
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 )
 
@@ -11,14 +11,17 @@ import (
 const sortMemory = 32 << 20
 
 // A sorter sorts any number of values by group, and then by order.
-type sorter[T any] struct{ *spill.Scratch }
+type sorter[T any] struct {
+	*spill.Scratch
+	codec *history.Codec[T]
+}
 
 func newSorter[T any](tempDir string) sorter[T] {
-	return sorter[T]{spill.NewScratch(spill.Limits{Bytes: sortMemory, TempDir: tempDir})}
+	return sorter[T]{spill.NewScratch(spill.Limits{Bytes: sortMemory, TempDir: tempDir}), history.NewCodec[T]()}
 }
 
 func (s sorter[T]) add(group string, order uint64, value T) error {
-	encoded, err := json.Marshal(value)
+	encoded, err := s.codec.Encode(&value)
 	if err != nil {
 		return err
 	}
@@ -31,7 +34,7 @@ func (s sorter[T]) sorted() (*cursor[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cursor[T]{records: records}
+	c := &cursor[T]{records: records, codec: s.codec}
 	c.next()
 	return c, nil
 }
@@ -41,9 +44,10 @@ type cursor[T any] struct {
 	valid bool
 	group string
 	order uint64
-	value T
+	value *T
 
 	records *spill.Cursor
+	codec   *history.Codec[T]
 	err     error
 }
 
@@ -51,19 +55,14 @@ func (c *cursor[T]) next() {
 	c.valid = c.records.Next()
 	if c.valid {
 		r := c.records.Record()
-		c.group, c.order, c.value = string(r.Group), r.Order, *new(T)
-		c.err = json.Unmarshal(r.Value, &c.value)
+		c.group, c.order = string(r.Group), r.Order
+		c.value, c.err = c.codec.Decode(r.Value)
 		c.valid = c.err == nil
 	}
 }
 
-// takeGroup returns the values of the current group, and moves on to the next.
-func (c *cursor[T]) takeGroup() (values []T) {
-	for group := c.group; c.valid && c.group == group; c.next() {
-		values = append(values, c.value)
-	}
-	return values
-}
+// isIn reports whether the cursor is at a value of the group.
+func (c *cursor[T]) isIn(group string) bool { return c.valid && c.group == group }
 
 // Close returns the error, if any, that ended the values early.
 func (c *cursor[T]) Close() error {

@@ -46,13 +46,13 @@ func (v *Verification) WriteText(w io.Writer, name string) error {
 	}
 	text.add("SHA-256 %s", v.SHA256)
 	text.add("Checked %s and %s, and judged %s of %s again.", plaintext.Count(v.Files, "file"),
-		plaintext.Count(v.Records, "record"), plaintext.Number(v.Judged), plaintext.Count(v.Findings, "listed capture"))
+		plaintext.Count(v.Records, "record"), plaintext.Number(v.Judged), plaintext.Count(v.Captures, "listed capture"))
 	text.addList("What differs:", v.Differences, v.DifferenceCount)
 	text.addList("Notes:", v.Notes, v.NoteCount)
 	unproved := append([]string{}, limits...)
-	if v.Unrecorded > 0 {
+	if n := v.WithoutRecord + v.LeftOut; n > 0 {
 		unproved = append(unproved,
-			"that a capture with no record was made; the list has "+plaintext.Number(v.Unrecorded))
+			"that a capture with no record was made; the list has "+plaintext.Number(n))
 	}
 	if v.Supplied > 0 {
 		unproved = append(unproved,
@@ -64,28 +64,27 @@ func (v *Verification) WriteText(w io.Writer, name string) error {
 }
 
 // omissions says what the bundle could not carry.
-func (s *Summary) omissions() (list []string) {
+func (v *Verification) omissions() (list []string) {
 	add := func(count int, noun, text string) {
 		if count > 0 {
 			list = append(list, plaintext.Count(count, noun)+" "+text)
 		}
 	}
-	add(s.WithoutRecord, "capture", "listed with no record, because a row of a log, a table or a HAR has none")
-	add(s.LeftOut, "capture", "listed with the record left out, because the verdict, which is not disallowed, "+
+	add(v.WithoutRecord, "capture", "listed with no record, because a row of a log, a table or a HAR has none")
+	add(v.LeftOut, "capture", "listed with the record left out, because the verdict, which is not disallowed, "+
 		"rests on damage or on records that the bundle cannot hold")
-	add(s.FetchesLeftOut, "request", "for robots.txt left out, for having neither a record nor a file")
+	add(v.FetchesLeftOut, "request", "for robots.txt left out, for having neither a record nor a file")
 	return list
 }
 
-// WriteText writes the summary for people to read.
-func (s *Summary) WriteText(w io.Writer, name string) error {
+// WriteSummary writes what export packed, for people to read.
+func (v *Verification) WriteSummary(w io.Writer, name string) error {
 	var text lines
-	v := s.Verification
-	text.add("Wrote %s: %s, %s disallowed, with %s.", name, plaintext.Count(s.Captures, "capture"),
-		plaintext.Number(s.Disallowed), plaintext.Count(v.Records, "record"))
+	text.add("Wrote %s: %s, %s disallowed, with %v.", name, plaintext.Count(v.Captures, "capture"),
+		plaintext.Number(v.Disallowed), plaintext.Count(v.Records, "record"))
 	text.add("SHA-256 %s", v.SHA256)
-	notes := append(s.omissions(), v.Notes...)
-	if s.Captures == 0 {
+	notes := append(v.omissions(), v.Notes...)
+	if v.Captures == 0 {
 		notes = append(notes, "the audit has no disallowed capture; --site and --url pack others")
 	}
 	if v.Supplied > 0 {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )
 
@@ -15,10 +16,15 @@ const maxMessages = 50
 
 // A Verification is the outcome of checking a bundle.
 type Verification struct {
-	SHA256                           string // of the bundle
-	Files, Records, Findings, Judged int
-	// Unrecorded counts the findings that have no record, so that only the list vouches for their URL and time.
-	Unrecorded int
+	SHA256         string // of the bundle
+	Files, Records int
+	// Captures counts those listed, and Judged those that were judged again.
+	Captures, Disallowed, Judged int
+	// WithoutRecord counts the captures that have no record, and LeftOut those whose record is not carried.
+	// Only the list vouches for their URL and time.
+	WithoutRecord, LeftOut int
+	// FetchesLeftOut is that of the auditInfo.
+	FetchesLeftOut int
 	// Supplied counts the robots.txt files that have no record.
 	Supplied int
 	// Differences are what does not hold. Notes are what is odd, or could not be checked, but is no failure.
@@ -31,13 +37,13 @@ type verifier struct {
 	Verification
 	ctx context.Context
 	folder
+	// derived is where it writes the files that follow from the others: the report, the index and the pages.
+	derived folder
 	tempDir string
 	info    auditInfo
 	// budget is how many more bytes the bundle may expand to.
 	budget int64
-	// readable lists the archives that hold nothing but records.
-	readable []string
-	// excuse, if set, is given the number of each finding that differs but is not disallowed.
+	// excuse, if set, is given the number of each listed capture that differs but is not disallowed.
 	// That is then no difference.
 	excuse func(number int)
 }
@@ -65,12 +71,13 @@ const errTooLarge = refusal("the bundle expands to far more than a real one of i
 
 // Verify checks a bundle. Whatever is wrong with its content is part of the outcome, and not an error.
 func Verify(ctx context.Context, client *store.Client, address string) (*Verification, error) {
-	tempDir, err := os.MkdirTemp("", "robotsaudit-verify-")
+	tempDir, err := makeTempDir("robotsaudit-verify-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(tempDir) //nolint:errcheck // The outcome does not depend on it.
-	v := &verifier{ctx: ctx, tempDir: tempDir, folder: folder(filepath.Join(tempDir, "bundle"))}
+	v := &verifier{ctx: ctx, tempDir: tempDir}
+	v.folder, v.derived = folder(filepath.Join(tempDir, "bundle")), folder(filepath.Join(tempDir, "derived"))
 	err = v.unpack(client, address)
 	if err == nil {
 		err = v.checkFolder()
@@ -83,14 +90,30 @@ func Verify(ctx context.Context, client *store.Client, address string) (*Verific
 }
 
 func (v *verifier) checkFolder() error {
-	v.Supplied = len(v.info.Supplied)
+	v.Supplied, v.FetchesLeftOut = len(v.info.Supplied), v.info.FetchesLeftOut
 	if !v.info.Complete {
 		v.note("the audit lost some records of its inputs, or may have")
 	}
-	if err := v.checkInventory(); err != nil {
+	archives, err := v.soundArchives()
+	if err != nil {
 		return err
 	}
-	return v.rejudge()
+	audit, options, err := v.reaudit(archives)
+	if err != nil {
+		return err
+	}
+	captures := newSorter[comparedCapture](v.tempDir)
+	defer captures.Close()
+	origins, err := v.checkRecords(archives, audit, captures)
+	if err != nil {
+		return err
+	}
+	histories, err := history.ReadSet(history.Tables{Folder: audit}, origins, options, v.tempDir)
+	if err != nil {
+		return err
+	}
+	defer histories.Close()
+	return v.rejudge(captures, histories)
 }
 
 // A budgetWriter counts what it is given against the verifier's budget, and discards it.

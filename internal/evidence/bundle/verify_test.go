@@ -74,7 +74,8 @@ func TestEveryChangeIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
 		{"/x/1", "/x/9", "url is"}, {"12:01:00", "12:01:01", "fetch_time is"}, {"AlphaBot,", "OtherBot,", "crawler is"},
 		{"AlphaBot,dis", "*,dis", "agent is"}, {",disallowed", ",allowed", "verdict is"}, {": /x,", ": /,", "rule is"},
-		{",2,", ",1,", "rule_line is"}, {"crawl.warc", "other.warc", "source file or offset"},
+		{",2,", ",1,", "rule_line is"}, {"crawl.warc", "other.warc", "warc_filename is"},
+		{",breach", ",what_if", "finding is"},
 		{hashOf(crawl[4])[len("sha256:"):], "", "does not list"},
 	} {
 		forged(c[2], func(f files) { f.replace(findingsFile, c[0], c[1]) })
@@ -88,7 +89,7 @@ func TestADigestThatFailedInTheSourceIsOnlyNoted(t *testing.T) {
 	crawl := twoSites()
 	crawl[4] = bytes.Replace(crawl[4], []byte("page"), []byte("fake"), 1)
 	path, summary := export(t, Request{Out: auditOf(t, crawl...)})
-	for _, v := range []*Verification{summary.Verification, verify(t, path)} {
+	for _, v := range []*Verification{summary, verify(t, path)} {
 		if v.DifferenceCount > 0 || len(v.Notes) != 1 || !strings.Contains(v.Notes[0], "already so in the source") {
 			t.Errorf("%+v", v)
 		}
@@ -123,13 +124,4 @@ func TestABundleIsNotTrusted(t *testing.T) {
 	must(0, w.Close())
 	wantDifference(t, writeFile(t, "bomb.wacz", bomb.Bytes()), "expands to far more")
 	wantDifference(t, writeFile(t, "text.wacz", []byte("text")), "not a zip file")
-}
-
-func FuzzParseLine(f *testing.F) {
-	f.Add(`a,'=b,"c,",d,e,f,g,h`)
-	f.Fuzz(func(t *testing.T, line string) {
-		if parseLine(line, new(carried).cells()) == nil && strings.Count(line, ",") < 7 {
-			t.Error("a short row was taken")
-		}
-	})
 }

@@ -14,9 +14,6 @@ import (
 
 // Archives finds the files that an audit cites.
 type Archives struct {
-	// ReadWhole makes each Check read all of its record, however long, and give its SHA-256.
-	ReadWhole bool
-
 	client *store.Client
 	sizes  map[string]int64 // the size of each of the audit's inputs, by name
 	parent string           // the folder that holds the output folder, if that is local

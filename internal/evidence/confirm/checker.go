@@ -1,8 +1,6 @@
 package confirm
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -15,8 +13,7 @@ import (
 // A checker compares a claim with an open file.
 type checker struct {
 	Claim
-	file      io.ReadSeeker
-	readWhole bool
+	file io.ReadSeeker
 }
 
 func (c checker) check() (check Check) {
@@ -42,7 +39,11 @@ func (c checker) check() (check Check) {
 	if err != nil {
 		return notConfirmed(err.Error())
 	}
-	return c.checkRecord(r, func() []*records.Content { return findRequests(c.file, r, c.isRequestLike) })
+	c.read(r)
+	if c.HasRequest && !r.IsRequest() {
+		r.Requests = findRequests(c.file, r.Offset, c.isRequestLike)
+	}
+	return Compare(c.Claim, r)
 }
 
 func (c checker) checkPlainFile() Check {
@@ -53,118 +54,69 @@ func (c checker) checkPlainFile() Check {
 	if strings.HasPrefix(string(body), "\x1f\x8b") {
 		return notConfirmed("the file is compressed, and only a plain one is compared")
 	}
-	var found findings
-	found.compareBody(c.Body, records.PlainContent(body))
+	var found comparison
+	found.compareBody(c.BodySHA256, records.PlainContent(body))
 	return found.check()
 }
+
+// errConfirmed ends a search.
+var errConfirmed = errors.New("the record was found")
 
 // search reads the file from its start, for a record that has no offset. Several may have the claimed
 // target and time, and then it is enough that one agrees.
 func (c checker) search(reader *records.Reader) Check {
 	check := notConfirmed("the record has no offset, and the independent reader finds none like it in the file")
-	var before surroundings
-	for passed, tried := 0, 0; tried < maxLookalikes; passed++ {
-		r, err := reader.Next()
-		if err != nil {
-			return check
-		}
+	var needsOriginal bool
+	pairer := records.Pairer[*records.Record]{Settled: func(r, _ *records.Record) error {
 		if !c.mayBe(&r.Header) {
-			before.pass(r)
-			continue
+			return nil
 		}
 		// Without offsets, a row cannot tell a revisit from its original in the same file.
-		hop, needsOriginal := c, c.HasBody && r.Type() == "revisit"
-		hop.HasBody = c.HasBody && !needsOriginal
-		check = hop.checkRecord(r, func() []*records.Content {
-			search := requestSearch{response: &r.Header}
-			search.considerBefore(before)
-			search.readAfter(reader, records.PairWindow)
-			return search.candidates()
-		})
-		switch {
-		case check.Result == Confirmed && needsOriginal:
-			return c.searchOriginal(check)
-		case check.Result == Confirmed:
-			return check
+		claim := c.Claim
+		if needsOriginal = c.BodySHA256 != "" && r.Type() == "revisit"; needsOriginal {
+			claim.BodySHA256 = ""
 		}
-		tried++
-		// Looking for the request has passed over records, and the next that fits may be among them.
-		if before, err = reread(reader, passed+1); err != nil {
-			return check
+		if check = Compare(claim, r); check.Result == Confirmed {
+			return errConfirmed
 		}
-	}
-	return notConfirmed("the record has no offset, and too many others have its target and time")
-}
-
-// searchOriginal adds the check of the body to that of a revisit.
-func (c checker) searchOriginal(revisit Check) Check {
-	c.Claim = Claim{HasBody: true, Body: c.Body, PayloadDigest: c.PayloadDigest}
-	original := c.check()
-	revisit.Result = original.Result
-	revisit.Detail += "; its original: " + original.Detail
-	return revisit
-}
-
-// maxLookalikes is how many records with the claimed target and time are tried.
-const maxLookalikes = 16
-
-// reread starts the reader again, and passes over the given number of records.
-func reread(reader *records.Reader, count int) (before surroundings, err error) {
-	if err := reader.MoveTo(0); err != nil {
-		return nil, err
-	}
-	for range count {
+		return nil
+	}}
+	for {
 		r, err := reader.Next()
 		if err != nil {
-			return nil, err
+			_ = pairer.Flush() // The outcome is in check.
+			break
 		}
-		before.pass(r)
+		if c.mayBe(&r.Header) || r.IsRequest() {
+			c.read(r)
+		}
+		if (r.IsWebRecord() || r.Content != nil) && pairer.Add(r) != nil {
+			break
+		}
 	}
-	return before, nil
+	if check.Result == Confirmed && needsOriginal {
+		original := checker{Claim{BodySHA256: c.BodySHA256, PayloadDigest: c.PayloadDigest}, c.file}.check()
+		check.Result, check.Detail = original.Result, check.Detail+"; its original: "+original.Detail
+	}
+	return check
 }
 
 // mayBe reports whether a record has the claimed target and time, or the claimed digest.
 func (c checker) mayBe(h *records.Header) bool {
 	if c.URL == "" {
-		return h.IsOriginalOf(c.PayloadDigest)
+		return c.PayloadDigest != "" && h.OriginalDigest() == records.DigestKey(c.PayloadDigest)
 	}
 	isRequest := c.Type == "request" || c.Type == "" && c.Status == 0
 	return h.IsWebRecord() && (isRequest || !h.IsRequest()) &&
 		plaintext.ValidUTF8(h.Target()) == strings.TrimSpace(c.URL) && h.Time().Unix() == c.Time.Unix()
 }
 
-// checkRecord compares the claim with a record, and with the requests that may belong to it.
-func (c checker) checkRecord(r *records.Record, requests func() []*records.Content) Check {
-	sum := sha256.New()
-	options := records.ReadOptions{KeepPayload: c.HasBody, Copy: sum}
-	if !c.readWhole && !r.HasDigests() {
+func (c checker) read(r *records.Record) {
+	options := records.ReadOptions{KeepPayload: c.BodySHA256 != ""}
+	if !r.HasDigests() {
 		options.Copy = &limitedWriter{maxSkippedBytes}
 	}
-	content, err := r.Read(options)
-	check := notConfirmed("")
-	switch {
-	case r.Err != nil:
-		check.Detail = "the independent reader cannot read the record's header: " + r.Err.Error()
-	case err != nil && !errors.Is(err, errEnough):
-		check.Detail = err.Error()
-	default:
-		var found findings
-		found.compare(c.Claim, &r.Header, content)
-		switch {
-		case c.HasRequest && r.IsRequest():
-			found.compareRequest(c.Claim, content)
-		case c.HasRequest:
-			found.compareRequests(c.Claim, requests())
-		}
-		found.addDigests("record", content.Digests)
-		check = found.check()
-		check.FailsDigest = found.failsDigest
-	}
-	check.RecordID, check.PayloadDigest = r.Get("WARC-Record-ID"), r.Get("WARC-Payload-Digest")
-	if c.readWhole {
-		check.SHA256 = hex.EncodeToString(sum.Sum(nil))
-	}
-	return check
+	r.Read(options)
 }
 
 // maxSkippedBytes is how much of a record with no digest is read, just to reach its member's checksum.

@@ -24,13 +24,12 @@ type Claim struct {
 	// PlainFile says that File is a robots.txt itself, and no archive.
 	PlainFile bool
 
-	Type     string // the record's WARC-Type
-	URL      string
-	Time     time.Time
-	Status   int
-	Location string // the URL that it redirects to
-	HasBody  bool
-	Body     []byte // decoded
+	Type       string // the record's WARC-Type
+	URL        string
+	Time       time.Time
+	Status     int
+	Location   string // the URL that it redirects to
+	BodySHA256 string // of the decoded body
 	// PayloadDigest finds a record that has neither an offset nor a URL.
 	PayloadDigest string
 
@@ -50,8 +49,6 @@ type Check struct {
 	RecordID, PayloadDigest string
 	// FailsDigest says that the record, or its request, does not match a digest that it states.
 	FailsDigest bool
-	// SHA256 is that of the whole record, uncompressed. It is set only by Archives.ReadWhole.
-	SHA256 string
 }
 
 func notConfirmed(why string) Check { return Check{Result: NotConfirmed, Detail: why} }
@@ -66,7 +63,7 @@ func (a *Archives) Check(ctx context.Context, claim Claim) Check {
 		return notConfirmed(err.Error())
 	}
 	defer file.Close() //nolint:errcheck // only read
-	check := checker{Claim: claim, file: file, readWhole: a.ReadWhole}.check()
+	check := checker{claim, file}.check()
 	check.ReadFrom = file.Address
 	if file.Change != "" {
 		check.Detail += "; " + file.Change

@@ -29,7 +29,7 @@ const (
 
 var (
 	noon  = time.Date(2025, 3, 14, 12, 0, 0, 0, time.UTC)
-	claim = Claim{Type: "response", URL: target, Time: noon, Status: 200, HasBody: true, Body: []byte(rules)}
+	claim = Claim{Type: "response", URL: target, Time: noon, Status: 200, BodySHA256: hexDigest([]byte(rules))}
 )
 
 func checkIn(file io.ReadSeeker, claim Claim) Check {
@@ -106,7 +106,7 @@ func TestRecords(t *testing.T) {
 func TestBodiesAtTheSizeLimit(t *testing.T) {
 	long := strings.Repeat(rules, 30_000)
 	for stored, audited := range map[string]string{long: long[:bodyLimit+1], long[:bodyLimit]: long[:strings.LastIndex(long[:bodyLimit], "\n")+1]} {
-		if got := checkIn(bytes.NewReader(response(stored)), Claim{HasBody: true, Body: []byte(audited)}); got.Result != Confirmed {
+		if got := checkIn(bytes.NewReader(response(stored)), Claim{BodySHA256: hexDigest([]byte(audited))}); got.Result != Confirmed {
 			t.Errorf("%d bytes: %+v", len(stored), got)
 		}
 	}
@@ -136,9 +136,9 @@ func TestHugeRecordsTakeLittleMemory(t *testing.T) {
 		result Result
 	}{
 		{"WARC/1.1\r\nEndless: ", claim, NotConfirmed},
-		{header + "HTTP/1.1 200 OK\r\nEndless: ", Claim{HasBody: true}, NotConfirmed},
+		{header + "HTTP/1.1 200 OK\r\nEndless: ", Claim{BodySHA256: hexDigest(nil)}, NotConfirmed},
 		{header + "HTTP/1.1 200 OK\r\n\r\n", Claim{URL: target, Status: 200}, Confirmed},
-		{header + "HTTP/1.1 200 OK\r\n\r\n", Claim{HasBody: true, Body: make([]byte, bodyLimit+1)}, Confirmed},
+		{header + "HTTP/1.1 200 OK\r\n\r\n", Claim{BodySHA256: hexDigest(make([]byte, bodyLimit+1))}, Confirmed},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

@@ -29,11 +29,14 @@ func (c Client) name() string { return render.ClientName(c.client) }
 // addClient says who made the capture, and what may excuse it.
 func (x *explainer) addClient(c *Capture, row *report.URL) (err error) {
 	c.Client, c.Method, c.Referrer = clientOf(&row.Request), Text(row.Method), Text(row.Referrer)
-	// Without --agent, an audit takes an unknown client to be the crawler of its inputs.
-	isOwn := strings.EqualFold(c.client.Agent(), c.Agent) ||
-		(c.client == "" && len(x.tables.Manifest.Options.Agent) == 0)
-	c.WhatIf = x.Hypothetical || !isOwn
-	if x.Hypothetical || row.Verdict != analyze.Disallowed.String() {
+	c.Finding = Text(row.Finding)
+	if x.Hypothetical && c.Verdict == analyze.Disallowed.String() {
+		c.Finding = Text(analyze.FindingWhatIf)
+	} else if x.Hypothetical {
+		c.Finding = ""
+	}
+	c.WhatIf = x.Hypothetical || c.is(analyze.FindingWhatIf)
+	if x.Hypothetical || c.Finding == "" {
 		return nil
 	}
 	c.CrawlerDialect, c.CrawlerVerdict = Text(row.CrawlerDialect), Text(row.CrawlerVerdict)
@@ -56,16 +59,20 @@ func (x *explainer) redirectTo(target *report.URL) (from Text, _ error) {
 	return from, nil
 }
 
+func (c *Capture) is(finding analyze.Finding) bool { return c.Finding == Text(finding) }
+
 // clientWords says whether a disallowed capture is a breach, was allowed by the crawler's own parser, or is a what-if.
 func (c *Capture) clientWords() string {
 	var words string
 	switch {
-	case c.Verdict != analyze.Disallowed.String() || c.RecordType == "":
+	case c.Finding == "" || c.RecordType == "":
 		return ""
-	case c.WhatIf && !strings.EqualFold(c.client.Agent(), c.Agent):
+	case c.WhatIf && c.Crawler != "" && !strings.EqualFold(string(c.Crawler), c.Agent):
 		words = fmt.Sprintf(" This is a what-if, and not a breach by %s: the request was made by %s.", c.Agent,
 			c.name())
-	case c.CrawlerVerdict == Text(analyze.Allowed.String()):
+	case c.WhatIf:
+		words = " This is a what-if, and no breach: these rules are not shown to have been the client's own at the time."
+	case c.is(analyze.FindingOwnParser):
 		words = fmt.Sprintf(" The crawler's own software (%s) reads robots.txt in a way that allowed this request, "+
 			"so it does not show disregard of the rules.", c.CrawlerDialect)
 	case c.CrawlerVerdict == Text(analyze.Disallowed.String()):

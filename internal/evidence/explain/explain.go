@@ -175,8 +175,7 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 	}
 	c.Explanation = x.inWords(&c, &j) + c.clientWords()
 	if sibling != nil {
-		c.WhatIf = true
-		c.Explanation += " This is a what-if: the URL's own origin gives no verdict, so the robots.txt of " +
+		c.Explanation += " The URL's own origin gives no verdict, so the robots.txt of " +
 			sibling.Origin + " was applied."
 	}
 	if x.Signals && j.Reason != analyze.ReasonBadURL {

@@ -58,10 +58,12 @@ type Capture struct {
 	Client
 	Method   Text `json:"method"`
 	Referrer Text `json:"referrer"`
-	// Agent is the one that the Answer is for, and WhatIf says that it is not known to have made the request.
-	Agent  string `json:"agent"`
-	WhatIf bool   `json:"what_if"`
+	// Agent is the one that the Answer is for.
+	Agent string `json:"agent"`
 	Answer
+	// Finding says what a disallowed capture shows. WhatIf says that it is a what-if, or the verdict hypothetical.
+	Finding Text `json:"finding"`
+	WhatIf  bool `json:"what_if"`
 	// CrawlerDialect and CrawlerVerdict say how the crawler's own parser reads a disallowed capture.
 	CrawlerDialect Text `json:"crawler_dialect"`
 	CrawlerVerdict Text `json:"crawler_verdict"`

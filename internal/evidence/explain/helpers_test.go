@@ -50,16 +50,10 @@ func smallCrawl() [][]byte {
 	return [][]byte{warctest.Response(rules, at(0), 200, closed), warctest.Response(site+"/x", at(1), 200, "page")}
 }
 
-type silence struct{}
-
-func (silence) Notice(string)       {}
-func (silence) Begin(string, int64) {}
-func (silence) Advance(int64)       {}
-
 func runTo(t *testing.T, out string, options report.Options, inputs ...string) string {
 	t.Helper()
 	request := plan.Request{Command: plan.CommandRun, Inputs: inputs, Options: options}
-	if _, err := pipeline.Run(t.Context(), request, pipeline.Settings{Out: out, Workers: 2, Memory: 1 << 30, Progress: silence{}}); err != nil {
+	if _, err := pipeline.Run(t.Context(), request, pipeline.Settings{Out: out, Workers: 2, Memory: 1 << 30}); err != nil {
 		t.Fatal(err)
 	}
 	return out

@@ -80,7 +80,7 @@ func (x *explainer) checkCapture(row *report.URL) Record {
 
 func (x *explainer) checkFetch(index int) (records []Record) {
 	row := x.history.Rows[index]
-	for _, cited := range x.history.Citations(row) {
+	for _, cited := range history.Citations(row) {
 		records = append(records, x.check(cited.Role, cited.Claim))
 	}
 	if len(records) > 0 {

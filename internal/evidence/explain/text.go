@@ -124,9 +124,9 @@ func (p page) capture(c *Capture, likeLast bool) {
 	switch {
 	case p.Hypothetical:
 		title += ", hypothetically"
-	case c.WhatIf && c.Verdict == analyze.Disallowed.String():
+	case c.WhatIf:
 		title += ", as a what-if"
-	case c.CrawlerVerdict == Text(analyze.Allowed.String()):
+	case c.is(analyze.FindingOwnParser):
 		title += ", but allowed by the crawler's own parser"
 	}
 	p.line("%s", title)

@@ -30,10 +30,9 @@ func ClaimOf(row *report.URL) confirm.Claim {
 
 // Citations returns what a fetch's row says of its records, or of the file that was supplied.
 // A fetch that comes from a log or a table has none.
-func (h *History) Citations(row *report.Fetch) (cited []Citation) {
-	answer := confirm.Claim{File: row.File, Offset: row.Offset, PayloadDigest: row.PayloadDigest}
-	if row.BodySHA256 != "" {
-		answer.HasBody, answer.Body = true, h.Bodies.Named(row.BodySHA256).Body()
+func Citations(row *report.Fetch) (cited []Citation) {
+	answer := confirm.Claim{
+		File: row.File, Offset: row.Offset, BodySHA256: row.BodySHA256, PayloadDigest: row.PayloadDigest,
 	}
 	switch kind := row.ForJudging().Kind; kind {
 	case analyze.FetchSupplied:
@@ -54,10 +53,10 @@ func (h *History) Citations(row *report.Fetch) (cited []Citation) {
 			claim.Location = row.RedirectChain[i+1].URL
 			cited = append(cited, Citation{RoleRedirect, claim})
 		case hop.File == row.File && hop.Offset == row.Offset:
-			claim.HasBody, claim.Body, claim.PayloadDigest = answer.HasBody, answer.Body, answer.PayloadDigest
+			claim.BodySHA256, claim.PayloadDigest = row.BodySHA256, row.PayloadDigest
 			cited = append(cited, Citation{RoleRobots, claim})
 		default:
-			if !answer.HasBody && row.FetchStatus != hop.Status { // Otherwise the status is the revisit's own.
+			if row.BodySHA256 == "" && row.FetchStatus != hop.Status { // Otherwise the status is the revisit's own.
 				answer.Status = row.FetchStatus
 			}
 			cited = append(cited, Citation{RoleRobots, claim}, Citation{RoleOriginal, answer})

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -18,8 +17,9 @@ type Set struct {
 	tables  Tables
 	options analyze.Options
 
+	codec   *Codec[report.Fetch]
 	blobs   *spill.BlobStore
-	fetches map[string][]spill.Blob // rows as JSON, with a key for each origin that has been read ahead
+	fetches map[string][]spill.Blob // the rows of each origin; nil if nothing was read ahead
 	bodies  map[string]spill.Blob   // by the body_sha256 that their rows give
 }
 
@@ -27,15 +27,15 @@ type Set struct {
 func ReadSet(t Tables, origins map[string]bool, options analyze.Options, tempDir string) (*Set, error) {
 	s := &Set{
 		tables: t, options: options, blobs: spill.NewBlobStore(spill.Limits{Bytes: bodyMemory, TempDir: tempDir}),
-		fetches: map[string][]spill.Blob{}, bodies: map[string]spill.Blob{},
+		codec: NewCodec[report.Fetch](), bodies: map[string]spill.Blob{},
 	}
 	parts := t.Parts(report.Robots.Name())
 	if len(origins) <= maxLookups || len(parts) == 0 {
 		return s, nil
 	}
+	s.fetches = map[string][]spill.Blob{}
 	var keys []string
 	for origin := range origins {
-		s.fetches[origin] = nil
 		keys = append(keys, keyOf(origin))
 	}
 	slices.Sort(keys)
@@ -68,7 +68,7 @@ func (s *Set) readPart(part report.File, origins map[string]bool) error {
 			return err
 		}
 		dropBulkyColumns(row)
-		encoded, err := json.Marshal(row)
+		encoded, err := s.codec.Encode(row)
 		if err != nil {
 			return err
 		}
@@ -101,19 +101,19 @@ func (s *Set) readBodies(part report.File, needed map[string]bool) error {
 	return nil
 }
 
-// Read returns the history of any origin of the audit. The caller closes its Bodies.
+// Read returns the history of one of the set's origins. The caller closes its Bodies.
 func (s *Set) Read(origin weburl.Origin) (*History, error) {
-	blobs, isReadAhead := s.fetches[NameOf(origin)]
-	if !isReadAhead {
+	if s.fetches == nil {
 		return Read(s.tables, origin, s.options)
 	}
+	blobs := s.fetches[NameOf(origin)]
 	rows := make([]*report.Fetch, len(blobs))
 	for i, blob := range blobs {
 		encoded, err := s.blobs.Get(blob)
 		if err != nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(encoded, &rows[i]); err != nil {
+		if rows[i], err = s.codec.Decode(encoded); err != nil {
 			return nil, err
 		}
 	}

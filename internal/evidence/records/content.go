@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // maxPayloadBytes is enough for the largest robots.txt in any coding.
@@ -27,6 +25,8 @@ type ReadOptions struct {
 
 // Content is what a record's block holds.
 type Content struct {
+	// Err says why the block could not be read to its end.
+	Err    error
 	Status int    // of a response; 0 if the block has no readable status line
 	Method string // of a request
 	Fields textproto.MIMEHeader
@@ -43,9 +43,10 @@ type Content struct {
 func PlainContent(body []byte) *Content { return &Content{payload: body} }
 
 // Read reads the rest of the record, in bounded memory. It can be called once, before the reader
-// moves on. With an error, it still returns what it has read.
-func (r *Record) Read(options ReadOptions) (*Content, error) {
+// moves on. It sets the record's Content.
+func (r *Record) Read(options ReadOptions) {
 	c := new(Content)
+	r.Content = c
 	copied := &stickyWriter{w: options.Copy}
 	_, _ = copied.Write(r.storedHeader) // The error comes again with the next write.
 	digests := newDigester(&r.Header)
@@ -73,13 +74,13 @@ func (r *Record) Read(options ReadOptions) (*Content, error) {
 		c.payloadErr = errors.New("the record is only one segment")
 	}
 	if copied.err != nil {
-		return c, copied.err
+		c.Err = copied.err
+		return
 	}
 	c.Digests = digests.outcome()
 	if err != nil {
-		return c, damaged(err)
+		c.Err = damaged(err)
 	}
-	return c, nil
 }
 
 var (
@@ -91,12 +92,12 @@ var (
 // Content-Length, and refuse chunks that a crawler has already joined.
 func (c *Content) readHead(h *Header, block *bufio.Reader) {
 	start, _ := block.Peek(len("HTTP/"))
-	target, _ := weburl.Parse(h.Target())
+	isFTP := strings.HasPrefix(strings.ToLower(h.Target()), "ftp:")
 	head := textproto.NewReader(block)
 	switch {
 	case h.IsRequest():
 		c.Method = strings.ToUpper(c.readFields(head, requestLine, "request"))
-	case h.Type() == "resource", h.IsAnswer() && target.Scheme == "ftp" && string(start) != "HTTP/":
+	case h.Type() == "resource", h.IsAnswer() && isFTP && string(start) != "HTTP/":
 		c.Status = http.StatusOK
 	case h.IsAnswer():
 		for c.Status < http.StatusOK && c.HeadErr == nil { // Interim responses come first.

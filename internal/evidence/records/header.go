@@ -62,18 +62,24 @@ type Header struct {
 
 	fields warc.Header
 	links  []string // every WARC-Concurrent-To, of which the library keeps only the last
+
+	recordType, target, id string
+}
+
+func (h *Header) noteCommonFields() {
+	h.recordType = strings.ToLower(h.Get("warc-type"))
+	h.target = strings.TrimSpace(weburl.Unbracket(h.Get("warc-target-uri")))
+	h.id = weburl.Unbracket(h.Get("warc-record-id"))
 }
 
 // Get returns the value of a field.
 func (h *Header) Get(name string) string { return h.fields.Get(name) }
 
 // Type returns the WARC-Type, in lower case.
-func (h *Header) Type() string { return strings.ToLower(h.Get("WARC-Type")) }
+func (h *Header) Type() string { return h.recordType }
 
 // Target returns the WARC-Target-URI, without angle brackets.
-func (h *Header) Target() string {
-	return strings.TrimSpace(weburl.Unbracket(h.Get("WARC-Target-URI")))
-}
+func (h *Header) Target() string { return h.target }
 
 var dateLayouts = []string{
 	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly,
@@ -105,11 +111,6 @@ func (h *Header) IsWebRecord() bool {
 	return isWeb && (h.IsAnswer() || h.IsRequest() || h.Type() == "conversion")
 }
 
-// IsOriginalOf reports whether the record holds the whole payload that a revisit names by its digest.
-func (h *Header) IsOriginalOf(digest string) bool {
-	return digest != "" && h.OriginalDigest() == DigestKey(digest)
-}
-
 // OriginalDigest returns the DigestKey of the payload, or "" if the record does not hold that whole.
 func (h *Header) OriginalDigest() string {
 	if !h.IsAnswer() || h.Type() == "revisit" || h.Get("WARC-Truncated") != "" {
@@ -118,16 +119,9 @@ func (h *Header) OriginalDigest() string {
 	return DigestKey(h.Get(payloadDigest))
 }
 
-// PairWindow is how many web records apart a request and its response may lie, for the
-// request to tell who made the capture.
-const PairWindow = 16
-
-// IsLinkedTo reports whether either record names the other in WARC-Concurrent-To.
-func (h *Header) IsLinkedTo(other *Header) bool { return h.names(other) || other.names(h) }
-
+// names reports whether WARC-Concurrent-To names the other record.
 func (h *Header) names(other *Header) bool {
-	id := weburl.Unbracket(other.Get("WARC-Record-ID"))
-	return id != "" && slices.Contains(h.links, id)
+	return other.id != "" && slices.Contains(h.links, other.id)
 }
 
 // readHeader consumes the header that text starts with, and returns its bytes too.

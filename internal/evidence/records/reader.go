@@ -16,11 +16,11 @@ type Reader struct {
 	// Skipped says that some bytes so far were damaged, or were part of no record.
 	Skipped bool
 
-	runs      runs
-	text      buffer // the decoded bytes of the current run
-	runOffset int64
-	inRun     bool
-	current   *Record // the last that Next returned, until it has been read
+	groups      memberGroups
+	text        buffer // the decoded bytes of the current group
+	groupOffset int64
+	inGroup     bool
+	current     *Record // the last that Next returned, until it has been read
 }
 
 // A Record is a record whose header has been read.
@@ -28,6 +28,12 @@ type Record struct {
 	Header
 	// Offset is that of the record in a plain file, or of the member that it starts.
 	Offset int64
+	// Content is nil until the record has been read.
+	Content *Content
+	// Requests are those that a Pairer finds for an answer. If IsLinked, that is the one that WARC-Concurrent-To
+	// ties to it. Otherwise they are its neighbours with the same target, since either may be its own.
+	Requests []*Content
+	IsLinked bool
 
 	reader       *Reader
 	storedHeader []byte
@@ -35,15 +41,15 @@ type Record struct {
 
 // NewReader returns a reader that begins at an offset, where a record should start.
 func NewReader(file io.ReadSeeker, offset int64) (*Reader, error) {
-	r := &Reader{runs: runs{file: file}}
-	return r, r.runs.detect(offset)
+	r := &Reader{groups: memberGroups{file: file}}
+	return r, r.groups.detect(offset)
 }
 
 // WhyNoRecord says why no record starts where a new reader begins, or returns nil if one does.
 func (r *Reader) WhyNoRecord() error {
-	start := r.runs.member.start()
-	switch err := r.runs.member.failure(); {
-	case r.runs.format.starts(start):
+	start := r.groups.member.start()
+	switch err := r.groups.member.failure(); {
+	case r.groups.format.starts(start):
 		return nil
 	case err != nil:
 		return damaged(err)
@@ -57,25 +63,26 @@ func damaged(cause error) error { return fmt.Errorf("the record is damaged or cu
 
 // MoveTo makes the reader go on with the first record that it can find at or after the offset.
 func (r *Reader) MoveTo(offset int64) error {
-	r.inRun, r.current = false, nil
-	return r.runs.search(offset)
+	r.inGroup, r.current = false, nil
+	return r.groups.search(offset)
 }
 
 // Next returns the next record, or io.EOF. Any other error is that of the file itself.
 func (r *Reader) Next() (*Record, error) {
 	if r.current != nil {
-		_, _ = r.readRest(r.block(io.Discard), io.Discard) // A failure ends the run, and is seen below.
+		_, _ = r.readRest(r.block(io.Discard), io.Discard) // A failure ends the group, and is seen below.
 	}
-	for !r.inRun || !r.skipToRecord() {
-		if err := r.nextRun(); err != nil {
+	for !r.inGroup || !r.skipToRecord() {
+		if err := r.nextGroup(); err != nil {
 			return nil, err
 		}
 	}
 	r.current = &Record{Offset: NoOffset, reader: r}
-	if r.runs.codec == nil || r.text.position() == 0 {
-		r.current.Offset = r.runOffset + r.text.position()
+	if r.groups.codec == nil || r.text.position() == 0 {
+		r.current.Offset = r.groupOffset + r.text.position()
 	}
-	r.current.Header, r.current.storedHeader = r.runs.format.readHeader(&r.text)
+	r.current.Header, r.current.storedHeader = r.groups.format.readHeader(&r.text)
+	r.current.noteCommonFields()
 	return r.current, nil
 }
 
@@ -86,23 +93,23 @@ func (r *Reader) skipToRecord() (found bool) {
 	return len(r.text.start()) > 0
 }
 
-func (r *Reader) nextRun() error {
-	if r.inRun && r.text.failure() != nil {
+func (r *Reader) nextGroup() error {
+	if r.inGroup && r.text.failure() != nil {
 		r.Skipped = true
-		if err := cmp.Or(r.runs.stored.failure(), r.runs.search(r.runs.memberOffset+1)); err != nil {
+		if err := cmp.Or(r.groups.stored.failure(), r.groups.search(r.groups.memberOffset+1)); err != nil {
 			return err
 		}
 	}
-	skipped, err := r.runs.next()
-	r.Skipped, r.inRun = r.Skipped || skipped, err == nil
-	r.runOffset = r.runs.memberOffset
-	r.text.reset(&r.runs, 0)
+	skipped, err := r.groups.next()
+	r.Skipped, r.inGroup = r.Skipped || skipped, err == nil
+	r.groupOffset = r.groups.memberOffset
+	r.text.reset(&r.groups, 0)
 	return err
 }
 
-// copyToRecord consumes whole lines until one starts a record, or the run ends.
+// copyToRecord consumes whole lines until one starts a record, or the group ends.
 func (r *Reader) copyToRecord(w io.Writer) (copied int64, err error) {
-	for !r.runs.format.starts(r.text.start()) {
+	for !r.groups.format.starts(r.text.start()) {
 		line, _ := r.text.ReadSlice('\n')
 		if len(line) == 0 {
 			return copied, r.text.failure()
@@ -124,7 +131,7 @@ func (r *Reader) block(w io.Writer) *io.LimitedReader {
 // for a block that fits in the buffer.
 func (r *Reader) trueLength(stated int64) int64 {
 	const endSize = int64(len("\r\n\r\n"))
-	if r.runs.format != warcFormat || stated > bufferSize-startSize {
+	if r.groups.format != warcFormat || stated > bufferSize-startSize {
 		return stated
 	}
 	ahead, _ := r.text.Peek(int(stated) + startSize)
@@ -150,5 +157,5 @@ func (r *Reader) readRest(block *io.LimitedReader, w io.Writer) (endsWell bool, 
 	end, _ := r.text.Peek(longestEnd)
 	endText := string(end)
 	size, err := r.copyToRecord(w)
-	return block.N == 0 && size <= longestEnd && r.runs.format.isEnd(endText[:size]), err
+	return block.N == 0 && size <= longestEnd && r.groups.format.isEnd(endText[:size]), err
 }

@@ -10,7 +10,7 @@ import (
 // folder that holds it, and imports only from that folder and from lower layers.
 var layers = [][]string{
 	{"analyze/robots", "internal/plaintext", "internal/pipeline/usage", "internal/version", "internal/distinct", "internal/weburl"},
-	{"analyze", "internal/compression", "internal/problem", "internal/columnar"},
+	{"analyze", "internal/evidence/records", "internal/compression", "internal/problem", "internal/columnar"},
 	{"internal/budget", "internal/tablefile/textfile"},
 	{"internal/crawlers", "internal/engine", "internal/spill", "internal/store", "internal/tablefile"},
 	{"ingest", "report", "internal/tablefile/corpus", "internal/signals", "internal/sitelist"},
@@ -24,7 +24,9 @@ var layers = [][]string{
 	{"internal/pipeline/evaluate"},
 	{"internal/pipeline/split", "internal/pipeline/trend"},
 	{"internal/pipeline"},
-	{"internal/evidence"},
+	{"internal/evidence/confirm"},
+	{"internal/evidence/history"},
+	{"internal/evidence/explain", "internal/evidence/bundle"},
 	{"cmd"},
 }
 
@@ -73,6 +75,14 @@ func TestLibrariesLinkNoMoreThanTheyNeed(t *testing.T) {
 	wantNotLinked(t, "./analyze", arrow, aws, cobra)
 	wantNotLinked(t, "./ingest", aws, cobra)
 	wantNotLinked(t, "./report", aws, cobra)
+}
+
+// A fault in code that both readers used would confirm itself.
+func TestTheIndependentReaderSharesNoReaderWithTheAudit(t *testing.T) {
+	for _, pattern := range []string{"./internal/evidence/records", "./internal/evidence/confirm"} {
+		wantNotLinked(t, pattern, module+"/ingest", module+"/internal/tablefile")
+	}
+	wantNotLinked(t, "./internal/evidence/records", module+"/internal/compression")
 }
 
 func TestTheBinaryLinksNoPeerOrTestLibrary(t *testing.T) {

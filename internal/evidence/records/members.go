@@ -58,8 +58,8 @@ func (b *buffer) failure() error {
 	return b.source.err
 }
 
-// runs reads a file one run at a time. Its Read gives the decoded bytes of the current run.
-type runs struct {
+// memberGroups reads a file one group at a time. Its Read gives the decoded bytes of the current group.
+type memberGroups struct {
 	file   io.ReadSeeker
 	stored buffer // the file's own bytes
 	codec  *codec // nil for a plain file
@@ -67,12 +67,12 @@ type runs struct {
 
 	member       buffer // the decoded bytes of the member that was opened last
 	memberOffset int64
-	// ended says that the run is over. The open member is then damaged, or starts the next run.
+	// ended says that the group is over. The open member is then damaged, or starts the next group.
 	ended bool
 }
 
 // detect finds the codec and format from the bytes at an offset, and opens the member there.
-func (r *runs) detect(offset int64) (err error) {
+func (r *memberGroups) detect(offset int64) (err error) {
 	if err := r.seek(offset); err != nil {
 		return err
 	}
@@ -97,14 +97,14 @@ func (r *runs) detect(offset int64) (err error) {
 	return r.stored.failure()
 }
 
-func (r *runs) seek(offset int64) error {
+func (r *memberGroups) seek(offset int64) error {
 	_, err := r.file.Seek(offset, io.SeekStart)
 	r.stored.reset(r.file, offset)
 	return err
 }
 
 // openMember opens the next member that is not empty. A failure is left in r.member.
-func (r *runs) openMember() {
+func (r *memberGroups) openMember() {
 	for {
 		r.memberOffset = r.stored.position()
 		if r.codec == nil || len(r.stored.start()) == 0 {
@@ -120,7 +120,7 @@ func (r *runs) openMember() {
 	}
 }
 
-func (r *runs) Read(p []byte) (int, error) {
+func (r *memberGroups) Read(p []byte) (int, error) {
 	for !r.ended {
 		n, err := r.member.Read(p)
 		switch {
@@ -136,9 +136,9 @@ func (r *runs) Read(p []byte) (int, error) {
 	return 0, io.EOF
 }
 
-// next begins the run at the open member. If that is damaged or starts no record, it searches
+// next begins the group at the open member. If that is damaged or starts no record, it searches
 // for one that does, and reports that it skipped something. It returns io.EOF if there is none.
-func (r *runs) next() (skipped bool, err error) {
+func (r *memberGroups) next() (skipped bool, err error) {
 	for {
 		start := r.member.start()
 		switch {
@@ -158,7 +158,7 @@ func (r *runs) next() (skipped bool, err error) {
 }
 
 // search opens the first thing that looks like a member at or after the offset.
-func (r *runs) search(offset int64) error {
+func (r *memberGroups) search(offset int64) error {
 	if err := r.seek(offset); err != nil {
 		return err
 	}

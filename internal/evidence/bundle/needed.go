@@ -15,27 +15,27 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// A want asks for one record of a source file. Wants are sorted by file, and then by offset.
-type want struct {
+// A neededRecord asks for one record of a source file. They are sorted by file, and then by offset.
+type neededRecord struct {
 	// A record that has no offset is found by its target and time, or else by its payload's digest.
-	URL       string    `json:",omitempty"`
-	Time      time.Time `json:",omitzero"`
-	IsRequest bool      `json:",omitempty"`
-	Digest    string    `json:",omitempty"`
-	UserAgent string    `json:",omitempty"` // tells apart the findings of one URL and second
+	URL       string
+	Time      time.Time
+	IsRequest bool
+	Digest    string
+	UserAgent string // tells apart the captures of one URL and second
 
-	// Finding numbers the listed captures from 1. It is 0 for a record that only supports one.
-	Finding int `json:",omitempty"`
+	// Number counts the listed captures from 1. It is 0 for a record that only supports one.
+	Number int
 	// OmitRequest is set where the audit found no request. One that lay far off in the source
 	// would lie near in the bundle, and make the client known.
-	OmitRequest bool `json:",omitempty"`
+	OmitRequest bool
 	// IsOutage is set for a request that was never answered.
-	IsOutage bool `json:",omitempty"`
+	IsOutage bool
 	// MayBeMissing is set where the audit does not show that such a record can be read.
-	MayBeMissing bool `json:",omitempty"`
+	MayBeMissing bool
 }
 
-// orderOf puts the wants with no offset first.
+// orderOf puts the needs with no offset first.
 func orderOf(offset report.Optional[int64]) uint64 {
 	if !offset.Valid {
 		return 0
@@ -43,9 +43,9 @@ func orderOf(offset report.Optional[int64]) uint64 {
 	return uint64(offset.Value) + 1
 }
 
-// gatherWants asks for the records of the selected captures, and of all the fetches of their origins.
+// gatherNeeds asks for the records of the selected captures, and of all the fetches of their origins.
 // Which fetches bear on a verdict is the judge's business alone, so none is left out.
-func (b *builder) gatherWants() error {
+func (b *builder) gatherNeeds() error {
 	var number int
 	var hasUnknownClient bool
 	for row, err := range b.selection.rows() {
@@ -53,68 +53,66 @@ func (b *builder) gatherWants() error {
 			return err
 		}
 		number++
-		if err := b.wantOrigins(row); err != nil {
+		if err := b.needOrigins(row); err != nil {
 			return err
 		}
 		hasUnknownClient = hasUnknownClient || row.ClientKind == ""
 		if b.leftOut[number] {
 			continue
 		}
-		if err := b.wantCapture(row, number); err != nil {
+		if err := b.needCapture(row, number); err != nil {
 			return err
 		}
 	}
 	if err := b.selection.checkAllFound(); err != nil || !hasUnknownClient || b.info.Agent != "" {
 		return err
 	}
-	return b.wantCrawlers()
+	return b.needCrawlers()
 }
 
-// wantOrigins asks for the fetches of the row's origin, and of any other whose rules judged it.
-func (b *builder) wantOrigins(row *report.URL) error {
-	if b.info.Options.Match == "" && !b.wantedOrigins[row.Origin] {
-		clear(b.wantedOrigins) // The rows are sorted by origin, so no earlier one can come again.
+// needOrigins asks for the fetches of the row's origin, and of any other whose rules judged it.
+func (b *builder) needOrigins(row *report.URL) error {
+	if b.info.Options.Match == "" && !b.neededOrigins[row.Origin] {
+		clear(b.neededOrigins) // The rows are sorted by origin, so no earlier one can come again.
 	}
 	for _, origin := range []string{row.Origin, rulesOrigin(row)} {
-		if origin == "" || b.wantedOrigins[origin] {
+		if origin == "" || b.neededOrigins[origin] {
 			continue
 		}
-		b.wantedOrigins[origin] = true
-		if err := b.wantFetches(originOf(origin)); err != nil {
+		b.neededOrigins[origin] = true
+		if err := b.needFetches(originOf(origin)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *builder) wantCapture(row *report.URL, number int) error {
+func (b *builder) needCapture(row *report.URL, number int) error {
 	if row.RecordType == string(ingest.Listed) {
 		return nil
 	}
 	if isArchive, err := b.isArchive(row.File, row.Offset); !isArchive {
 		return err
 	}
-	return b.wants.add(row.File, orderOf(row.Offset), want{
+	return b.needs.add(row.File, orderOf(row.Offset), neededRecord{
 		URL: row.URL, Time: row.FetchTime, IsRequest: row.RecordType == string(ingest.Request),
-		UserAgent: row.UserAgent, Finding: number, OmitRequest: row.ClientKind == "",
+		UserAgent: row.UserAgent, Number: number, OmitRequest: row.ClientKind == "",
 	})
 }
 
-// wantCrawlers asks for a capture by each of two crawlers. An audit judges an unknown client for the only
+// needCrawlers asks for a capture by each of two crawlers. An audit judges an unknown client for the only
 // crawler of its inputs, so the bundle must show whether there was none, one or more.
-func (b *builder) wantCrawlers() error {
+func (b *builder) needCrawlers() error {
 	var first string
 	for row, err := range b.selection.rowsOfOrigins(report.Equal{Column: "client_kind", Value: "crawler"}) {
 		if err != nil {
 			return err
 		}
-		if strings.EqualFold(row.Crawler, first) || mayBecomeFinding(row) && b.selection.isNamed() {
+		isListed := row.Verdict == analyze.Disallowed.String() && !b.selection.isNamed()
+		if strings.EqualFold(row.Crawler, first) || maySeemDisallowed(row) && !isListed {
 			continue
 		}
-		if mayBecomeFinding(row) && row.Verdict != analyze.Disallowed.String() { // A disallowed one is listed anyway.
-			continue
-		}
-		if err := b.wantCapture(row, 0); err != nil || first != "" {
+		if err := b.needCapture(row, 0); err != nil || first != "" {
 			return err
 		}
 		first = row.Crawler
@@ -122,8 +120,8 @@ func (b *builder) wantCrawlers() error {
 	return nil
 }
 
-// mayBecomeFinding reports whether a capture is disallowed, or might seem so without the records round it.
-func mayBecomeFinding(row *report.URL) bool {
+// maySeemDisallowed reports whether a capture is disallowed, or might seem so without the records round it.
+func maySeemDisallowed(row *report.URL) bool {
 	switch u, _ := weburl.Parse(row.URL); analyze.Reason(row.Reason) {
 	case analyze.ReasonExempt:
 		return !u.IsRobots()
@@ -133,7 +131,7 @@ func mayBecomeFinding(row *report.URL) bool {
 	return row.Verdict == analyze.Disallowed.String()
 }
 
-func (b *builder) wantFetches(origin weburl.Origin) error {
+func (b *builder) needFetches(origin weburl.Origin) error {
 	h, err := b.histories.Read(origin)
 	if err != nil {
 		return err
@@ -148,9 +146,9 @@ func (b *builder) wantFetches(origin weburl.Origin) error {
 		}
 		switch {
 		case inArchive:
-			err = b.wantChain(row)
+			err = b.needChain(row)
 		case row.FetchKind == string(analyze.FetchLogged), row.Fault != "":
-			b.summary.FetchesLeftOut++
+			b.info.FetchesLeftOut++
 		case !row.FetchTime.IsZero() || slices.Contains(h.Rows, row): // Only one undated file counts.
 			err = b.addSupplied(h, row)
 		}
@@ -161,19 +159,19 @@ func (b *builder) wantFetches(origin weburl.Origin) error {
 	return h.Bodies.Err()
 }
 
-func (b *builder) wantChain(row *report.Fetch) error {
+func (b *builder) needChain(row *report.Fetch) error {
 	isLost := row.Fault == string(analyze.FaultLostRecord)
 	for i, hop := range row.RedirectChain {
-		w := want{
+		n := neededRecord{
 			URL: hop.URL, Time: hop.FetchTime, OmitRequest: i == 0 && row.ClientKind == "",
 			MayBeMissing: isLost || hop.Status == 0 && !hop.Offset.Valid,
 		}
-		if err := b.wants.add(hop.File, orderOf(hop.Offset), w); err != nil {
+		if err := b.needs.add(hop.File, orderOf(hop.Offset), n); err != nil {
 			return err
 		}
 		if hop.Status == 0 && !isLost { // The row does not say whether such a hop is a request.
-			w.IsRequest, w.IsOutage = true, row.Fault == string(analyze.FaultNoResponse)
-			if err := b.wants.add(hop.File, orderOf(hop.Offset), w); err != nil {
+			n.IsRequest, n.IsOutage = true, row.Fault == string(analyze.FaultNoResponse)
+			if err := b.needs.add(hop.File, orderOf(hop.Offset), n); err != nil {
 				return err
 			}
 		}
@@ -182,15 +180,16 @@ func (b *builder) wantChain(row *report.Fetch) error {
 		return nil
 	}
 	// This is the last hop again, or the original of a revisit.
-	answer := want{Digest: row.PayloadDigest, MayBeMissing: isLost || !row.Offset.Valid}
-	return b.wants.add(row.File, orderOf(row.Offset), answer)
+	answer := neededRecord{Digest: row.PayloadDigest, MayBeMissing: isLost || !row.Offset.Valid}
+	return b.needs.add(row.File, orderOf(row.Offset), answer)
 }
 
 // addSupplied carries a robots.txt that has no record, as the audit's tables hold it.
 func (b *builder) addSupplied(h *history.History, row *report.Fetch) error {
 	file := suppliedFile{
 		Origin: row.Origin, Kind: string(cmp.Or(row.ForJudging().Kind, analyze.FetchSnapshot)),
-		Time: row.FetchTime.UTC(), Status: row.FetchStatus, Source: row.File,
+		Time: row.FetchTime.UTC(), TimePrecisionMicros: row.TimePrecisionMicros.Value,
+		Status: row.FetchStatus, Source: row.File,
 	}
 	if row.BodySHA256 != "" {
 		file.Path = "supplied/" + row.BodySHA256 + ".txt"
