@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -17,67 +16,10 @@ const MaxTrendLines = 6
 // A Trend is all that a trend's summary, figure and report are made from.
 type Trend struct {
 	Manifest *report.Manifest
-	Agents   []string // the agents, and then the sets
-	Periods  []string
-	// Segments starts with that of all sites, and has at most MaxTrendLines of the AllSegments.
-	Segments    []TrendSegment
-	AllSegments int
+	*tally.Series
 	Tally       *tally.Trend
 	Problems    *tally.Audit
 	ListWarning string // is about the weights of --sites
-}
-
-// A TrendSegment is some of a trend's sites.
-type TrendSegment struct {
-	Name    string
-	Sites   int64
-	Periods []TrendTotals // in step with the Trend's
-}
-
-// TrendTotals are those of one segment at the end of one period.
-type TrendTotals struct {
-	Known int64
-	// Unusable counts the sites that have given only HTML, refusals or errors.
-	Unusable    int64
-	KnownWeight float64
-	Agents      []TrendBlocking // in step with the Trend's
-}
-
-// TrendBlocking counts the sites that block one agent.
-type TrendBlocking struct {
-	All, AllByName, Some int64
-	AllWeight            float64
-}
-
-// knownRange returns the first and last period in which some site is known. It reports false if there is none.
-func (t *Trend) knownRange() (first, last int, found bool) {
-	for i, totals := range t.Segments[0].Periods {
-		if totals.Known == 0 {
-			continue
-		}
-		if !found {
-			first, found = i, true
-		}
-		last = i
-	}
-	return first, last, found
-}
-
-// rankedAgents returns the indexes of the sets and then of the agents, each with the most blocked first.
-func (t *Trend) rankedAgents() []int {
-	indexes := make([]int, len(t.Agents))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	blocking := make([]TrendBlocking, len(t.Agents))
-	if _, last, found := t.knownRange(); found {
-		blocking = t.Segments[0].Periods[last].Agents
-	}
-	mostBlockedFirst := func(a, b int) int { return cmp.Compare(blocking[b].All, blocking[a].All) }
-	agents, sets := indexes[:t.Tally.AgentCount], indexes[t.Tally.AgentCount:]
-	slices.SortStableFunc(agents, mostBlockedFirst)
-	slices.SortStableFunc(sets, mostBlockedFirst)
-	return slices.Concat(sets, agents)
 }
 
 // WriteSVG writes trend.svg, which needs no other file.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 )
 
 // A trendFigure is what the template draws: shares over time in an upper panel, and their denominator in a lower one.
@@ -84,7 +85,7 @@ type series struct {
 	parts, whole []float64
 }
 
-func (t *Trend) seriesOf(name string, segment *TrendSegment, agent int, by measure) series {
+func (t *Trend) seriesOf(name string, segment *tally.TrendSegment, agent int, by measure) series {
 	s := series{name: name}
 	for _, totals := range segment.Periods {
 		part, whole := float64(totals.Agents[agent].All), float64(totals.Known)
@@ -99,7 +100,7 @@ func (t *Trend) seriesOf(name string, segment *TrendSegment, agent int, by measu
 // agentFigure draws a line for each agent or, if they are many, for the sets and the most blocked.
 func (t *Trend) agentFigure(by measure) *trendFigure {
 	var all []series
-	for _, agent := range first(t.rankedAgents(), MaxTrendLines) {
+	for _, agent := range first(t.RankedAgents(t.Tally.AgentCount), MaxTrendLines) {
 		all = append(all, t.seriesOf(t.Agents[agent], &t.Segments[0], agent, by))
 	}
 	f := t.newFigure(all, by)
@@ -120,7 +121,7 @@ func (t *Trend) agentFigure(by measure) *trendFigure {
 
 // segmentFigure draws a line for each segment, for the first set or else the most blocked agent.
 func (t *Trend) segmentFigure() *trendFigure {
-	agent := t.rankedAgents()[0]
+	agent := t.RankedAgents(t.Tally.AgentCount)[0]
 	var all []series
 	for i := range t.Segments {
 		all = append(all, t.seriesOf(t.Segments[i].Name, &t.Segments[i], agent, bySites))
@@ -144,7 +145,7 @@ func (t *Trend) newFigure(all []series, by measure) *trendFigure {
 	} else {
 		f.Subtitle += ", at the end of each " + t.Manifest.Options.Every
 	}
-	_, last, found := t.knownRange()
+	_, last, found := t.KnownRange()
 	if !found {
 		f.EmptyText = "No site's robots.txt is known in any period."
 		return f
@@ -264,7 +265,7 @@ func spreadLabels(lines []trendLine) {
 }
 
 // addDenominator draws the lower panel, with labels for the last period in which some site is known.
-func (f *trendFigure) addDenominator(all *TrendSegment, last int) {
+func (f *trendFigure) addDenominator(all *tally.TrendSegment, last int) {
 	height := func(sites int64) float64 {
 		return tenths(knownBottom - fraction(sites, all.Sites)*(knownBottom-knownTop))
 	}

@@ -70,12 +70,12 @@ func (t *Trend) Summary() *TrendSummary {
 	for _, in := range m.Inputs {
 		s.RobotsRowsSkipped += in.SkippedRows
 	}
-	first, last, found := t.knownRange()
+	first, last, found := t.KnownRange()
 	if !found {
 		return s
 	}
 	s.First, s.Last = t.periodAt(first), t.periodAt(last)
-	for _, agent := range t.rankedAgents() {
+	for _, agent := range t.RankedAgents(t.Tally.AgentCount) {
 		now := all.Periods[last].Agents[agent]
 		s.Agents = append(s.Agents, TrendAgent{
 			Agent: t.Agents[agent], SitesBlockingAll: now.All, SitesBlockingAllByName: now.AllByName,
@@ -100,7 +100,7 @@ func (t *Trend) warnings() []string {
 	if t.ListWarning != "" {
 		warnings = append(warnings, t.ListWarning)
 	}
-	_, _, isAnyKnown := t.knownRange()
+	_, _, isAnyKnown := t.KnownRange()
 	switch {
 	case t.Tally.Fetches == 0:
 		return append(warnings, "the sources hold no robots.txt of any site that is counted")

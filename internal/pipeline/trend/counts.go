@@ -6,6 +6,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 )
 
 // counts are the totals of some sites, or the difference between two periods' totals.
@@ -18,8 +19,8 @@ type counts struct {
 }
 
 type blockingCounts struct {
-	all, allByName, some int64
-	allWeight            weight
+	tally.Blocking
+	allWeight weight
 }
 
 func newCounts(columns int) *counts { return &counts{columns: make([]blockingCounts, columns)} }
@@ -33,16 +34,9 @@ func (c *counts) addState(s state, n int64, w weight) {
 	c.knownWeight.add(w)
 	for i := range c.columns {
 		column, treated := &c.columns[i], s.of(i)
-		switch treated.policy() {
-		case robots.PolicyNone:
-		case robots.PolicySome:
-			column.some += n
-		case robots.PolicyAll:
-			column.all += n
+		column.Add(treated.policy(), treated.named(), n)
+		if treated.policy() == robots.PolicyAll {
 			column.allWeight.add(w)
-			if treated.named() {
-				column.allByName += n
-			}
 		}
 	}
 }
@@ -50,7 +44,7 @@ func (c *counts) addState(s state, n int64, w weight) {
 func (c *counts) append(e record.Encoder) record.Encoder {
 	e = c.knownWeight.append(c.weight.append(e.Int(c.sites).Int(c.known).Int(c.unusable)))
 	for _, column := range c.columns {
-		e = column.allWeight.append(e.Int(column.all).Int(column.allByName).Int(column.some))
+		e = column.allWeight.append(e.Int(column.All).Int(column.AllByName).Int(column.Some))
 	}
 	return e
 }
@@ -64,9 +58,7 @@ func (c *counts) addEncoded(d record.Decoder) {
 	c.knownWeight.add(decodeWeight(&d))
 	for i := range c.columns {
 		column := &c.columns[i]
-		column.all += d.Int()
-		column.allByName += d.Int()
-		column.some += d.Int()
+		column.Merge(tally.Blocking{All: d.Int(), AllByName: d.Int(), Some: d.Int()})
 		column.allWeight.add(decodeWeight(&d))
 	}
 }

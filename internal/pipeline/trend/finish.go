@@ -36,7 +36,7 @@ type finisher struct {
 func Summarize(ctx context.Context, job *work.Job, resolved *resolve.Result, m *report.Manifest) (any, error) {
 	s := settingsOf(job.Plan)
 	f := &finisher{s, job, m, &render.Trend{
-		Manifest: m, Agents: s.columns.names, Problems: tally.NewAudit(m.Agents, m.Options),
+		Manifest: m, Series: &tally.Series{Agents: s.columns.names}, Problems: tally.NewAudit(m.Agents, m.Options),
 		Tally: tally.NewTrend(len(s.columns.agents), len(s.columns.members)),
 	}}
 	var differences []spill.SortedFile

@@ -8,6 +8,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/render"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -70,8 +71,8 @@ func (t *runningTotals) writeRows(periodName string, write func(*report.TrendPoi
 			blocking := &c.columns[column]
 			row = report.TrendPoint{
 				Period: periodName, Agent: agent, Segment: segment, Sites: c.sites, SitesKnown: c.known,
-				SitesBlockingAll: blocking.all, SitesBlockingAllByName: blocking.allByName,
-				SitesBlockingSome: blocking.some,
+				SitesBlockingAll: blocking.All, SitesBlockingAllByName: blocking.AllByName,
+				SitesBlockingSome: blocking.Some,
 			}
 			if t.isWeighted {
 				row.Weight, row.WeightKnown = report.Some(c.weight.float()), report.Some(c.knownWeight.float())
@@ -86,27 +87,25 @@ func (t *runningTotals) writeRows(periodName string, write func(*report.TrendPoi
 }
 
 // chartedSegments returns allSites and the segments that the report draws: the first ranks, or else the largest.
-func (t *runningTotals) chartedSegments() (charted []render.TrendSegment) {
+func (t *runningTotals) chartedSegments() (charted []tally.TrendSegment) {
 	names := slices.Clone(t.segments)
 	if t.by.ranks == nil {
 		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(t.of(b).sites, t.of(a).sites) })
 	}
 	for _, name := range names[:min(len(names), render.MaxTrendLines)] {
-		charted = append(charted, render.TrendSegment{Name: name, Sites: t.of(name).sites})
+		charted = append(charted, tally.TrendSegment{Name: name, Sites: t.of(name).sites})
 	}
 	return charted
 }
 
 // chart adds the current totals to the segments, as their next period.
-func (t *runningTotals) chart(segments []render.TrendSegment) {
+func (t *runningTotals) chart(segments []tally.TrendSegment) {
 	for i := range segments {
 		c := t.of(segments[i].Name)
-		totals := render.TrendTotals{Known: c.known, Unusable: c.unusable, KnownWeight: c.knownWeight.float()}
+		totals := tally.TrendTotals{Known: c.known, Unusable: c.unusable, KnownWeight: c.knownWeight.float()}
 		for _, blocking := range c.columns {
-			totals.Agents = append(totals.Agents, render.TrendBlocking{
-				All: blocking.all, AllByName: blocking.allByName, Some: blocking.some,
-				AllWeight: blocking.allWeight.float(),
-			})
+			totals.Agents = append(totals.Agents,
+				tally.TrendBlocking{Blocking: blocking.Blocking, AllWeight: blocking.allWeight.float()})
 		}
 		segments[i].Periods = append(segments[i].Periods, totals)
 	}
