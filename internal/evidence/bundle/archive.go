@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 )
 
@@ -99,7 +100,7 @@ func (w *archiveWriter) writeMember(row *recordRow, isARC bool, copyTo func(io.W
 }
 
 func (w *archiveWriter) writeOmission() error {
-	return w.writeNote("metadata", originOf(w.lastTarget).String()+"/", omissionNote)
+	return w.writeNote("metadata", history.OriginOf(w.lastTarget).String()+"/", omissionNote)
 }
 
 // writeNote writes a record of robotsaudit's own. Its date is fixed, so that the bundle's bytes are.

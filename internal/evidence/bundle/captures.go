@@ -1,12 +1,6 @@
 package bundle
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
-	"github.com/robotsaudit/robotsaudit/report"
-)
+import "cmp"
 
 // The values of the note column, which says why a capture has no record in the bundle.
 const (
@@ -26,19 +20,17 @@ func (b *builder) writeCaptures() (err error) {
 		return err
 	}
 	defer closeInto(&err, list)
-	origins := historyCache{set: b.histories}
-	defer origins.close()
 	var number int
 	for row, err := range b.selection.rows() {
 		if err = cmp.Or(err, b.ctx.Err()); err != nil {
 			return err
 		}
-		h, err := origins.get(rulesOrigin(row))
+		h, err := b.histories.Of(rulesOrigin(row))
 		if err != nil {
 			return err
 		}
 		listed := listedCaptureOf(row)
-		if fetch := h.byID[row.RobotsID]; fetch != nil {
+		if fetch := h.ByID[row.RobotsID]; fetch != nil {
 			listed.RobotsSHA256 = fetch.BodySHA256
 		}
 		switch number++; {
@@ -55,48 +47,4 @@ func (b *builder) writeCaptures() (err error) {
 		}
 	}
 	return nil
-}
-
-// maxCachedHistories is how many origins a site has. With --match, one origin's captures may cite each in turn.
-const maxCachedHistories = 4
-
-// A historyCache holds the histories of the last few origins.
-type historyCache struct {
-	set    *history.Set
-	recent []*originHistory // in the order that they were read
-}
-
-type originHistory struct {
-	*history.History
-	origin string
-	byID   map[string]*report.Fetch
-}
-
-// get returns an origin's history. It is valid until the next call.
-func (c *historyCache) get(origin string) (*originHistory, error) {
-	for _, h := range c.recent {
-		if h.origin == origin {
-			return h, nil
-		}
-	}
-	if len(c.recent) == maxCachedHistories {
-		c.recent[0].Bodies.Close()
-		c.recent = slices.Delete(c.recent, 0, 1)
-	}
-	read, err := c.set.Read(originOf(origin))
-	if err != nil {
-		return nil, err
-	}
-	h := &originHistory{read, origin, map[string]*report.Fetch{}}
-	for _, row := range h.All {
-		h.byID[row.RobotsID] = row
-	}
-	c.recent = append(c.recent, h)
-	return h, nil
-}
-
-func (c *historyCache) close() {
-	for _, h := range c.recent {
-		h.Bodies.Close()
-	}
 }

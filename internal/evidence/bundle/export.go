@@ -11,7 +11,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
@@ -32,7 +31,6 @@ type Request struct {
 type exporter struct {
 	ctx           context.Context
 	tables        history.Tables
-	judging       analyze.Options
 	selection     *selection
 	histories     *history.Set
 	archives      *confirm.Archives
@@ -74,7 +72,8 @@ func Export(ctx context.Context, client *store.Client, request Request) (_ *Veri
 		ctx: ctx, tables: history.Tables{Folder: audit}, archiveByName: map[string]bool{}, leftOut: map[int]bool{},
 		archives: confirm.NewArchives(client, audit.Manifest.Inputs, request.Out, request.Archives),
 	}
-	if e.judging, err = e.tables.Judging(); err != nil {
+	judging, err := e.tables.Judging()
+	if err != nil {
 		return nil, err
 	}
 	if e.selection, err = newSelection(e.tables, request.Sites, request.URLs); err != nil {
@@ -89,10 +88,11 @@ func Export(ctx context.Context, client *store.Client, request Request) (_ *Veri
 		return nil, err
 	}
 	defer os.RemoveAll(e.tempDir) //nolint:errcheck // The bundle does not depend on it.
-	if e.histories, err = e.readHistories(); err != nil {
+	e.histories = history.NewSet(e.tables, judging, e.tempDir)
+	defer e.histories.Close()
+	if err := e.readHistories(); err != nil {
 		return nil, err
 	}
-	defer e.histories.Close()
 	v, err := e.buildVerified()
 	if err != nil {
 		return nil, err
@@ -104,15 +104,15 @@ func Export(ctx context.Context, client *store.Client, request Request) (_ *Veri
 }
 
 // readHistories reads ahead for the origins of the selected captures, and any others whose rules judged them.
-func (e *exporter) readHistories() (*history.Set, error) {
+func (e *exporter) readHistories() error {
 	origins := map[string]bool{}
 	for row, err := range e.selection.rows() {
 		if err = cmp.Or(err, e.ctx.Err()); err != nil {
-			return nil, err
+			return err
 		}
 		origins[row.Origin], origins[rulesOrigin(row)] = true, true
 	}
-	return history.ReadSet(e.tables, origins, e.judging, e.tempDir)
+	return e.histories.ReadAhead(origins)
 }
 
 // buildVerified builds the bundle until it passes verification.

@@ -87,7 +87,7 @@ func listedCaptureOf(row *report.URL) listedCapture {
 // row undoes listedCaptureOf. A value that cannot be read is left out, and so shows as a difference.
 func (c *listedCapture) row() *report.URL {
 	row := &report.URL{
-		URL: c.URL, Origin: history.NameOf(originOf(c.URL)), Agent: c.Agent, RecordType: string(ingest.Listed),
+		URL: c.URL, Origin: history.NameOf(history.OriginOf(c.URL)), Agent: c.Agent, RecordType: string(ingest.Listed),
 		Request:   report.Request{UserAgent: c.UserAgent, Crawler: c.Crawler, ClientKind: c.ClientKind},
 		InputKind: c.InputKind, CrawlerDialect: c.CrawlerDialect, CrawlerVerdict: c.CrawlerVerdict,
 	}

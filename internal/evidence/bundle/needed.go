@@ -80,7 +80,7 @@ func (b *builder) needOrigins(row *report.URL) error {
 			continue
 		}
 		b.neededOrigins[origin] = true
-		if err := b.needFetches(originOf(origin)); err != nil {
+		if err := b.needFetches(origin); err != nil {
 			return err
 		}
 	}
@@ -131,12 +131,11 @@ func maySeemDisallowed(row *report.URL) bool {
 	return row.Verdict == analyze.Disallowed.String()
 }
 
-func (b *builder) needFetches(origin weburl.Origin) error {
-	h, err := b.histories.Read(origin)
+func (b *builder) needFetches(origin string) error {
+	h, err := b.histories.Of(origin)
 	if err != nil {
 		return err
 	}
-	defer h.Bodies.Close()
 	for _, row := range h.All {
 		inArchive := len(row.RedirectChain) > 0 && row.FetchKind == ""
 		if inArchive {

@@ -55,21 +55,15 @@ type shownCapture struct {
 	listedCapture
 	When, Client string
 	Fetch        string // describes the fetch that decided
-	Lines        []shownLine
+	Lines        []history.Line
 
 	site *shownSite
 }
 
 type shownFile struct {
 	SHA256  string
-	Lines   []shownLine
+	Lines   []history.Line
 	Omitted int
-}
-
-type shownLine struct {
-	Number   int
-	Text     string
-	Deciding bool
 }
 
 // add adds the list's next capture, if there is room. Its evidence is added once it has been judged.
@@ -108,7 +102,7 @@ func (p *reportPage) addEvidence(line int, row *report.URL, fetch *report.Fetch,
 	if fetch.BodySHA256 != "" {
 		version := h.Bodies.Named(fetch.BodySHA256)
 		text := history.SplitLines(version.Body())
-		c.Lines = excerpt(text, version.Agent(row.Agent).Lines(), row.RuleLine)
+		c.Lines = history.Excerpt(text, version.Agent(row.Agent).Lines(), row.RuleLine, 1, contextLines)
 		p.addFile(c.site, fetch.BodySHA256, text, row.RuleLine)
 	}
 }
@@ -148,17 +142,6 @@ func describeFetch(row *report.URL, fetch *report.Fetch) string {
 	return text + "."
 }
 
-// excerpt returns the first line of the agent's group, and those of it round the deciding one.
-func excerpt(text []string, group []int, deciding int) (lines []shownLine) {
-	centre := slices.Index(group, deciding)
-	for i, number := range group {
-		if centre >= 0 && number <= len(text) && (i == 0 || max(i-centre, centre-i) <= contextLines) {
-			lines = append(lines, shownLine{number, history.Clip(text[number-1]), number == deciding})
-		}
-	}
-	return lines
-}
-
 // addFile shows a version of robots.txt once for its site, and marks the deciding line in it.
 func (p *reportPage) addFile(site *shownSite, sha256 string, text []string, deciding int) {
 	i := slices.IndexFunc(site.Files, func(f *shownFile) bool { return f.SHA256 == sha256 })
@@ -169,7 +152,7 @@ func (p *reportPage) addFile(site *shownSite, sha256 string, text []string, deci
 		count := min(len(text), maxFileLines, maxShownLines-p.lines)
 		file := &shownFile{SHA256: sha256, Omitted: len(text) - count}
 		for n, line := range text[:count] {
-			file.Lines = append(file.Lines, shownLine{Number: n + 1, Text: history.Clip(line)})
+			file.Lines = append(file.Lines, history.Line{Line: n + 1, Text: history.Clip(line)})
 		}
 		p.lines += count
 		i, site.Files = len(site.Files), append(site.Files, file)

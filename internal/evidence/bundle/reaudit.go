@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
@@ -102,7 +103,7 @@ func (v *verifier) reaudit(archives []string) (*report.Folder, analyze.Options, 
 func (v *verifier) suppliedCopies() (copies []plan.Copy, _ error) {
 	for _, file := range v.info.Supplied {
 		c := plan.Copy{
-			Name: cmp.Or(file.Path, packageFile), Origin: originOf(file.Origin), Kind: analyze.FetchSnapshot,
+			Name: cmp.Or(file.Path, packageFile), Origin: history.OriginOf(file.Origin), Kind: analyze.FetchSnapshot,
 			Time: file.Time, TimePrecision: time.Duration(file.TimePrecisionMicros) * time.Microsecond,
 			Status: file.Status,
 		}

@@ -29,7 +29,7 @@ type comparedCapture struct {
 }
 
 func captureKey(url, recordSHA256 string) string {
-	return string(originOf(url).AppendKey(nil)) + "\x00" + recordSHA256
+	return string(history.OriginOf(url).AppendKey(nil)) + "\x00" + recordSHA256
 }
 
 func (c *comparedCapture) String() string {
@@ -42,17 +42,16 @@ const maxIdentical = 1000
 // A judge compares the listed captures with a fresh audit of the bundle.
 type judge struct {
 	*verifier
-	origins historyCache
-	page    *reportPage
+	histories *history.Set
+	page      *reportPage
 	// rows are the audit's captures with the current key that no listed one has matched yet.
 	rows []*comparedCapture
 }
 
 // rejudge adds the listed captures to those of the fresh audit, compares the two, and writes the report.
 func (v *verifier) rejudge(captures sorter[comparedCapture], histories *history.Set) (err error) {
-	j := &judge{verifier: v, origins: historyCache{set: histories}}
+	j := &judge{verifier: v, histories: histories}
 	j.page = &reportPage{Info: &v.info, Summary: &v.Verification, byLine: map[int]*shownCapture{}}
-	defer j.origins.close()
 	if err := j.addListed(captures); err != nil {
 		return err
 	}
@@ -139,7 +138,7 @@ func (j *judge) take(c *comparedCapture) error {
 		}
 		return nil
 	}
-	h, err := j.origins.get(history.NameOf(originOf(c.Listed.RobotsOrigin)))
+	h, err := j.histories.Of(history.NameOf(history.OriginOf(c.Listed.RobotsOrigin)))
 	switch {
 	case err != nil:
 		return err
@@ -169,7 +168,7 @@ func (j *judge) checkUnlisted() {
 }
 
 // judgeRecorded compares a listed capture with the row that fits it, or else with the first.
-func (j *judge) judgeRecorded(h *originHistory, c *comparedCapture) {
+func (j *judge) judgeRecorded(h *history.History, c *comparedCapture) {
 	j.Judged++
 	best := slices.IndexFunc(j.rows, func(fresh *comparedCapture) bool { return j.compare(h, c, fresh) == "" })
 	if best < 0 {
@@ -183,13 +182,13 @@ func (j *judge) judgeRecorded(h *originHistory, c *comparedCapture) {
 }
 
 // judgeUnrecorded judges a disallowed capture by what the list says of it. Other verdicts accuse nobody.
-func (j *judge) judgeUnrecorded(h *originHistory, c *comparedCapture) {
+func (j *judge) judgeUnrecorded(h *history.History, c *comparedCapture) {
 	listed := c.Listed
 	if !listed.isDisallowed() {
 		return
 	}
 	row := listed.row()
-	if slices.Contains(plan.SiblingsOf(originOf(row.Origin), j.info.Options.Match), originOf(listed.RobotsOrigin)) {
+	if slices.Contains(plan.SiblingsOf(history.OriginOf(row.Origin), j.info.Options.Match), history.OriginOf(listed.RobotsOrigin)) {
 		row.RobotsOrigin = listed.RobotsOrigin
 	}
 	switch difference := j.compare(h, c, &comparedCapture{Row: row}); {
@@ -212,7 +211,7 @@ func (j *judge) fail(c *comparedCapture, difference string) {
 
 // compare judges a row, and says how a listed capture differs from the result.
 // If it does not, it returns "", and the report shows the row's evidence.
-func (j *judge) compare(h *originHistory, c, fresh *comparedCapture) string {
+func (j *judge) compare(h *history.History, c, fresh *comparedCapture) string {
 	listed, row := c.Listed, *fresh.Row
 	// The agent of an unknown client depends on all of the audit's inputs, which the bundle may not show.
 	if row.ClientKind == "" && j.info.Agent == "" {
@@ -241,20 +240,20 @@ func (j *judge) compare(h *originHistory, c, fresh *comparedCapture) string {
 		}
 	}
 	if differences == nil {
-		j.page.addEvidence(c.Line, &row, fetch, h.History)
+		j.page.addEvidence(c.Line, &row, fetch, h)
 	}
 	return strings.Join(differences, "; ")
 }
 
 // judgeRow fills in the row's verdict and finding, and returns the fetch that they cite, or nil.
-func (j *judge) judgeRow(h *originHistory, row *report.URL) (fetch *report.Fetch) {
+func (j *judge) judgeRow(h *history.History, row *report.URL) (fetch *report.Fetch) {
 	capture := row.ForJudging()
 	judgement := h.JudgeCapture(&capture, row.Agent)
 	row.Verdict, row.Reason = judgement.Verdict.String(), string(judgement.Reason)
 	row.Rule, row.RuleLine = plaintext.ValidUTF8(judgement.Rule), judgement.Line
 	row.RobotsAgeSeconds = report.Optional[int64]{}
 	if judgement.Fetch != nil {
-		fetch = h.byID[judgement.Fetch.ID]
+		fetch = h.ByID[judgement.Fetch.ID]
 		if !fetch.FetchTime.IsZero() && !row.FetchTime.IsZero() {
 			row.RobotsAgeSeconds = report.Some(row.FetchTime.Unix() - fetch.FetchTime.Unix())
 		}

@@ -107,17 +107,12 @@ func (s *selection) rowsOfOrigins(where ...report.Equal) iter.Seq2[*report.URL, 
 
 func (s *selection) includes(row *report.URL) (included bool) {
 	u, _ := weburl.Parse(row.URL)
-	for _, part := range s.named[originOf(row.Origin)] {
+	for _, part := range s.named[history.OriginOf(row.Origin)] {
 		if part.pathKey == "" || part.pathKey == pathKeyOf(u) {
 			part.isFound, included = true, true
 		}
 	}
 	return included
-}
-
-func originOf(url string) weburl.Origin {
-	u, _ := weburl.Parse(url)
-	return u.Origin
 }
 
 // checkAllFound fails if a site or URL matched none of the rows that have been read.

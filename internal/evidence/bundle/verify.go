@@ -108,11 +108,11 @@ func (v *verifier) checkFolder() error {
 	if err != nil {
 		return err
 	}
-	histories, err := history.ReadSet(history.Tables{Folder: audit}, origins, options, v.tempDir)
-	if err != nil {
+	histories := history.NewSet(history.Tables{Folder: audit}, options, v.tempDir)
+	defer histories.Close()
+	if err := histories.ReadAhead(origins); err != nil {
 		return err
 	}
-	defer histories.Close()
 	return v.rejudge(captures, histories)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -102,33 +103,21 @@ func (f evidenceFinder) evidence(fetch *analyze.Fetch) *Evidence {
 	e := &Evidence{
 		Fetch: f.fetch(index), BodyBytes: orNull(row.BodyBytes), PayloadDigest: Text(row.PayloadDigest),
 		Place: placeOf(row.Place), Warnings: append([]string{}, row.Warnings...), RedirectChain: []Hop{},
-		Group: []Line{},
+		Group: []history.Line{},
 	}
 	for _, hop := range row.RedirectChain {
 		link := Hop{hop.URL, Number(hop.Status), Time{hop.FetchTime}, Text(hop.File), orNull(hop.Offset)}
 		e.RedirectChain = append(e.RedirectChain, link)
 	}
-	if v := f.Version(index); v != nil && row.Outcome == string(analyze.OutcomeRules) {
+	if v := bodies.VersionOf(fetch.Rules); v != nil && row.Outcome == string(analyze.OutcomeRules) {
 		numbers := v.Agent(f.agent).Lines()
 		e.AgentNamed = f.agent != "*" && v.Names(f.agent)
 		e.GroupLineCount = len(numbers)
-		e.Group = excerpt(history.SplitLines(v.Body()), numbers, int(e.RuleLine))
+		first := groupMargin
+		if len(numbers) <= maxGroupLines {
+			first = len(numbers)
+		}
+		e.Group = history.Excerpt(history.SplitLines(v.Body()), numbers, int(e.RuleLine), first, groupMargin)
 	}
 	return e
-}
-
-// excerpt returns the lines with those numbers, or some of them if they are many.
-func excerpt(text []string, numbers []int, deciding int) []Line {
-	lines, skipped := []Line{}, 0
-	centre := max(slices.Index(numbers, deciding), groupMargin)
-	for i, number := range numbers {
-		shown := len(numbers) <= maxGroupLines || i < groupMargin || max(i-centre, centre-i) <= groupMargin
-		if !shown || number > len(text) {
-			skipped++
-			continue
-		}
-		lines = append(lines, Line{number, history.Clip(text[number-1]), number == deciding, skipped})
-		skipped = 0
-	}
-	return lines
 }

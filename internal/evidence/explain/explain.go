@@ -38,11 +38,12 @@ type explainer struct {
 	agents  []string // the explained one first
 	// usesOwnAgents says that no agent was given, so each capture is explained for the agent of its row.
 	usesOwnAgents bool
-	histories     histories
-	history       *history.History // the one that the current capture cites
+	histories     *history.Set
+	own, history  *history.History // that of the URL's origin, and the one that the current capture cites
+	siblings      []analyze.SiblingOrigin
 	tdmFiles      *bodies.TDMFiles // read when first needed
 	archives      *confirm.Archives
-	checked       map[int][]Record // by fetch
+	checked       map[*report.Fetch][]Record
 }
 
 // Explain answers the request. It fails only if the audit cannot be read: whatever is
@@ -55,7 +56,7 @@ func Explain(ctx context.Context, client *store.Client, request Request) (*Expla
 	x := &explainer{
 		tables:   &tables{ctx, history.Tables{Folder: audit}},
 		archives: confirm.NewArchives(client, audit.Manifest.Inputs, request.Out, request.Archives),
-		checked:  map[int][]Record{},
+		checked:  map[*report.Fetch][]Record{},
 	}
 	if err := x.setOptions(request); err != nil {
 		return nil, err
@@ -65,11 +66,11 @@ func Explain(ctx context.Context, client *store.Client, request Request) (*Expla
 		return nil, err
 	}
 	x.origin, x.path = found.parsed.Origin, found.parsed.Path
-	defer x.histories.close()
-	if err := x.histories.read(x.tables.Tables, x.origin, x.Match, x.options); err != nil {
+	x.histories = history.NewSet(x.tables.Tables, x.options, "")
+	defer x.histories.Close()
+	if err := x.readHistories(); err != nil {
 		return nil, err
 	}
-	x.history = x.histories.own
 	if x.origin.Host != "" && isBareSite(request.URL) {
 		if x.Site, err = x.describeSite(); err != nil {
 			return nil, err
@@ -77,12 +78,30 @@ func Explain(ctx context.Context, client *store.Client, request Request) (*Expla
 	}
 	for _, row := range x.describe(found) {
 		capture, err := x.capture(row)
-		if err = cmp.Or(err, x.histories.err(), ctx.Err()); err != nil {
+		if err = cmp.Or(err, x.histories.Err(), ctx.Err()); err != nil {
 			return nil, err
 		}
 		x.Captures = append(x.Captures, capture)
 	}
 	return x.Explanation, nil
+}
+
+// readHistories reads those of the URL's origin, and of the siblings that --match allows.
+func (x *explainer) readHistories() (err error) {
+	for _, origin := range plan.SiblingsOf(x.origin, x.Match) {
+		h, err := x.histories.Of(origin.String())
+		if err != nil {
+			return err
+		}
+		x.siblings = append(x.siblings, analyze.SiblingOrigin{Origin: h.Origin, Timeline: h.Timeline})
+	}
+	x.own, err = x.histories.Of(history.NameOf(x.origin))
+	return err
+}
+
+// judge returns a judgement, and the sibling whose rules gave it or nil.
+func (x *explainer) judge(c *analyze.Capture, agent string) (analyze.Judgement, *analyze.SiblingOrigin) {
+	return analyze.JudgeBySiblings(x.own.JudgeCapture(c, agent), x.siblings, c, agent)
 }
 
 func (x *explainer) setOptions(request Request) error {
@@ -120,11 +139,11 @@ func (x *explainer) describe(found *match) []*report.URL {
 	x.InAudit, x.CaptureCount = found.count > 0, found.count
 	x.Totals = append([]Total{}, found.totals...)
 	x.Notes = append([]string{}, found.notes...)
-	x.RobotsFetchCount = len(x.history.Rows)
+	x.RobotsFetchCount = len(x.own.Rows)
 	if !x.tables.Manifest.Complete {
 		x.Notes = append(x.Notes, "Some records of this audit were or may have been lost: see its problems table.")
 	}
-	if n := x.history.BadTimes; n > 0 {
+	if n := x.own.BadTimes; n > 0 {
 		note := fmt.Sprintf("Fetches of robots.txt whose time cannot be read judge nothing. The site has %d.", n)
 		x.Notes = append(x.Notes, note)
 	}
@@ -149,8 +168,11 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 	if x.usesOwnAgents && x.InAudit {
 		agent = row.Agent
 	}
-	j, sibling := x.histories.judge(judged, agent)
-	cited := x.cite(sibling)
+	j, sibling := x.judge(judged, agent)
+	if x.history = x.own; sibling != nil {
+		x.history, _ = x.histories.Of(sibling.Origin) // It has been read.
+		x.RobotsFetchCount = max(x.RobotsFetchCount, len(x.history.Rows))
+	}
 	c := Capture{
 		URL: row.URL, FetchTime: Time{row.FetchTime}, FetchStatus: Number(row.FetchStatus),
 		RecordType: Text(row.RecordType), Place: placeOf(row.Place),
@@ -158,13 +180,13 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 		Fetches: []Fetch{}, OtherAgents: []AgentAnswer{}, Statements: []Statement{},
 	}
 	if j.Fetch != nil {
-		c.RobotsOrigin = Text(cited)
+		c.RobotsOrigin = Text(x.history.Origin)
 	}
 	if j.Fetch != nil && !j.Fetch.Time.IsZero() && !row.FetchTime.IsZero() {
 		c.RobotsAgeSeconds = new(row.FetchTime.Unix() - j.Fetch.Time.Unix())
 	}
 	for _, agent := range x.agents[1:] {
-		other, _ := x.histories.judge(judged, agent)
+		other, _ := x.judge(judged, agent)
 		c.OtherAgents = append(c.OtherAgents, AgentAnswer{agent, answerOf(other)})
 	}
 	if j.Reason != analyze.ReasonBadURL && j.Reason != analyze.ReasonBadTime {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -123,8 +124,8 @@ type Evidence struct {
 	Place
 	AgentNamed bool `json:"agent_named"`
 	// Group holds some or all of the GroupLineCount lines that the agent obeys.
-	Group          []Line `json:"group"`
-	GroupLineCount int    `json:"group_line_count"`
+	Group          []history.Line `json:"group"`
+	GroupLineCount int            `json:"group_line_count"`
 }
 
 // A Hop is one capture of a redirect chain.
@@ -134,15 +135,6 @@ type Hop struct {
 	FetchTime Time   `json:"fetch_time"`
 	File      Text   `json:"warc_filename"`
 	Offset    *int64 `json:"warc_record_offset"`
-}
-
-// A Line is one line of a robots.txt.
-type Line struct {
-	Line     int    `json:"line"`
-	Text     string `json:"text"`
-	Deciding bool   `json:"deciding"`
-
-	skipped int // the group's lines left out just before it
 }
 
 // An AgentAnswer is the verdict for an agent other than the explained one.

@@ -24,10 +24,11 @@ func (x *explainer) confirm(c *Capture, row *report.URL) {
 		c.Records = append(c.Records, x.checkCapture(row))
 	}
 	for _, e := range c.evidence() {
-		if x.checked[e.index] == nil {
-			x.checked[e.index] = x.checkFetch(e.index)
+		fetch := x.history.Rows[e.index]
+		if x.checked[fetch] == nil {
+			x.checked[fetch] = x.checkFetch(fetch)
 		}
-		c.Records = append(c.Records, x.checked[e.index]...)
+		c.Records = append(c.Records, x.checked[fetch]...)
 	}
 	if !x.Hypothetical {
 		compareWithRow(c, row)
@@ -78,8 +79,7 @@ func (x *explainer) checkCapture(row *report.URL) Record {
 	return r
 }
 
-func (x *explainer) checkFetch(index int) (records []Record) {
-	row := x.history.Rows[index]
+func (x *explainer) checkFetch(row *report.Fetch) (records []Record) {
 	for _, cited := range history.Citations(row) {
 		records = append(records, x.check(cited.Role, cited.Claim))
 	}

@@ -60,7 +60,7 @@ func isBareSite(url string) bool {
 }
 
 func (x *explainer) describeSite() (*Site, error) {
-	site := &Site{Counts: []SiteCounts{}, Versions: versionsOf(x.history.Rows), Rules: []SiteRule{}}
+	site := &Site{Counts: []SiteCounts{}, Versions: versionsOf(x.own.Rows), Rules: []SiteRule{}}
 	for row, err := range history.RowsOf(x.tables.Tables, report.Sites, x.origin) {
 		if err != nil {
 			return nil, err

@@ -25,7 +25,7 @@ func (x *explainer) addStatements(c *Capture, judged *analyze.Capture, j *analyz
 			return err
 		}
 	}
-	inForce := x.histories.own.OptOut(judged, c.Agent, j, x.tdmFiles.Declarations, nil)
+	inForce := x.own.OptOut(judged, c.Agent, j, x.tdmFiles.Declarations, nil)
 	c.AITraining = Text(inForce.AITraining(c.Agent))
 
 	add := func(url string, list []analyze.Statement) {
@@ -101,7 +101,7 @@ func (x *explainer) readTDMFiles() (*bodies.TDMFiles, error) {
 	}
 	files := new(bodies.TDMFiles)
 	for _, at := range slices.SortedFunc(maps.Keys(byTime), time.Time.Compare) {
-		files.Add(x.histories.own.Bodies, at, signals.RestoreTDMRep(byTime[at]))
+		files.Add(x.own.Bodies, at, signals.RestoreTDMRep(byTime[at]))
 	}
 	return files, nil
 }

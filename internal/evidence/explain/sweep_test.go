@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/sharedtest"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -52,7 +53,7 @@ func faultOf(e *Explanation, c *Capture, row *report.URL) string {
 			disallowed = append(disallowed, a.Agent)
 		}
 	}
-	isDeciding := func(l Line) bool {
+	isDeciding := func(l history.Line) bool {
 		_, pattern, _ := strings.Cut(row.Rule, ": ")
 		return l.Deciding && l.Line == row.RuleLine && strings.Contains(l.Text, pattern)
 	}

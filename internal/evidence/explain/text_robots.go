@@ -122,7 +122,7 @@ func (p page) group(e *Evidence, agent string) {
 		}
 	}
 	for _, line := range e.Group {
-		gap(line.skipped)
+		gap(line.Skipped)
 		p.line("    %s %*d | %s", mark(line.Deciding), width, line.Line, line.Text)
 	}
 	gap(left)

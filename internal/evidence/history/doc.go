@@ -1,4 +1,3 @@
 // Package history reads a finished audit one origin at a time. The audit's tables come in, and out go
 // the origin's timeline, made again from its rows, and the claims that those rows make about records.
-// A Set does the same for many origins, in one pass.
 package history

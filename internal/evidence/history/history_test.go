@@ -14,7 +14,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
-	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -50,24 +49,24 @@ func TestBothWaysOfReadingJudgeAsTheAuditDid(t *testing.T) {
 	}
 	tables := audit(t, crawl...)
 	options := must(tables.Judging())
-	set := must(ReadSet(tables, origins, options, t.TempDir()))
+	seeker, set := NewSet(tables, options, t.TempDir()), NewSet(tables, options, t.TempDir())
+	defer seeker.Close()
 	defer set.Close()
+	must(0, set.ReadAhead(origins))
 	var disallowed int
 	for name := range origins {
-		u, _ := weburl.Parse(name)
-		sought, readAhead := must(Read(tables, u.Origin, options)), must(set.Read(u.Origin))
+		sought, readAhead := must(seeker.Of(name)), must(set.Of(name))
 		if len(sought.All)+len(readAhead.All) > 0 && !reflect.DeepEqual(sought.All[0].RedirectChain, readAhead.All[0].RedirectChain) {
 			t.Errorf("%s: the rows differ", name)
 		}
 		for _, h := range []*History{sought, readAhead} {
-			for row, err := range RowsOf(tables, report.URLs, u.Origin, report.Equal{Column: "verdict", Value: "disallowed"}) {
+			for row, err := range RowsOf(tables, report.URLs, OriginOf(name), report.Equal{Column: "verdict", Value: "disallowed"}) {
 				j := h.JudgeCapture(new(must(row, err).ForJudging()), row.Agent)
 				if disallowed++; j.Verdict != analyze.Disallowed || j.Rule != row.Rule || h.Rows[h.Indexes[j.Fetch]].RobotsID != row.RobotsID {
 					t.Errorf("%s: %+v", row.URL, j)
 				}
 			}
 			must(0, h.Bodies.Err())
-			h.Bodies.Close()
 		}
 	}
 	if disallowed != len(crawl) {
@@ -78,11 +77,10 @@ func TestBothWaysOfReadingJudgeAsTheAuditDid(t *testing.T) {
 func TestAMissingBodyIsDamage(t *testing.T) {
 	tables := audit(t, warctest.Response("http://a.example/robots.txt", at(0), 200, "User-agent: *\nDisallow: /\n"))
 	tables.Manifest.Files = slices.DeleteFunc(tables.Manifest.Files, func(f report.File) bool { return strings.HasPrefix(f.Name, "bodies/") })
-	u, _ := weburl.Parse("http://a.example")
-	h := must(Read(tables, u.Origin, must(tables.Judging())))
-	defer h.Bodies.Close()
-	h.JudgeCapture(&analyze.Capture{URL: "/x", Time: at(1)}, "*")
-	if err := h.Bodies.Err(); err == nil || !strings.Contains(err.Error(), "bodies table lacks") {
+	set := NewSet(tables, must(tables.Judging()), t.TempDir())
+	defer set.Close()
+	must(set.Of("http://a.example")).JudgeCapture(&analyze.Capture{URL: "/x", Time: at(1)}, "*")
+	if err := set.Err(); err == nil || !strings.Contains(err.Error(), "bodies table lacks") {
 		t.Error(err)
 	}
 }

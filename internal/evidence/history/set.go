@@ -1,135 +1,186 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
-	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// A Set gives the histories of many origins, in any order. Seeking one origin's rows costs nearly as much as
-// reading their whole part. So a Set reads each part once, and keeps the rows and bodies that will be
-// asked for, on disk beyond a limit. It must be closed.
+const (
+	// maxLookups is how many bodies or origins are sought one by one. Seeking one costs nearly as much as
+	// reading its whole part, so after that all that may be asked for are read in one pass.
+	maxLookups = 16
+	// bodyMemory is what the bodies of a history may take, and their parsed files as much again.
+	bodyMemory = 32 << 20
+	// maxRecent is how many origins a site has. With --match, one origin's captures may cite each in turn.
+	maxRecent = 4
+)
+
+// A Set gives the histories of some origins, in any order. It must be closed.
 type Set struct {
 	tables  Tables
 	options analyze.Options
+	recent  []*History // in the order that they were read
 
-	codec   *Codec[report.Fetch]
-	blobs   *spill.BlobStore
-	fetches map[string][]spill.Blob // the rows of each origin; nil if nothing was read ahead
-	bodies  map[string]spill.Blob   // by the body_sha256 that their rows give
+	blobs *spill.BlobStore
+	codec *Codec[report.Fetch]
+	// fetches has the rows of each origin. It is nil if they are sought one by one.
+	fetches map[string][]spill.Blob
+	// bodies has those that were read, by SHA-256, and cited those that the rows so far name.
+	bodies  map[string]spill.Blob
+	cited   map[string]bool
+	lookups int
 }
 
-// ReadSet reads ahead for the origins, which are values of the origin column. A few are left to be sought one by one.
-func ReadSet(t Tables, origins map[string]bool, options analyze.Options, tempDir string) (*Set, error) {
-	s := &Set{
+// NewSet returns a Set that reads each origin when it is asked for.
+func NewSet(t Tables, options analyze.Options, tempDir string) *Set {
+	return &Set{
 		tables: t, options: options, blobs: spill.NewBlobStore(spill.Limits{Bytes: bodyMemory, TempDir: tempDir}),
-		codec: NewCodec[report.Fetch](), bodies: map[string]spill.Blob{},
+		codec: NewCodec[report.Fetch](), bodies: map[string]spill.Blob{}, cited: map[string]bool{},
 	}
-	parts := t.Parts(report.Robots.Name())
-	if len(origins) <= maxLookups || len(parts) == 0 {
-		return s, nil
+}
+
+// Close frees the temporary files. No history of the set may be used afterwards.
+func (s *Set) Close() {
+	for _, h := range s.recent {
+		h.Bodies.Close()
+	}
+	s.blobs.Close()
+}
+
+// Err returns the first failure to load a body for a history that is still valid. No judgement
+// may be trusted before this has been checked.
+func (s *Set) Err() (err error) {
+	for _, h := range s.recent {
+		err = cmp.Or(err, h.Bodies.Err())
+	}
+	return err
+}
+
+// ReadAhead prepares for these origins. No other may then be asked for, unless it has no fetches.
+func (s *Set) ReadAhead(origins map[string]bool) error {
+	if len(origins) <= maxLookups {
+		return nil
 	}
 	s.fetches = map[string][]spill.Blob{}
+	keyOf := func(origin string) string { return string(OriginOf(origin).AppendKey(nil)) }
 	var keys []string
 	for origin := range origins {
 		keys = append(keys, keyOf(origin))
 	}
 	slices.Sort(keys)
-	for _, part := range parts {
+	for _, part := range s.tables.Parts(report.Robots.Name()) {
 		first, _ := slices.BinarySearch(keys, keyOf(part.FirstOrigin))
 		if first == len(keys) || keys[first] > keyOf(part.LastOrigin) {
 			continue
 		}
-		if err := s.readPart(part, origins); err != nil {
-			s.Close()
-			return nil, err
-		}
-	}
-	return s, nil
-}
-
-func keyOf(origin string) string {
-	u, _ := weburl.Parse(origin)
-	return string(u.AppendKey(nil))
-}
-
-// Close frees the temporary file. No history of the set may be used afterwards.
-func (s *Set) Close() { s.blobs.Close() }
-
-func (s *Set) readPart(part report.File, origins map[string]bool) error {
-	needed := map[string]bool{}
-	isWanted := func(origin string) bool { return origins[origin] }
-	for row, err := range report.Robots.SelectPart(s.tables.Folder, part, "origin", isWanted) {
-		if err != nil {
-			return err
-		}
-		dropBulkyColumns(row)
-		encoded, err := s.codec.Encode(row)
-		if err != nil {
-			return err
-		}
-		blob, err := s.blobs.Put(encoded)
-		if err != nil {
-			return err
-		}
-		s.fetches[row.Origin] = append(s.fetches[row.Origin], blob)
-		if _, isKept := s.bodies[row.BodySHA256]; !isKept && row.BodySHA256 != "" {
-			needed[row.BodySHA256] = true
-		}
-	}
-	bodiesPart, exists := s.tables.Companion(part, report.Bodies.Name())
-	if !exists || len(needed) == 0 {
-		return nil
-	}
-	return s.readBodies(bodiesPart, needed)
-}
-
-func (s *Set) readBodies(part report.File, needed map[string]bool) error {
-	isNeeded := func(digest string) bool { return needed[digest] }
-	for row, err := range report.Bodies.SelectPart(s.tables.Folder, part, "body_sha256", isNeeded) {
-		if err != nil {
-			return err
-		}
-		if s.bodies[row.SHA256], err = s.blobs.Put(row.Body); err != nil {
+		if err := s.readFetches(part, func(origin string) bool { return origins[origin] }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Read returns the history of one of the set's origins. The caller closes its Bodies.
-func (s *Set) Read(origin weburl.Origin) (*History, error) {
-	if s.fetches == nil {
-		return Read(s.tables, origin, s.options)
-	}
-	blobs := s.fetches[NameOf(origin)]
-	rows := make([]*report.Fetch, len(blobs))
-	for i, blob := range blobs {
-		encoded, err := s.blobs.Get(blob)
+func (s *Set) readFetches(part report.File, isNeeded func(origin string) bool) error {
+	for row, err := range report.Robots.SelectPart(s.tables.Folder, part, "origin", isNeeded) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if rows[i], err = s.codec.Decode(encoded); err != nil {
-			return nil, err
+		encoded, err := s.codec.Encode(s.keep(row))
+		blob, putErr := s.blobs.Put(encoded)
+		if err = cmp.Or(err, putErr); err != nil {
+			return err
 		}
+		s.fetches[row.Origin] = append(s.fetches[row.Origin], blob)
 	}
-	store := bodies.NewStore(s.options.Dialect, spill.Limits{Bytes: bodyMemory})
-	store.Load = func(digest string) error { return s.loadBody(store, digest) }
-	return newHistory(rows, store, s.options), nil
+	return nil
 }
 
-func (s *Set) loadBody(store *bodies.Store, digest string) error {
-	blob, isKept := s.bodies[digest]
-	if !isKept {
-		return s.tables.lacksBody(digest)
+// keep notes a row's body, and clears the columns that no history needs and that can be as large as that.
+func (s *Set) keep(row *report.Fetch) *report.Fetch {
+	s.cited[row.BodySHA256] = true
+	row.Sitemaps, row.CleanParams = nil, nil
+	return row
+}
+
+// Of returns the history of a value of the origin column. It stays valid while only its siblings are asked for.
+func (s *Set) Of(origin string) (*History, error) {
+	if i := slices.IndexFunc(s.recent, func(h *History) bool { return h.Origin == origin }); i >= 0 {
+		return s.recent[i], nil
+	}
+	rows, err := s.rowsOf(origin)
+	if err = cmp.Or(err, s.Err()); err != nil {
+		return nil, err
+	}
+	if len(s.recent) == maxRecent {
+		s.recent[0].Bodies.Close()
+		s.recent = slices.Delete(s.recent, 0, 1)
+	}
+	store := bodies.NewStore(s.options.Dialect, spill.Limits{Bytes: bodyMemory})
+	store.Load = func(digest string) error { return s.loadBody(store, origin, digest) }
+	s.recent = append(s.recent, newHistory(origin, rows, store, s.options))
+	return s.recent[len(s.recent)-1], nil
+}
+
+func (s *Set) rowsOf(origin string) (rows []*report.Fetch, _ error) {
+	if s.fetches == nil {
+		for row, err := range RowsOf(s.tables, report.Robots, OriginOf(origin)) {
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, s.keep(row))
+		}
+	}
+	for _, blob := range s.fetches[origin] {
+		encoded, err := s.blobs.Get(blob)
+		row, decodeErr := s.codec.Decode(encoded)
+		if err = cmp.Or(err, decodeErr); err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func (s *Set) loadBody(store *bodies.Store, origin, digest string) error {
+	if _, isRead := s.bodies[digest]; !isRead {
+		if err := s.readBodies(origin, digest); err != nil {
+			return err
+		}
+	}
+	blob, isRead := s.bodies[digest]
+	if !isRead {
+		return s.tables.Damaged("its bodies table lacks the robots.txt with SHA-256 %s", digest)
 	}
 	body, err := s.blobs.Get(blob)
-	if err != nil {
-		return err
+	if version, _ := store.Add(body); err == nil && version.SHA256 != digest {
+		return s.tables.Damaged("in its bodies table, the body with body_sha256 %s has another digest", digest)
 	}
-	return s.tables.addBody(store, &report.Body{SHA256: digest, Body: body})
+	return err
+}
+
+// readBodies reads one body of an origin, or all the cited ones of its part.
+func (s *Set) readBodies(origin, digest string) error {
+	robotsPart, _ := s.tables.PartOf(report.Robots.Name(), origin)
+	part, exists := s.tables.Companion(robotsPart, report.Bodies.Name())
+	if !exists {
+		return nil
+	}
+	rows := report.Bodies.ReadPart(s.tables.Folder, part, report.Equal{Column: "body_sha256", Value: digest})
+	if s.lookups++; s.lookups > maxLookups {
+		rows = report.Bodies.SelectPart(s.tables.Folder, part, "body_sha256", func(d string) bool { return s.cited[d] })
+	}
+	for row, err := range rows {
+		if err == nil {
+			s.bodies[row.SHA256], err = s.blobs.Put(row.Body)
+		}
+		if err != nil || s.lookups <= maxLookups {
+			return err
+		}
+	}
+	return nil
 }

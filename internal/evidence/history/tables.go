@@ -22,16 +22,11 @@ func (t Tables) Judging() (analyze.Options, error) {
 	return judging, nil
 }
 
-// partOf returns the only part of a table that may hold the origin.
-func (t Tables) partOf(table string, origin weburl.Origin) (report.File, bool) {
-	return t.PartOf(table, NameOf(origin))
-}
-
 // RowsOf yields the origin's rows that meet the conditions.
 func RowsOf[Row any](
 	t Tables, table report.Table[Row], origin weburl.Origin, where ...report.Equal,
 ) iter.Seq2[*Row, error] {
-	part, ok := t.partOf(table.Name(), origin)
+	part, ok := t.PartOf(table.Name(), NameOf(origin))
 	switch {
 	case len(t.Parts(table.Name())) == 0 && table.Name() != report.Rules.Name():
 		return func(yield func(*Row, error) bool) {
@@ -52,6 +47,12 @@ func (t Tables) hasUnreadableURLs(table string) bool {
 func (t Tables) Damaged(format string, args ...any) error {
 	return fmt.Errorf("%s is damaged: %s; restore it from a copy, or repeat the audit with --overwrite",
 		t.Name, fmt.Sprintf(format, args...))
+}
+
+// OriginOf returns the origin of a URL, or the zero Origin.
+func OriginOf(url string) weburl.Origin {
+	u, _ := weburl.Parse(url)
+	return u.Origin
 }
 
 // NameOf returns the value of the origin column.
