@@ -171,7 +171,7 @@ func TestManualNamesEveryKey(t *testing.T) {
 			return
 		}
 		for field := range kind.Fields() {
-			if key := field.Tag.Get("json"); key != "" && !strings.Contains(manual, "`"+key+"`") {
+			if key := field.Tag.Get("json"); key != "" && key != "-" && !strings.Contains(manual, "`"+key+"`") {
 				t.Errorf("docs/evidence.md lacks the key %s", key)
 			}
 			walk(field.Type)
