@@ -39,7 +39,18 @@ type LogKind uint8
 const (
 	ServerLog  LogKind = iota + 1 // holds the requests of people too
 	CrawlerLog                    // holds only the requests of one crawl
+	BrowserLog                    // a HAR
 )
+
+// A WrittenLine is a line of a log, or a row of a table.
+type WrittenLine struct {
+	Number int64 // from 1
+	// Fields are the values that were read, as the line has them. The others are left out, since they may be secret.
+	Fields []WrittenField
+}
+
+// A WrittenField is a value, and what it was read for, such as "user_agent".
+type WrittenField struct{ Name, Value string }
 
 // An ArchiveInfo holds fields of the warcinfo record that a capture comes after.
 type ArchiveInfo struct {
@@ -53,6 +64,8 @@ type ArchiveInfo struct {
 type Capture struct {
 	Type RecordType
 	URL  string // as archived, without enclosing angle brackets
+	// URLFault says what is wrong with a URL that was misread. URL is then in quotes, and so is no URL.
+	URLFault string
 
 	Time          time.Time     // in UTC; zero when there is none or BadTime is set
 	TimePrecision time.Duration // the unit of Time's last digit
@@ -72,7 +85,16 @@ type Capture struct {
 	Method     string // in upper case
 	Referrer   string
 	ClientIP   string
-	// Log is the kind of log that a Listed capture is a line of, if any.
+	// Peer is the address that connected to a server, and ForwardedFor its X-Forwarded-For. ClientIP is the peer, or
+	// the first of a list that was logged in its place.
+	Peer, ForwardedFor string
+	// StartOffset is how long before Time the request began, if a log gives its end and its duration.
+	StartOffset time.Duration
+	// NotSent says that the request never left the browser or the crawler.
+	NotSent bool
+	// Written is the line that a Listed capture was read from. It is set only with Options.AsWritten.
+	Written *WrittenLine
+	// Log is the kind of log that the capture comes from, if any.
 	Log LogKind
 	// Info describes the archive that the record is in. It is shared, and must not be changed.
 	// It is nil if the last warcinfo has none of the fields, or there is none. Equal infos are one pointer.

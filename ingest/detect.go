@@ -38,9 +38,11 @@ const (
 // An archive whose start is damaged is recognised if a true record follows soon.
 func Detect(r io.Reader) (Kind, error) { return Options{}.Detect(r) }
 
-// Detect is like the function of that name, but keeps to MaxWindow and Reserve. It ignores the other options.
+// Detect is like the function of that name, but keeps to MaxWindow and Reserve, and knows the logs and tables that
+// the other options describe.
 func (o Options) Detect(r io.Reader) (Kind, error) {
-	opts := Options{MaxWindow: o.MaxWindow, Reserve: o.Reserve}
+	opts := o
+	opts.Piece, opts.Keep = Piece{}, nil
 	source := stream.NewSource(r)
 	kind, err := detect(source, opts)
 	if !errors.As(err, new(*compression.WindowError)) || source.SeekTo(0) != nil {

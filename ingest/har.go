@@ -72,7 +72,7 @@ func (r *harReader) next() (*Capture, error) {
 			return nil, r.failure(entry, err)
 		}
 		r.counts.Records++
-		if isWebTarget([]byte(entry.Request.URL)) && !entry.Response.WasBlocked() {
+		if isWebTarget([]byte(entry.Request.URL)) {
 			return r.readEntry(entry), nil
 		}
 		r.counts.OtherTargets++
@@ -111,7 +111,7 @@ func (r *harReader) failure(entry *har.Entry, err error) error {
 func (r *harReader) requestOf(entry *har.Entry) *Capture {
 	request := &entry.Request
 	c := &Capture{
-		Type: Request, URL: request.URL, File: r.opts.Name, Offset: -1, Length: -1,
+		Type: Request, Log: BrowserLog, URL: request.URL, File: r.opts.Name, Offset: -1, Length: -1,
 		Method: strings.ToUpper(request.Method), Referrer: request.Headers.Get("Referer"),
 		UserAgent: request.Headers.Get("User-Agent"),
 	}
@@ -127,6 +127,11 @@ func (r *harReader) requestOf(entry *har.Entry) *Capture {
 
 func (r *harReader) readEntry(entry *har.Entry) *Capture {
 	c, response := r.requestOf(entry), &entry.Response
+	if entry.WasWithheld() {
+		c.Type, c.NotSent = Listed, true // Whatever answered it supplies no robots.txt.
+		return c
+	}
+	c.NotSent = entry.WasCached()
 	if !response.IsAnswered() {
 		return c
 	}
@@ -136,7 +141,7 @@ func (r *harReader) readEntry(entry *har.Entry) *Capture {
 	c.Type, c.Status, c.CacheMaxAge = Response, head.Status, httpmsg.MaxAge(head.CacheControl)
 	c.Location = cmp.Or(string(head.Location), response.RedirectURL)
 	c.ContentType = cmp.Or(string(head.ContentType), response.Content.MimeType)
-	body, err := response.Body()
+	body, err := response.Body(r.opts.besideHAR)
 	switch {
 	case c.Status/100 != 2 || err == nil:
 	case errors.Is(err, har.ErrBodyCut):

@@ -79,9 +79,9 @@ b.example:8443 ::1 - - @ "GET /a b" 400 1 "" "Bot"
 			`12:00:01 ::1 GET https://b.example:8443/a b 400 "Bot"`,
 			`12:00:01 192.0.2.7 GET http://c.example/p 200 "a \"b\" \"c\" \\"`,
 			`bad time 192.0.2.7 GET https://a.example/café 499 "Bot"`,
-			"bad_row line 11", "bad_row line 12", "bad_row line 13",
+			"bad_row line 12", "bad_row line 13",
 		},
-		noRequest: 3,
+		noRequest: 4,
 	},
 	"IIS": {
 		text: `#Software: Microsoft Internet Information Services 10.0

@@ -2,9 +2,11 @@ package ingest
 
 import (
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/compression"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
 )
 
@@ -26,6 +28,10 @@ type Options struct {
 	// URLColumn and TimeColumn name a table's columns. When empty, they are
 	// found by their usual names.
 	URLColumn, TimeColumn string
+	// Columns names a table's other columns, by the roles of --column, such as "user_agent".
+	Columns map[string]string
+	// Quoting is "standard" or "none", for a TSV file whose quotes could be either.
+	Quoting string
 	// DateOrder is "dmy" or "mdy", for tables whose dates could be either.
 	DateOrder string
 	// EveryRow gives a capture for each row of a table, even one that records no request, and even if
@@ -35,6 +41,10 @@ type Options struct {
 	// Each row then gives a capture, even the row of a log that records no request.
 	URLsOnly bool
 
+	// LogFormat is the name of a log's format, or the string of nginx's log_format or Apache's LogFormat.
+	LogFormat string
+	// AsWritten sets Capture.Written.
+	AsWritten bool
 	// Origin, such as "https://example.com", completes the URLs of a log that names no host.
 	Origin string
 	// Scheme is "http" or "https", for a log that names hosts and no scheme.
@@ -49,14 +59,22 @@ type Options struct {
 
 	// Piece, if not zero, restricts reading to part of a seekable input.
 	Piece Piece
+
+	besideHAR fs.FS // the other files of the zip that the input is in
 }
 
 func (o Options) limits() compression.Limits {
 	return compression.Limits{MaxWindow: o.MaxWindow, Reserve: o.Reserve}
 }
 
-func (o Options) defaults() logfield.Defaults {
-	return logfield.Defaults{Origin: strings.TrimSuffix(o.Origin, "/"), Scheme: o.Scheme}
+func (o Options) table() tablefile.Options {
+	return tablefile.Options{
+		URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, Columns: o.Columns, DateOrder: o.DateOrder,
+		Quoting: o.Quoting, LogFormat: o.LogFormat, AsWritten: o.AsWritten,
+		URLOptional: o.EveryRow, Requests: !o.URLsOnly,
+		Defaults: logfield.Defaults{Origin: strings.TrimSuffix(o.Origin, "/"), Scheme: o.Scheme},
+		Limits:   o.limits(), From: o.Piece.From, To: o.Piece.To,
+	}
 }
 
 // A Piece is one of the parts that an input is cut into, so that several

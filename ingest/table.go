@@ -12,7 +12,7 @@ import (
 
 // detectTable tells from the start of r whether it is a Table, an Index or a Log.
 func detectTable(r io.Reader, opts Options) (Kind, error) {
-	format, err := tablefile.Detect(r, opts.limits())
+	format, err := tablefile.Detect(r, opts.table())
 	switch {
 	case err != nil:
 		return 0, tableError(err)
@@ -37,30 +37,19 @@ func tableError(err error) error {
 
 // A tableReader gives a Listed capture for each row of a URL table, or line of a log.
 type tableReader struct {
-	table    *tablefile.Reader
-	name     string
-	everyRow bool // even those that record no request
-	counts   *Counts
-	capture  Capture
+	table   *tablefile.Reader
+	opts    Options
+	counts  *Counts
+	capture Capture
 }
 
 func newTableReader(r io.Reader, opts Options, counts *Counts) (*tableReader, error) {
-	table, err := tablefile.NewReader(r, tablefile.Options{
-		URLColumn:   opts.URLColumn,
-		TimeColumn:  opts.TimeColumn,
-		DateOrder:   opts.DateOrder,
-		Limits:      opts.limits(),
-		URLOptional: opts.EveryRow,
-		Requests:    !opts.URLsOnly,
-		Defaults:    opts.defaults(),
-		From:        opts.Piece.From,
-		To:          opts.Piece.To,
-	})
+	table, err := tablefile.NewReader(r, opts.table())
 	if err != nil {
 		return nil, tableError(err)
 	}
 	counts.Columns = table.Columns()
-	return &tableReader{table: table, name: opts.Name, everyRow: opts.EveryRow, counts: counts}, nil
+	return &tableReader{table: table, opts: opts, counts: counts}, nil
 }
 
 func (t *tableReader) next() (*Capture, error) {
@@ -68,13 +57,13 @@ func (t *tableReader) next() (*Capture, error) {
 		row, err := t.table.Next()
 		if err != nil {
 			if fault, ok := errors.AsType[*problem.Fault](err); ok {
-				err = newDamage(t.name, *fault)
+				err = newDamage(t.opts.Name, *fault)
 			}
 			return nil, err
 		}
 		t.counts.Records++
 		switch {
-		case row.NoRequest && !t.everyRow:
+		case row.NoRequest && !t.opts.EveryRow:
 			t.counts.NoRequest++
 		case t.table.IsCrawlerLog() && !isWebTarget([]byte(row.URL)):
 			t.counts.OtherTargets++
@@ -88,14 +77,22 @@ func (t *tableReader) captureOf(row *tablefile.Row) *Capture {
 	c := &t.capture
 	c.Type, c.URL, c.Status, c.ContentType = Listed, row.URL, row.Status, row.ContentType
 	c.Time, c.TimePrecision, c.BadTime = row.Time, row.Precision, row.BadTime
-	c.File, c.Offset, c.Length = cmp.Or(row.File, t.name), row.Offset, row.Length
+	c.File, c.Offset, c.Length = cmp.Or(row.File, t.opts.Name), row.Offset, row.Length
 	c.HasRequest, c.UserAgent, c.ClientIP = row.HasClient, row.UserAgent, row.ClientIP
 	c.Method, c.Referrer, c.Location = row.Method, row.Referrer, row.Redirect
+	c.Peer, c.ForwardedFor, c.StartOffset, c.URLFault = row.Peer, row.ForwardedFor, row.StartOffset, row.URLFault
+	if t.opts.AsWritten {
+		number, values := t.table.Written()
+		c.Written = &WrittenLine{Number: number}
+		for _, value := range values {
+			c.Written.Fields = append(c.Written.Fields, WrittenField(value))
+		}
+	}
 	switch {
 	case row.FromServer:
 		c.Log = ServerLog
 	case t.table.IsCrawlerLog():
-		c.Log = CrawlerLog
+		c.Log, c.NotSent = CrawlerLog, row.Status == 0 // Heritrix gives that status to a URL that it never tried.
 	default:
 		c.Log = 0
 	}

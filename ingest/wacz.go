@@ -74,6 +74,7 @@ func (w *waczReader) next() (*Capture, error) {
 func (w *waczReader) open(file *wacz.File) error {
 	opts := w.opts
 	opts.Name += "#" + file.Name
+	opts.besideHAR = file.Folder()
 	source, err := file.Open()
 	if err == nil {
 		w.current, err = openArchive(source, opts, w.counts, w.depth+1)

@@ -55,6 +55,9 @@ type Options struct {
 	Sites  string `json:"sites,omitempty"`
 	Origin string `json:"origin,omitempty"`
 	Scheme string `json:"scheme,omitempty"`
+	// LogFormat describes a log of text lines, and Quoting says whether the quotes of a table are text.
+	LogFormat string `json:"log_format,omitempty"`
+	Quoting   string `json:"quoting,omitempty"`
 	// BodyColumn is the column of a table of robots.txt files that holds them.
 	BodyColumn string `json:"body_column,omitempty"`
 

@@ -11,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/logformat"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -55,6 +56,8 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt s
 		"a table's `column` of fetch times, or none (default: found by name)")
 	flags.StringVar(&o.DateOrder, "date-order", "", "the `order` of a table's dates like 03/04/2025: dmy or mdy")
 	completeFlag(cmd, "date-order", []string{"dmy", "mdy"})
+	flags.StringVar(&o.Quoting, "quoting", "", "the `style` of a TSV file that can be read both ways: standard or none")
+	completeFlag(cmd, "quoting", []string{"standard", "none"})
 	flags.StringVar(&o.Base, "base", "",
 		"the `address` that the paths of a *.paths.gz listing or an index are relative to")
 	flags.IntVar(&o.Limit, "limit", 0, "read only the first `N` files of each listing, folder or glob")
@@ -78,6 +81,9 @@ func (f *jobFlags) addAuditFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Scheme, "scheme", "",
 		"the `scheme` of a log that names none: http or https (default: https, or http on port 80)")
 	completeFlag(cmd, "scheme", []string{"http", "https"})
+	flags.StringVar(&o.LogFormat, "log-format", "",
+		"a log's `format`: a name, or the string of nginx's log_format or Apache's LogFormat (default: recognised)")
+	completeFlag(cmd, "log-format", logformat.Names())
 	flags.BoolVar(&o.Signals, "signals", false, "also read opt-out signals from headers, HTML and robots.txt")
 	flags.StringVar(&o.Format, "format", string(report.Parquet), "the tables' `format`: parquet or arrow")
 	completeFlag(cmd, "format", []string{string(report.Parquet), string(report.Arrow)})

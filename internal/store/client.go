@@ -41,6 +41,8 @@ type Entry struct {
 	Size     int64  // -1 when unknown
 	Version  string // modification time, ETag or Last-Modified; "" when unknown
 	IsFolder bool
+	// Ends is set by Growing. It then stands in for Size and Version in telling whether the file has changed.
+	Ends string `json:",omitempty"`
 }
 
 // Object is an open file. ReadAt is safe for concurrent use; Read and Seek

@@ -93,6 +93,13 @@ func (localSource) open(_ context.Context, e Entry) (Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Ends != "" {
+		object := &growingObject{io.NewSectionReader(file, 0, e.Size), file, e}
+		if err := object.verify(); err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
+		return object, nil
+	}
 	object := &localObject{file: file, entry: e}
 	if object.entry, err = object.verify(); err != nil {
 		_ = file.Close()

@@ -63,7 +63,7 @@ func (s *arrowSource) describe(fields []arrow.Field, prefix string, parent []int
 			continue
 		}
 		form, unit := arrowForm(field.Type)
-		s.list = append(s.list, column{prefix + field.Name, form, unit})
+		s.list = append(s.list, column{name: prefix + field.Name, form: form, unit: unit})
 		s.paths = append(s.paths, path)
 	}
 }
@@ -131,7 +131,7 @@ func (s *arrowSource) next() (int, error) {
 	return 0, &problem.Fault{Code: problem.BadTableData, Offset: -1, Detail: detail, Lost: true}
 }
 
-func (s *arrowSource) place(row int) string { return fmt.Sprintf("row %d", s.row+int64(row)+1) }
+func (s *arrowSource) place(row int) place { return place{"row", s.row + int64(row) + 1} }
 
 func (s *arrowSource) span() (start, end int64) {
 	if s.skipped {

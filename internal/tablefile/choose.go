@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,13 +33,19 @@ const (
 	hostRole
 	portRole
 	queryRole
-	userAgentRole
+	userAgentRole // This and the later roles are read only with Options.Requests.
 	clientKindRole
 	methodRole
 	referrerRole
 	clientIPRole
 	redirectRole
 	contentTypeRole
+	forwardedForRole
+	secondsRole
+	millisRole
+	requestIDRole
+	levelRole
+	exclusionRole
 	roleCount
 )
 
@@ -52,11 +59,13 @@ const absent = -1
 // equally good it does not guess: the error lists them and names the flag. The other columns must lie at the top
 // level or beside the URL, so that the date of a nested image is not taken for the date of its page.
 type chooser struct {
-	source  source
-	columns []column
-	chosen  [roleCount]int
-	isLog   bool  // the table is a server's log, whose URLs are put together from several columns
-	err     error // the first failure to sample a column
+	source   source
+	columns  []column
+	chosen   [roleCount]int
+	isStated [roleCount]bool // the role is not to be guessed
+	excluded *regexp.Regexp  // the values of exclusionRole that no client asked for
+	isLog    bool            // the table is a server's log, whose URLs are put together from several columns
+	err      error           // the first failure to sample a column
 }
 
 func newChooser(src source) *chooser {
@@ -74,10 +83,10 @@ var errNoURLColumn = errors.New("no column has a usual name for URLs, or is full
 // chooseColumns returns a chooser that holds the index of each role's column, or absent.
 func chooseColumns(src source, opts Options) (*chooser, error) {
 	c := newChooser(src)
-	if log := logOf(src); log != nil {
-		return c, c.chooseLogFields(log.format, opts)
+	err := c.chooseStated(opts)
+	if err == nil {
+		err = c.chooseURL(opts)
 	}
-	err := c.chooseURL(opts)
 	if err == nil {
 		c.chooseIndexColumns()
 		err = c.chooseTime(opts.TimeColumn)
@@ -87,6 +96,9 @@ func chooseColumns(src source, opts Options) (*chooser, error) {
 		if c.lacksOrigin() && opts.Defaults.Origin == "" {
 			err = logfield.ErrNoOrigin
 		}
+	}
+	if !opts.Requests {
+		c.dropRequestColumns()
 	}
 	if err == nil && opts.WeightColumn != "" {
 		err = c.chooseNamed(weightRole, opts.WeightColumn, "--weight-column")
@@ -125,9 +137,7 @@ func (c *chooser) chooseIndexColumns() {
 		precisionRole: precisionName,
 	}
 	for r, name := range names {
-		if found := c.besideURL(name); len(found) > 0 {
-			c.chosen[r] = found[0]
-		}
+		c.chooseFirst(r, c.besideURL(name))
 	}
 }
 
@@ -150,7 +160,7 @@ func (c *chooser) chooseNamed(r role, name, flag string) error {
 	case c.columns[found[0]].form == unreadable:
 		return fmt.Errorf("%s: column %s does not hold one text, number or time in each row", flag, quote(name))
 	}
-	c.chosen[r] = found[0]
+	c.state(r, found[0])
 	return nil
 }
 
@@ -201,18 +211,17 @@ func (c *chooser) chooseOnly(r role, candidates []int, what, flag string) error 
 }
 
 func (c *chooser) chooseURL(opts Options) error {
-	if opts.URLColumn != "" {
-		if err := c.chooseNamed(urlRole, opts.URLColumn, "--url-column"); err != nil {
-			return err
-		}
-	}
 	c.chooseLogURL(opts)
 	if c.chosen[urlRole] != absent {
 		return nil
 	}
+	if c.seemsUnknownLog() {
+		return notTableError{errors.New("it seems to be a log of an unknown format; give that with --log-format")}
+	}
 	candidates := c.urlCandidates()
 	if len(candidates) == 0 {
-		return fmt.Errorf("%w; the columns are %s; name one with --url-column", errNoURLColumn, listNames(c.columns))
+		return fmt.Errorf("%w; the columns are %s; name one with --url-column, or for a log with --column path=NAME "+
+			"or --log-format", errNoURLColumn, listNames(c.columns))
 	}
 	return c.chooseOnly(urlRole, candidates, "URL", "--url-column")
 }
@@ -285,6 +294,10 @@ func isSpelledTime(value string) bool {
 func (c *chooser) chooseTime(name string) (err error) {
 	const flag = "--time-column"
 	if name == NoColumn && !slices.ContainsFunc(c.columns, func(col column) bool { return col.name == name }) {
+		c.chosen[timeRole], c.chosen[clockRole] = absent, absent
+		return nil
+	}
+	if name == "" && c.isStated[timeRole] {
 		return nil
 	}
 	usual := c.besideURL(allTimeNames...)
@@ -331,20 +344,29 @@ func (c *chooser) timeCandidates(usual []int) []int {
 }
 
 // roleNames are the names under which the user is told of the chosen columns.
-var roleNames = map[role]string{
+var roleNames = [roleCount]string{
 	urlRole: "url", timeRole: "time", clockRole: "time_of_day", statusRole: "status", schemeRole: "scheme",
 	hostRole: "host", portRole: "port", queryRole: "query", userAgentRole: "user_agent", methodRole: "method",
 	referrerRole: "referrer", clientIPRole: "client_ip", redirectRole: "redirect", contentTypeRole: "content_type",
+	forwardedForRole: "forwarded_for", secondsRole: "duration", millisRole: "duration_ms",
+	requestIDRole: "request_id", levelRole: "level",
+}
+
+// roleNames returns the name of each role that says something of a request, for this table.
+func (c *chooser) roleNames() [roleCount]string {
+	names := roleNames
+	names[requestIDRole], names[levelRole] = "", ""
+	if c.isLog {
+		names[urlRole] = "path"
+	}
+	return names
 }
 
 // names returns the name of each chosen column, under the name of its role.
 func (c *chooser) names() map[string]string {
 	names := map[string]string{}
-	for r, roleName := range roleNames {
-		if r == urlRole && c.isLog {
-			roleName = "path"
-		}
-		if c.chosen[r] != absent {
+	for r, roleName := range c.roleNames() {
+		if roleName != "" && c.chosen[r] != absent {
 			names[roleName] = c.columns[c.chosen[r]].name
 		}
 	}

@@ -3,6 +3,7 @@ package tablefile
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
@@ -14,6 +15,7 @@ type delimited struct {
 	separator byte   // noSeparator for a table of one column
 	width     int    // the number of columns
 	header    string // the header line, trimmed, so that a repeat of it can be skipped
+	stated    string // the value of Options.Quoting
 
 	fields  []field // of the record last split
 	quoting quoting
@@ -62,11 +64,15 @@ func (d *delimited) parse(s *textfile.Scanner, lineEnd int, row cells) record {
 // many fields as the table has columns. If none fits, a record whose standard quotes all close is taken as it is.
 // Otherwise a quote is a stray one, and only the first line is taken, so that the quote cannot swallow later rows.
 func (d *delimited) splitToWidth(s *textfile.Scanner) record {
-	length, closed := d.split(s, standardQuotes)
+	length, closed := d.split(s, d.firstQuoting())
 	if closed && len(d.fields) == d.width {
+		if d.separator == '\t' && d.stated == "" && d.spansRows(s.Window()[:length], s.LineEnd) {
+			return record{length: length, isAmbiguous: true, problem: "a quote opens a field that spans lines, but " +
+				"each of them is also a whole row; give --quoting none if quotes are text, or else --quoting standard"}
+		}
 		return record{length: length}
 	}
-	if bytes.Contains(s.Window()[:length], []byte(`\"`)) {
+	if d.stated != QuotingNone && bytes.Contains(s.Window()[:length], []byte(`\"`)) {
 		length, closed := d.split(s, backslashQuotes)
 		if closed && len(d.fields) == d.width {
 			return record{length: length}
@@ -92,9 +98,35 @@ func (d *delimited) splitToWidth(s *textfile.Scanner) record {
 	return record{length: length, problem: strayQuote + "; the line was read as it stands"}
 }
 
+func (d *delimited) firstQuoting() quoting {
+	if d.stated == QuotingNone {
+		return noQuotes
+	}
+	return standardQuotes
+}
+
+// spansRows reports whether the later lines of a record could be rows: they have the table's width, and name a site.
+// Many programs write TSV with no quoting, and one stray quote would then hide the rows up to the next. One line in
+// ten may be something else, as it may among any rows.
+func (d *delimited) spansRows(record []byte, lineEnd byte) bool {
+	_, later, _ := bytes.Cut(record, []byte{lineEnd})
+	lines, rows := 0, 0
+	for line := range bytes.SplitSeq(later, []byte{lineEnd}) {
+		if len(trim(line)) == 0 {
+			continue
+		}
+		lines++
+		if bytes.Count(line, []byte{d.separator}) == d.width-1 &&
+			slices.ContainsFunc(strings.Split(string(textfile.TrimLineEnd(line)), string(d.separator)), isSite) {
+			rows++
+		}
+	}
+	return rows > 0 && 10*rows >= 9*lines
+}
+
 // splitAnyWidth splits a record whose width is not known, by the first way of quoting in which its quotes close.
 func (d *delimited) splitAnyWidth(s *textfile.Scanner) (length int) {
-	for q, closed := standardQuotes, false; !closed; q++ { // noQuotes always closes.
+	for q, closed := d.firstQuoting(), false; !closed; q++ { // noQuotes always closes.
 		length, closed = d.split(s, q)
 	}
 	return length

@@ -28,6 +28,7 @@ const (
 // A grid is the head of a text, split by one separator, without its empty rows.
 type grid struct {
 	separator byte
+	quoting   string // as in Options
 	rows      []gridRow
 }
 
@@ -78,8 +79,8 @@ func sniffSpaces(h *head, names []string) (shape, bool) {
 }
 
 func newGrid(h *head, separator byte) *grid {
-	g := &grid{separator: separator}
-	d := &delimited{separator: separator}
+	g := &grid{separator: separator, quoting: h.quoting}
+	d := &delimited{separator: separator, stated: h.quoting}
 	s := textfile.Over(h.text, h.lineEnd)
 	for start := 0; start < len(h.text) && len(g.rows) < sampleRows; start = int(s.Offset()) {
 		length := d.splitAnyWidth(s)
@@ -218,7 +219,7 @@ func (row gridRow) endsURLAt(separator byte) bool {
 // shape describes the table that starts at row first. Without a header, its columns are named 1, 2 and so on.
 func (g *grid) shape(first int, isHeader bool) shape {
 	row := g.rows[first]
-	d := &delimited{separator: g.separator, width: len(row.values)}
+	d := &delimited{separator: g.separator, width: len(row.values), stated: g.quoting}
 	found := shape{format: Delimited, syntax: d, title: row.start, headerless: !isHeader}
 	if isHeader {
 		d.header = row.raw

@@ -41,6 +41,12 @@ func newInput(r io.Reader) (*input, error) {
 	return in, in.err
 }
 
+// hasGrown reports whether the file says that it has grown past the part that is read, as a log in use does.
+func (in *input) hasGrown() bool {
+	growing, ok := in.file.(interface{ HasGrown() bool })
+	return ok && growing.HasGrown()
+}
+
 func (in *input) seek(offset int64) error {
 	in.stream = in.file
 	_, err := in.file.Seek(offset, io.SeekStart)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/logformat"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
@@ -148,8 +149,8 @@ func jsonText(value []byte) string {
 		return text
 	}
 	var text string
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
+	if json.Unmarshal(value, &text) != nil { // nginx writes \xHH unless it is told to write JSON.
+		return logformat.Unescape(string(value[1 : len(value)-1]))
 	}
 	return text
 }

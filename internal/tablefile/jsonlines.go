@@ -59,7 +59,8 @@ func sniffJSONLines(h *head) (shape, bool) {
 	}
 	var w jsonWalker
 	w.visit = func(path []byte, start int) {
-		if w.data[start] != '{' && (len(columns) < maxJSONColumns || !bytes.Contains(path, []byte("."))) {
+		if w.data[start] != '{' && len(columns) <= maxColumns &&
+			(len(columns) < maxJSONColumns || !bytes.Contains(path, []byte("."))) {
 			add(string(path))
 		}
 	}
@@ -76,8 +77,21 @@ func sniffJSONLines(h *head) (shape, bool) {
 	if !found.hasColumn(allTimeNames...) && found.hasColumn(urlNames...) {
 		add(fetchTimeNames[0])
 	}
-	found.syntax = newJSONLines(columns)
+	found.keys = newJSONLines(columns)
+	found.syntax = found.keys
 	return found, objects > 0 && (2*objects > len(h.lines) || h.lines[0].text[0] == '{')
+}
+
+// addLateKeys adds a column for each named key that the first rows lack. A key within a column of JSON text is left
+// to findMembers.
+func (s *shape) addLateKeys(names []string) {
+	for _, name := range names {
+		holdsIt := func(c column) bool { return strings.HasPrefix(name, c.name+".") }
+		if s.keys != nil && lacks(s.schema, name) && !slices.ContainsFunc(s.schema, holdsIt) {
+			s.keys.columns[name] = len(s.schema)
+			s.schema = append(s.schema, column{name: name, form: text, isLate: true})
+		}
+	}
 }
 
 var archiveName = regexp.MustCompile(`\.(w?arc|wacz)(\.gz|\.zst)?$`)
@@ -90,7 +104,7 @@ func isLogOrManifest(t *Text) bool {
 	switch {
 	case slices.ContainsFunc(t.schema, isTopURL):
 		return false
-	case t.hasColumn(pathNames...) && t.hasColumn(hostNames...) && t.hasColumn(methodNames...): // a server's log
+	case t.describesRequests():
 		return false
 	case t.hasColumn("level", "log_level", "severity") && t.hasColumn("message", "msg"):
 		return true

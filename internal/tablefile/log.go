@@ -2,6 +2,7 @@ package tablefile
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
@@ -13,23 +14,8 @@ import (
 type logLines struct {
 	format    *logformat.Format
 	parser    logformat.Parser
-	hasOrigin bool // the user has named the site
-}
-
-func sniffLog(h *head, opts Options) (shape, bool) {
-	lines := make([]string, len(h.lines))
-	for i, line := range h.lines {
-		lines[i] = line.text
-	}
-	format := logformat.Recognize(lines)
-	if format == nil {
-		return shape{}, false
-	}
-	found := shape{format: Log, syntax: &logLines{format, format.NewParser(), opts.Defaults.Origin != ""}}
-	for _, field := range logformat.Fields {
-		found.schema = append(found.schema, textColumns(field.Name)...)
-	}
-	return found, true
+	hasOrigin bool     // the user has named the site
+	written   []string // if not nil, receives the last line's fields before they are decoded
 }
 
 func (l *logLines) parse(s *textfile.Scanner, lineEnd int, row cells) record {
@@ -40,40 +26,104 @@ func (l *logLines) parse(s *textfile.Scanner, lineEnd int, row cells) record {
 	case strings.IndexByte(line, 0) >= 0:
 		return lostRow(lineEnd, "the line has zero bytes, which may have overwritten other lines")
 	}
-	err := l.parser.Parse(line, row.values)
-	if err != nil && !errors.Is(err, logformat.ErrDirective) {
+	if err := l.parser.Parse(line, row.values); errors.Is(err, logformat.ErrDirective) {
+		return record{length: lineEnd}
+	} else if err != nil {
 		return lostRow(lineEnd, err.Error())
 	}
 	if host := row.values[logformat.Host]; l.hasOrigin && l.format.GuessesHost && logfield.IsIP(host) {
 		// With no port, this is more likely the client, followed by its proxy.
-		row.values[logformat.ClientIP], row.values[logformat.Host] = host, ""
+		row.values[logformat.ClientIP], row.values[logformat.Host] = host+", "+row.values[logformat.ClientIP], ""
 	}
-	return record{length: lineEnd, isRow: err == nil}
+	copy(l.written, row.values)
+	l.parser.Decode(row.values)
+	return record{length: lineEnd, isRow: true}
+}
+
+// wrapped is the syntax of a log whose lines a collector, such as syslog or Docker, has wrapped.
+type wrapped struct{ inner syntax }
+
+func (w wrapped) parse(s *textfile.Scanner, lineEnd int, row cells) record {
+	line := []byte(logformat.Unwrap(string(trim(s.Window()[:lineEnd]))))
+	r := w.inner.parse(textfile.Over(line, '\n'), len(line), row)
+	r.length = lineEnd
+	return r
+}
+
+// sniffLog recognises a log of text lines, or one of JSON Lines that is wrapped or is mixed with a server's messages.
+func sniffLog(h *head, opts Options) (shape, bool) {
+	var plain, unwrapped []headLine
+	changed := 0
+	for _, line := range h.lines {
+		inner := headLine{logformat.Unwrap(line.text), line.end}
+		if inner.text == "" || logformat.IsMessage(inner.text) {
+			continue
+		}
+		plain, unwrapped = append(plain, line), append(unwrapped, inner)
+		if inner != line {
+			changed++
+		}
+	}
+	if 2*changed >= len(plain) {
+		if found, ok := sniffLogLines(unwrapped, opts); ok {
+			found.syntax = wrapped{found.syntax}
+			return found, true
+		}
+	}
+	return sniffLogLines(plain, opts)
+}
+
+func sniffLogLines(lines []headLine, opts Options) (shape, bool) {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = line.text
+	}
+	format := logformat.Recognize(texts, opts.logFormat)
+	if format == nil {
+		found, ok := sniffJSONLines(&head{lines: lines})
+		return found, ok && found.describesRequests()
+	}
+	log := &logLines{format: format, parser: format.NewParser(), hasOrigin: opts.Defaults.Origin != ""}
+	found := shape{format: Log, syntax: log, log: log}
+	for _, field := range logformat.Fields {
+		found.schema = append(found.schema, textColumns(field.Name)...)
+	}
+	return found, true
+}
+
+// describesRequests reports whether the columns are those of a server's log, and not of a program's messages.
+func (s shape) describesRequests() bool {
+	return formatOf(s.schema) != nil ||
+		s.hasColumn(pathNames...) && s.hasColumn(slices.Concat(userAgentNames, methodNames)...) &&
+			s.hasColumn(slices.Concat(hostNames, clientIPNames)...)
 }
 
 // logOf returns the syntax of a source that is a log of text lines, or nil.
 func logOf(src source) *logLines {
 	if t, ok := src.(*Text); ok {
-		l, _ := t.syntax.(*logLines)
-		return l
+		return t.log
 	}
 	return nil
 }
 
-// chooseLogFields gives each role the field of its name.
-func (c *chooser) chooseLogFields(format *logformat.Format, opts Options) error {
-	for r, name := range roleNames {
-		if r == urlRole {
-			name = "path"
+// A Written is a value that was read from a row of a log, as the log has it.
+type Written struct{ Name, Value string }
+
+// Written returns the number of the current row's line, and its values that were read. Options.AsWritten must be set.
+func (r *Reader) Written() (line int64, values []Written) {
+	log := logOf(r.file)
+	for role, v := range r.vectors {
+		name := r.roleNames[role]
+		if v == nil || name == "" {
+			continue
 		}
-		c.chooseFirst(r, c.where(func(col column) bool { return col.name == name }))
+		value := v.text(r.index - 1)
+		if log != nil {
+			value = log.written[indexOf(r.file.columns(), v.name)]
+		}
+		if value != "" {
+			values = append(values, Written{name, value})
+		}
 	}
-	if opts.TimeColumn == NoColumn {
-		c.chosen[timeRole], c.chosen[clockRole] = absent, absent
-	}
-	c.isLog = !format.ByCrawler
-	if c.lacksOrigin() && opts.Defaults.Origin == "" {
-		return logfield.ErrNoOrigin
-	}
-	return nil
+	return r.source.place(r.index - 1).number, values
 }

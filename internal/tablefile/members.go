@@ -22,6 +22,7 @@ type memberSource struct {
 type member struct {
 	parent int // the column that holds the objects
 	path   string
+	isLate bool
 }
 
 type pickedMember struct {
@@ -35,7 +36,7 @@ func chooseWithMembers(src source, opts Options) (*chooser, error) {
 	if err == nil {
 		return choice, nil
 	}
-	members := findMembers(src)
+	members := findMembers(src, opts.namedColumns())
 	if len(members) == 0 {
 		return choice, err
 	}
@@ -46,7 +47,8 @@ func chooseWithMembers(src source, opts Options) (*chooser, error) {
 	return choice, memberErr
 }
 
-func findMembers(src source) (members []member) {
+// findMembers returns the members of the first rows, and those among the named that only later rows may have.
+func findMembers(src source, named []string) (members []member) {
 	for parent, c := range src.columns() {
 		if c.form != text {
 			continue
@@ -56,13 +58,19 @@ func findMembers(src source) (members []member) {
 		w.visit = func(path []byte, start int) {
 			if w.data[start] != '{' && !known[string(path)] && len(members) < maxJSONColumns {
 				known[string(path)] = true
-				members = append(members, member{parent, string(path)})
+				members = append(members, member{parent: parent, path: string(path)})
 			}
 		}
 		values, _ := src.sample(parent) // A column that cannot be read has no members.
 		for _, value := range values {
 			if strings.HasPrefix(strings.TrimSpace(value), "{") {
 				w.walk([]byte(value))
+			}
+		}
+		for _, name := range named {
+			isKnown := func(m member) bool { return m.parent == parent && fold(c.name+m.path) == fold(name) }
+			if path, ok := strings.CutPrefix(name, c.name+"."); ok && !slices.ContainsFunc(members, isKnown) {
+				members = append(members, member{parent, path, true})
 			}
 		}
 	}
@@ -72,7 +80,7 @@ func findMembers(src source) (members []member) {
 func (s *memberSource) columns() []column {
 	columns := slices.Clone(s.source.columns())
 	for _, m := range s.members {
-		columns = append(columns, textColumns(columns[m.parent].name+"."+m.path)...)
+		columns = append(columns, column{name: columns[m.parent].name + "." + m.path, form: text, isLate: m.isLate})
 	}
 	return columns
 }

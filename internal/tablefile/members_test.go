@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
-
-	"github.com/robotsaudit/robotsaudit/internal/compression"
 )
 
 func TestColumnsWithinJSONText(t *testing.T) {
@@ -28,7 +26,7 @@ func TestColumnsWithinJSONText(t *testing.T) {
 	wantRows(t, bytes.NewReader(table.Bytes()), named, fill("$A weighs 3"), fill("$B"), "")
 	wantError(t, bytes.NewReader(table.Bytes()), Options{URLColumn: "meta.uri"}, `"meta.url"`)
 	for _, text := range []string{`{"meta":"{\"url\":\"$A\"}"}`, "id,meta\n" + `1,"{""n"":1,""url"":""$A""}"`} {
-		if _, err := Detect(pipe(fill(text)), compression.Limits{}); err != nil {
+		if _, err := Detect(pipe(fill(text)), Options{}); err != nil {
 			t.Errorf("Detect(%q): %v", text, err)
 		}
 		wantRows(t, pipe(fill(text)), Options{URLColumn: "meta.url"}, fill("$A"))

@@ -38,6 +38,14 @@ func fold(name string) string {
 	}, name)
 }
 
+// foldsTo reports whether fold(name) is folded, and does so quickly where their first letters differ.
+func foldsTo(name, folded string) bool {
+	if name != "" && folded != "" && (name[0]|0x20)-'a' < 26 && name[0]|0x20 != folded[0] {
+		return false
+	}
+	return fold(name) == folded
+}
+
 // parentOf reports whether a column's whole name, or its last dotted part, is one of the names. parent is what
 // precedes that part: "metadata." for metadata.url.
 func parentOf(column string, names ...string) (parent string, ok bool) {
@@ -48,7 +56,7 @@ func parentOf(column string, names ...string) (parent string, ok bool) {
 	last := strings.LastIndexByte(column, '.') + 1
 	for _, at := range []int{0, last} {
 		folded := fold(column[at:])
-		if slices.ContainsFunc(names, func(name string) bool { return fold(name) == folded }) {
+		if slices.ContainsFunc(names, func(name string) bool { return foldsTo(name, folded) }) {
 			return column[:at], true
 		}
 	}

@@ -199,6 +199,6 @@ func (s *parquetSource) loseGroup(reader *parquetColumn, cause error) *problem.F
 	return &problem.Fault{Code: problem.BadTableData, Offset: start, Detail: detail, Lost: true}
 }
 
-func (s *parquetSource) place(row int) string { return fmt.Sprintf("row %d", s.row+int64(row)+1) }
+func (s *parquetSource) place(row int) place { return place{"row", s.row + int64(row) + 1} }
 
 func (s *parquetSource) span() (start, end int64) { return s.from, s.to }

@@ -2,12 +2,13 @@ package tablefile
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/robotsaudit/robotsaudit/internal/columnar/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
@@ -29,6 +30,7 @@ type Reader struct {
 
 	requests  requestColumns
 	chosen    map[string]string // the result of Columns
+	roleNames [roleCount]string
 	lacksURLs error
 
 	weights     numberColumn
@@ -43,7 +45,11 @@ type Reader struct {
 
 // Detect tells a table's format from its start. Columns that are ambiguous, or
 // damage further on, are for NewReader to report.
-func Detect(r io.Reader, limits compression.Limits) (Format, error) {
+func Detect(r io.Reader, opts Options) (Format, error) {
+	opts, err := opts.prepared()
+	if err != nil {
+		return 0, err
+	}
 	in, err := newInput(r)
 	if err != nil {
 		return 0, err
@@ -51,7 +57,7 @@ func Detect(r io.Reader, limits compression.Limits) (Format, error) {
 	if format, ok := binaryFormat(in.magic); ok {
 		return format, nil
 	}
-	table, err := openText(in, Options{Limits: limits})
+	table, err := openText(in, opts)
 	if errors.As(err, new(*compression.WindowError)) {
 		return JSONLines, nil // It is most likely a corpus. NewReader gives the error.
 	}
@@ -59,8 +65,10 @@ func Detect(r io.Reader, limits compression.Limits) (Format, error) {
 		return 0, in.rootCause(err)
 	}
 	// A text with any URL may be a table whose column the user will name, even if no column can be chosen here.
-	hasURL := slices.ContainsFunc(slices.Concat(table.samples...), isURL)
-	if _, err := chooseWithMembers(table, Options{}); errors.Is(err, ErrNotTable) && !hasURL {
+	mayBeNamed := slices.ContainsFunc(slices.Concat(table.samples...), isURL) ||
+		opts.urlName() != "" && !lacks(seenColumns(table.schema), opts.urlName())
+	found := Options{Defaults: opts.Defaults, logFormat: opts.logFormat}
+	if _, err := chooseWithMembers(table, found); errors.Is(err, ErrNotTable) && !mayBeNamed {
 		return 0, err
 	}
 	return table.format, nil
@@ -93,41 +101,73 @@ func NewReader(r io.Reader, opts Options) (*Reader, error) {
 }
 
 func (r *Reader) open(opts Options) error {
-	order, ok := dateOrders[opts.DateOrder]
-	if !ok {
-		return fmt.Errorf("--date-order is %s, but must be dmy or mdy", quote(opts.DateOrder))
+	opts, err := opts.prepared()
+	if err != nil {
+		return err
 	}
-	r.dates = dateOrder{order: order, search: Options{
-		URLColumn: opts.URLColumn, TimeColumn: opts.TimeColumn, Defaults: opts.Defaults, Limits: opts.Limits,
+	r.dates = dateOrder{order: dateOrders[opts.DateOrder], search: Options{
+		URLColumn: opts.URLColumn, TimeColumn: opts.TimeColumn, Columns: opts.Columns, LogFormat: opts.LogFormat,
+		Quoting: opts.Quoting, Defaults: opts.Defaults, Limits: opts.Limits, trustsKeys: true,
 	}}
 	if err := r.openSource(opts); err != nil {
 		return err
 	}
-	hasFixedColumns := r.format == List || r.format == CDX || r.format == CDXJ || r.format == Log
-	if hasFixedColumns {
-		// These formats have fixed columns, so the flags that name columns are meant for other inputs.
-		opts.URLColumn = ""
+	choice, err := r.choose(opts)
+	if err != nil {
+		return err
+	}
+	r.source, r.roleNames = choice.source, choice.roleNames()
+	if r.lacksURLs == nil {
+		r.requests = choice.requestColumns(opts.Defaults)
+	}
+	if !r.hasFixedColumns() {
+		r.chosen = choice.names()
+	}
+	if table := r.Text(); table != nil {
+		r.prepareText(table, choice, opts)
+	}
+	return r.start(choice.chosen, opts.From, opts.To)
+}
+
+func (r *Reader) hasFixedColumns() bool {
+	return r.format == List || r.format == CDX || r.format == CDXJ || r.format == Log
+}
+
+// choose finds the column for each role.
+func (r *Reader) choose(opts Options) (*chooser, error) {
+	if r.hasFixedColumns() { // The flags that name columns are meant for other inputs.
+		opts.URLColumn, opts.Columns = "", nil
 		if opts.TimeColumn != NoColumn {
 			opts.TimeColumn = ""
 		}
 	}
 	choice, err := chooseWithMembers(r.source, opts)
+	if err == nil {
+		err = r.checkLateKeys(choice, opts)
+	}
 	isMissing := errors.Is(err, ErrNotTable) || errors.Is(err, errNoURLColumn) || errors.Is(err, errNoSuchColumn)
 	if opts.URLOptional && isMissing && choice.chosen[urlRole] == absent {
 		r.lacksURLs = err
-		choice, err = chooseWithoutURL(r.source, opts, err)
+		return chooseWithoutURL(r.source, opts, err)
 	}
-	if err != nil {
-		return err
+	return choice, err
+}
+
+// prepareText tells a text what its chosen columns mean for reading it.
+func (r *Reader) prepareText(table *Text, choice *chooser, opts Options) {
+	table.isServerLog = opts.Requests && (r.requests.fromServer || r.format == Log)
+	// The lines about one request may lie on both sides of a cut.
+	table.cuttable = table.cuttable && choice.chosen[requestIDRole] == absent
+	if times := choice.chosen[timeRole]; r.dates.order == 0 && times != absent {
+		table.cuttable = table.cuttable && !needsOrder(choice.values(times))
 	}
-	r.source = choice.source
-	chosen := choice.chosen
-	if r.lacksURLs == nil {
-		r.requests = choice.requestColumns(opts.Defaults)
+	if table.log != nil && opts.AsWritten {
+		table.log.written = make([]string, len(table.schema))
 	}
-	if !hasFixedColumns {
-		r.chosen = choice.names()
-	}
+}
+
+// start begins to read the chosen columns of the rows that start in a range of bytes.
+func (r *Reader) start(chosen [roleCount]int, from, to int64) error {
 	var columns, roles []int
 	for role, column := range chosen {
 		if column != absent {
@@ -135,13 +175,10 @@ func (r *Reader) open(opts Options) error {
 			roles = append(roles, role)
 		}
 	}
-	if opts.To <= 0 {
-		opts.To = math.MaxInt64
+	if to <= 0 {
+		to = math.MaxInt64
 	}
-	if table := r.Text(); table != nil && r.dates.order == 0 && chosen[timeRole] != absent {
-		table.cuttable = table.cuttable && !needsOrder(choice.values(chosen[timeRole]))
-	}
-	vectors, err := r.source.start(columns, opts.From, opts.To)
+	vectors, err := r.source.start(columns, from, to)
 	for i, v := range vectors {
 		r.vectors[roles[i]] = v
 	}
@@ -273,6 +310,9 @@ func (r *Reader) readRow(i int) error {
 			return err
 		}
 	}
+	if r.format == Delimited || r.format == List {
+		r.checkEncoding()
+	}
 	if v[fileRole] != nil {
 		row.File = v[fileRole].text(i)
 		row.Offset, row.Length = -1, -1
@@ -290,6 +330,17 @@ func (r *Reader) readRow(i int) error {
 		return nil
 	}
 	return r.readTime(i)
+}
+
+// checkEncoding keeps a URL from being judged if a program saved it in another encoding than the file is read in. Its
+// bytes are then not those that were requested, and would match no rule.
+func (r *Reader) checkEncoding() {
+	row := &r.row
+	row.URLFault = ""
+	// A decoder has already replaced what was invalid in UTF-16.
+	if !utf8.ValidString(row.URL) || r.Text().Layout().IsDecoded() && strings.ContainsRune(row.URL, utf8.RuneError) {
+		row.URL, row.URLFault = strconv.QuoteToASCII(row.URL), "has bytes that are not text; save the file as UTF-8"
+	}
 }
 
 func (r *Reader) readTime(i int) error {

@@ -15,7 +15,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 )
 
@@ -154,7 +153,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"JSON, an unusual key": fill(`{"source":"$A","date":"$1"}` + "\n" + `{"source":"$B","date":"$2"}`),
 	} {
 		t.Run(name, func(t *testing.T) {
-			if format, err := Detect(pipe(table), compression.Limits{}); err != nil || format != Delimited && format != JSONLines {
+			if format, err := Detect(pipe(table), Options{}); err != nil || format != Delimited && format != JSONLines {
 				t.Errorf("Detect: got %v, %v", format, err)
 			}
 			wantRows(t, strings.NewReader(table), Options{}, fill("$A $1"), fill("$B $2"))
@@ -272,7 +271,7 @@ func TestWhatIsNoTable(t *testing.T) {
 		"zeros":               strings.Repeat("\x00", 1000),
 		"ones":                strings.Repeat("\xff", 1000),
 	} {
-		_, detectErr := Detect(pipe(fill(text)), compression.Limits{})
+		_, detectErr := Detect(pipe(fill(text)), Options{})
 		if _, err := NewReader(pipe(fill(text)), Options{}); !errors.Is(err, ErrNotTable) ||
 			!errors.Is(detectErr, ErrNotTable) {
 			t.Errorf("%s: got %v and %v, want ErrNotTable", name, detectErr, err)

@@ -150,7 +150,7 @@ func TestTheManualListsEveryNameOfARequestsColumns(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, names := range [][]string{userAgentNames, referrerNames, redirectNames, methodNames, clientIPNames,
-		logStatusNames, pathNames, queryNames, hostNames, portNames, schemeNames, logTimeNames} {
+		forwardedForNames, logStatusNames, pathNames, queryNames, hostNames, portNames, schemeNames, logTimeNames} {
 		if cell := "| `" + strings.Join(names, "`, `") + "` |"; !strings.Contains(string(manual), cell) {
 			t.Errorf("the manual lacks %s", cell)
 		}

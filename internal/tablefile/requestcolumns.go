@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/logformat"
 )
 
 // The usual names of the columns that describe a request. Within a list, an earlier name is preferred.
@@ -15,8 +16,9 @@ var (
 		"request_type"}
 	referrerNames = []string{"referrer", "referer", "http_referer", "http_referrer", "ClientRequestReferer",
 		"request_referer", "cs(Referer)", "via"}
-	clientIPNames = []string{"client_ip", "remote_addr", "remote_ip", "c-ip", "ip"}
-	redirectNames = []string{"fetch_redirect", "redirect", "redirect_url", "redirect_to", "sent_http_location",
+	clientIPNames     = []string{"client_ip", "remote_addr", "remote_ip", "c-ip", "client_addr", "client_address", anyIPName}
+	forwardedForNames = []string{"forwarded_for", "x_forwarded_for", "http_x_forwarded_for", "xff"}
+	redirectNames     = []string{"fetch_redirect", "redirect", "redirect_url", "redirect_to", "sent_http_location",
 		"resp_headers.Location"}
 	logStatusNames = []string{"status", "status_code", "http_status", "response_status", "EdgeResponseStatus",
 		"sc-status"}
@@ -42,6 +44,10 @@ const (
 	precisionName  = "time_precision_us"
 	// tlsName is a column that Caddy leaves out of a request that was not encrypted.
 	tlsName = "request.tls.version"
+	// anyIPName does not say whose address it is.
+	anyIPName = "ip"
+	// logAgentName is the User-Agent only in a log, where Logstash and Fluentd call it so.
+	logAgentName = "agent"
 )
 
 // named returns the columns that have one of the names, best first: by the order of the names, and then the least
@@ -61,9 +67,9 @@ func (c *chooser) named(names ...string) []int {
 	return candidates
 }
 
-// chooseFirst gives a role to the first of the candidates, if there is one.
+// chooseFirst gives a role to the first of the candidates, if there is one and the role is not stated.
 func (c *chooser) chooseFirst(r role, candidates []int) {
-	if len(candidates) > 0 {
+	if len(candidates) > 0 && !c.isStated[r] {
 		c.chosen[r] = candidates[0]
 	}
 }
@@ -75,15 +81,34 @@ func holdsTarget(value string) bool {
 }
 
 // chooseLogURL finds out whether the table is a server's log, and if so chooses the columns of its URLs.
+func (c *chooser) chooseLogURL(opts Options) {
+	if !c.isLog {
+		path := c.findPaths(opts)
+		if path == absent {
+			return
+		}
+		c.isLog, c.chosen[urlRole] = true, path
+	}
+	c.chooseFirst(hostRole, c.named(hostNames...))
+	c.chooseFirst(portRole, c.named(portNames...))
+	c.chooseFirst(schemeRole, c.named(schemeNames...))
+	c.chooseFirst(tlsRole, c.named(tlsName))
+	if !c.columns[c.chosen[urlRole]].hasName(targetNames...) {
+		c.chooseFirst(queryRole, c.named(queryNames...))
+	}
+}
+
+// findPaths returns the column of a log's paths, or absent if the table is no log.
 //
 // A log has a column of paths, and a host or a client beside it. A corpus may also have a "domain", and the "path"
 // of a file. So whole URLs are preferred to paths: in a column with a usual name, and unless the table has clients,
 // in any column.
-func (c *chooser) chooseLogURL(opts Options) {
+func (c *chooser) findPaths(opts Options) int {
 	hosts := c.named(hostNames...)
-	hasClients := len(c.named(slices.Concat(userAgentNames, clientIPNames, methodNames)...)) > 0
-	if len(hosts) == 0 && !hasClients && opts.Defaults.Origin == "" {
-		return
+	hasClients := c.isStated[userAgentRole] || c.isStated[clientIPRole] ||
+		len(c.named(slices.Concat(userAgentNames, clientIPNames, methodNames)...)) > 0
+	if len(hosts) == 0 && !c.isStated[hostRole] && !hasClients && opts.Defaults.Origin == "" {
+		return absent
 	}
 	paths := c.named(pathNames...)
 	rivals := c.where(func(col column) bool {
@@ -95,17 +120,17 @@ func (c *chooser) chooseLogURL(opts Options) {
 	first := slices.IndexFunc(paths, func(i int) bool { return len(c.holding([]int{i}, mostly, holdsTarget)) > 0 })
 	rivals = filter(rivals, func(i int) bool { return !slices.Contains(hosts, i) })
 	if first < 0 || len(c.holding(rivals, mostly, isURL)) > 0 {
-		return
+		return absent
 	}
-	c.isLog = true
-	c.chosen[urlRole] = paths[first]
-	c.chooseFirst(hostRole, hosts)
-	c.chooseFirst(portRole, c.named(portNames...))
-	c.chooseFirst(schemeRole, c.named(schemeNames...))
-	c.chooseFirst(tlsRole, c.named(tlsName))
-	if !c.columns[paths[first]].hasName(targetNames...) {
-		c.chooseFirst(queryRole, c.named(queryNames...))
-	}
+	return paths[first]
+}
+
+// seemsUnknownLog reports whether a text with no header has paths and addresses. Its URLs are then referrers.
+func (c *chooser) seemsUnknownLog() bool {
+	t, ok := c.source.(*Text)
+	all := c.where(func(column) bool { return true })
+	return ok && t.headerless && len(c.holding(all, mostly, holdsTarget)) > 0 &&
+		len(c.holding(all, mostly, logfield.IsIP)) > 0
 }
 
 // lacksOrigin reports whether the table is a log in which most of the first requests name no host. A few such
@@ -119,6 +144,7 @@ func (c *chooser) lacksOrigin() bool {
 	if c.chosen[hostRole] != absent {
 		hosts, _ = c.source.sample(c.chosen[hostRole])
 	}
+	var urls logfield.Joiner
 	balance := 0
 	for i, path := range paths {
 		target := logfield.Target{Path: path}
@@ -128,7 +154,7 @@ func (c *chooser) lacksOrigin() bool {
 		if i < len(hosts) {
 			target.Host = hosts[i]
 		}
-		if _, hasHost := (logfield.Defaults{}).URL(target); !hasHost {
+		if _, hasHost := urls.URL(&target); !hasHost {
 			balance++
 		} else if logfield.NamesResource(target.Path) {
 			balance--
@@ -161,6 +187,9 @@ func (c *chooser) chooseRequestColumns() {
 		c.chooseFirst(r, filter(found, func(i int) bool { return i != c.chosen[urlRole] }))
 	}
 	choose(userAgentRole, userAgentNames...)
+	if c.isLog && c.chosen[userAgentRole] == absent {
+		choose(userAgentRole, logAgentName)
+	}
 	choose(referrerRole, referrerNames...)
 	choose(redirectRole, redirectNames...)
 	if !c.isLog && c.chosen[userAgentRole] == absent {
@@ -171,6 +200,22 @@ func (c *chooser) chooseRequestColumns() {
 	choose(clientIPRole, clientIPNames...)
 	if c.chosen[statusRole] == absent {
 		choose(statusRole, logStatusNames...)
+	}
+	choose(forwardedForRole, forwardedForNames...)
+	choose(secondsRole, "request_time")
+	choose(levelRole, "level", "log_level", "severity")
+	for _, exclusion := range logformat.Exclusions {
+		if i := indexOf(c.columns, exclusion.Key); i != absent {
+			c.chosen[exclusionRole], c.excluded = i, exclusion.Values
+			break
+		}
+	}
+}
+
+// dropRequestColumns leaves unread the columns that were stated, and that say only who asked and how.
+func (c *chooser) dropRequestColumns() {
+	for r := userAgentRole; r < roleCount; r++ {
+		c.chosen[r] = absent
 	}
 }
 

@@ -1,8 +1,12 @@
 package tablefile
 
 import (
+	"cmp"
 	"encoding/json"
+	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
@@ -15,65 +19,114 @@ const unnamedClient = "unnamed"
 // requestColumns say how to read the columns that describe a request.
 type requestColumns struct {
 	present      bool // the table has some of them
-	isLog        bool
-	isLines      bool // the table is a log of text lines, whose values need no cleaning
+	isLog        bool // its URLs are put together from several columns
+	fromServer   bool // it is a server's log, perhaps with whole URLs
 	isCloudFront bool // URLs are encoded once more than they were sent
 	isW3C        bool // the User-Agent's spaces are escaped
-	defaults     logfield.Defaults
+
+	urls     logfield.Joiner
+	excluded *regexp.Regexp // the values of exclusionRole that mark a row which no client asked for
+	ids      recentIDs
 }
 
 func (c *chooser) requestColumns(defaults logfield.Defaults) requestColumns {
-	hasName := func(r role, name string) bool { return c.chosen[r] != absent && c.columns[c.chosen[r]].hasName(name) }
+	has := func(r role) bool { return c.chosen[r] != absent }
+	hasName := func(r role, name string) bool { return has(r) && c.columns[c.chosen[r]].hasName(name) }
+	// In a crawler's table, a plain "ip" is the server's.
+	namesClient := has(clientIPRole) && (c.isStated[clientIPRole] || !hasName(clientIPRole, anyIPName))
 	return requestColumns{
-		present: c.isLog || c.chosen[userAgentRole] != absent || c.chosen[referrerRole] != absent ||
-			c.chosen[redirectRole] != absent,
+		present:      c.isLog || has(userAgentRole) || has(referrerRole) || has(redirectRole) || has(methodRole),
 		isLog:        c.isLog,
-		isLines:      logOf(c.source) != nil,
+		fromServer:   c.isLog || logOf(c.source) == nil && has(userAgentRole) && (namesClient || has(forwardedForRole)),
 		isCloudFront: hasName(hostRole, "x-host-header"),
 		isW3C:        hasName(userAgentRole, "cs(User-Agent)"),
-		defaults:     defaults,
+		urls:         logfield.Joiner{Defaults: defaults},
+		excluded:     c.excluded,
 	}
 }
 
 // cell returns the text of a role in row i. It is "" for null, and if the table has no such column.
 func (r *Reader) cell(of role, i int) string {
-	if r.vectors[of] == nil {
+	switch v := r.vectors[of]; {
+	case v == nil:
+		return ""
+	case r.format == Log:
+		return v.texts[i]
+	default:
+		return headerValue(v.text(i), of)
+	}
+}
+
+// headerValue reads a value of a table. Caddy and Vercel log a header as the list of its values.
+func headerValue(value string, of role) string {
+	if value == "[]" || timetext.IsNull(value) {
 		return ""
 	}
-	value := r.vectors[of].text(i)
-	if r.requests.isLines {
+	if !strings.HasPrefix(value, `["`) {
 		return value
 	}
-	// Caddy logs each header as a list of its values.
-	if strings.HasPrefix(value, `["`) {
-		var list []string
-		if json.Unmarshal([]byte(value), &list) == nil {
-			return list[0]
-		}
+	if only, ok := strings.CutSuffix(value[2:], `"]`); ok && !strings.ContainsAny(only, `"\`) {
+		return only
 	}
-	if timetext.IsNull(value) {
-		return ""
+	var list []string
+	switch {
+	case json.Unmarshal([]byte(value), &list) != nil:
+		return value
+	case of == forwardedForRole:
+		return strings.Join(list, ", ")
 	}
-	return value
+	return list[0]
 }
+
+// field is like cell, but also takes a dash for no value.
+func (r *Reader) field(of role, i int) string { return logfield.Value(r.cell(of, i)) }
 
 // readRequest sets the fields of the row that describe its request.
 func (r *Reader) readRequest(i int) error {
 	row := &r.row
-	row.Method = strings.ToUpper(logfield.Value(r.cell(methodRole, i)))
-	row.Referrer = logfield.Value(r.cell(referrerRole, i))
-	row.ClientIP, _, _ = strings.Cut(logfield.Value(r.cell(clientIPRole, i)), ",")
-	row.Redirect = logfield.Value(r.cell(redirectRole, i))
-	row.ContentType = logfield.Value(r.cell(contentTypeRole, i))
+	row.Method = strings.ToUpper(r.field(methodRole, i))
+	row.Referrer, row.Redirect = r.field(referrerRole, i), r.field(redirectRole, i)
+	row.ContentType = r.field(contentTypeRole, i)
+	row.FromServer = r.requests.fromServer
+	r.readAddresses(i)
 	if r.vectors[clientKindRole] != nil {
 		r.readAuditedClient(i)
 	} else {
 		r.readClient(i)
 	}
+	if !row.FromServer {
+		return nil
+	}
+	row.StartOffset = duration(r.field(secondsRole, i), time.Second) + duration(r.field(millisRole, i), time.Millisecond)
+	row.NoRequest = r.requests.excluded != nil && r.requests.excluded.MatchString(r.cell(exclusionRole, i)) ||
+		r.vectors[requestIDRole] != nil && row.URL != "" && r.requests.ids.repeats(r.cell(requestIDRole, i))
 	if r.requests.isLog {
 		return r.readLogURL(i)
 	}
 	return nil
+}
+
+// readAddresses reads the client's address. X-Forwarded-For stands in for it in a log that has no other.
+func (r *Reader) readAddresses(i int) {
+	row := &r.row
+	client, forwarded := r.field(clientIPRole, i), r.field(forwardedForRole, i)
+	if forwarded == client || r.cell(clientIPRole, i) == "" {
+		client, forwarded = forwarded, ""
+	}
+	row.ClientIP, row.ForwardedFor, row.Peer = logfield.SplitClient(client)
+	row.ForwardedFor = cmp.Or(forwarded, row.ForwardedFor)
+}
+
+// duration reads a number of units. It returns 0 for anything that a request cannot have taken.
+func duration(text string, unit time.Duration) time.Duration {
+	if text == "" {
+		return 0
+	}
+	n, err := strconv.ParseFloat(text, 64)
+	if n *= float64(unit); err == nil && n > 0 && n < float64(timetext.Day) {
+		return time.Duration(n).Round(time.Microsecond)
+	}
+	return 0
 }
 
 func (r *Reader) readClient(i int) {
@@ -82,8 +135,8 @@ func (r *Reader) readClient(i int) {
 		agent = logfield.W3CUserAgent(agent)
 	}
 	r.row.UserAgent = logfield.Value(agent)
-	// A server that logs the header leaves it empty only when none was sent. In other tables it may just be unknown.
-	r.row.HasClient = agent != "" || r.requests.isLog && !r.requests.isLines && r.vectors[userAgentRole] != nil
+	// A server's table leaves the header empty only when none was sent. Elsewhere it may just be unknown.
+	r.row.HasClient = agent != "" || r.row.FromServer && r.format != Log && r.vectors[userAgentRole] != nil
 }
 
 // readAuditedClient reads the client from our own urls table, which states its kind. Only the rows that came from a
@@ -98,7 +151,7 @@ func (r *Reader) readAuditedClient(i int) {
 	row.FromServer = r.requests.isLog || row.ClientIP != ""
 }
 
-// readLogURL puts the row's URL together. With no host, a line is lost, and a row of a table has a bad URL.
+// readLogURL puts the row's URL together. If it cannot, a line is lost, and a row of a table has a bad URL.
 func (r *Reader) readLogURL(i int) error {
 	row := &r.row
 	target := logfield.Target{
@@ -107,8 +160,10 @@ func (r *Reader) readLogURL(i int) error {
 	}
 	if method, path, ok := logfield.SplitLine(target.Path); ok {
 		row.Method, target.Path = strings.ToUpper(method), path
+	} else if !logfield.NamesResource(target.Path) {
+		return r.readOtherLine(i)
 	}
-	if r.vectors[tlsRole] != nil && r.cell(tlsRole, i) == "" && r.requests.defaults.Scheme == "" {
+	if r.vectors[tlsRole] != nil && r.cell(tlsRole, i) == "" && r.requests.urls.Scheme == "" {
 		target.Scheme = "http"
 	}
 	if r.requests.isCloudFront {
@@ -116,12 +171,36 @@ func (r *Reader) readLogURL(i int) error {
 		row.Referrer = logfield.CloudFrontURL(row.Referrer)
 	}
 	var hasHost bool
-	row.URL, hasHost = r.requests.defaults.URL(target)
-	if !hasHost && r.requests.isLines {
+	row.URL, hasHost = r.requests.urls.URL(&target)
+	if !hasHost && r.format == Log {
 		return r.Text().fault(problem.BadRow, true, "the request names no host; give one with --origin")
 	}
-	row.FromServer = true
-	isMalformed := r.Text() != nil && r.Text().malformed
-	row.NoRequest = !logfield.NamesResource(target.Path) && !isMalformed
 	return nil
+}
+
+// readOtherLine reads a row of a log that has no path or URL. It records no request only if it shows that.
+func (r *Reader) readOtherLine(i int) error {
+	row, table := &r.row, r.Text()
+	isMessage := row.URL == "" && row.Method == "" && r.cell(levelRole, i) != "" || table != nil && table.isMessage
+	row.NoRequest = row.NoRequest || isMessage || logfield.AsksForNoURL(row.Method, row.URL, row.Status)
+	if !row.NoRequest && r.format == Log {
+		return table.fault(problem.BadRow, true, "the request has no path or URL that can be read")
+	}
+	return nil
+}
+
+// recentIDs holds the latest IDs of requests, in two generations so that its size is bounded.
+type recentIDs struct{ newer, older map[string]bool }
+
+// repeats reports whether id is a recent one, and notes it.
+func (ids *recentIDs) repeats(id string) bool {
+	const generation = 1 << 15
+	if id == "" || ids.newer[id] || ids.older[id] {
+		return id != ""
+	}
+	if ids.newer == nil || len(ids.newer) == generation {
+		ids.older, ids.newer = ids.newer, map[string]bool{}
+	}
+	ids.newer[strings.Clone(id)] = true
+	return false
 }

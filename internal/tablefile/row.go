@@ -6,6 +6,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/logformat"
 )
 
 // A Format is a way of storing a table.
@@ -28,6 +29,14 @@ type Options struct {
 	// URLColumn and TimeColumn are found by their usual names when empty.
 	// TimeColumn may be NoColumn. WeightColumn is read only when named.
 	URLColumn, TimeColumn, WeightColumn string
+	// Columns names other columns, by the roles in ColumnRoles. It may have other keys.
+	Columns map[string]string
+	// LogFormat is the name or the format string of a log, or empty to recognise it.
+	LogFormat string
+	// Quoting is QuotingStandard or QuotingNone. If it is empty, a table that can be read both ways is an error.
+	Quoting string
+	// AsWritten keeps what Reader.Written needs.
+	AsWritten bool
 	// IDColumn is read only when named.
 	IDColumn string
 	// URLOptional gives every row an empty URL if the table has no column of them, which is otherwise an error.
@@ -44,8 +53,16 @@ type Options struct {
 	// end of the file. If the table cannot be cut into pieces, the range that starts at 0 gets all its rows.
 	From, To int64
 
-	bySite bool // the table is a SiteTable, whose rows may have bare hosts in place of URLs
+	bySite     bool              // the table is a SiteTable, whose rows may have bare hosts in place of URLs
+	logFormat  *logformat.Format // what LogFormat stands for
+	trustsKeys bool              // a key that was named is not searched for
 }
+
+// The values of Options.Quoting.
+const (
+	QuotingStandard = "standard" // a quoted field may span lines
+	QuotingNone     = "none"     // a quote is a character like any other
+)
 
 // NoColumn, as Options.TimeColumn, leaves every row without a time.
 const NoColumn = "none"
@@ -53,6 +70,8 @@ const NoColumn = "none"
 // A Row is what a table says about one URL.
 type Row struct {
 	URL string // empty when the row has none, or is malformed
+	// URLFault says why URL cannot be used, if that does not show. URL is then in quotes.
+	URLFault string
 
 	Time      time.Time // zero when there is none or BadTime is set
 	Precision time.Duration
@@ -70,6 +89,9 @@ type Row struct {
 	HasClient                                       bool
 	UserAgent, Method, Referrer, ClientIP, Redirect string
 	ContentType                                     string
+	// Peer is the address that connected to the server, and ForwardedFor the list of those before it.
+	Peer, ForwardedFor string
+	StartOffset        time.Duration // how long before Time the request began
 }
 
 // An ID is a value of Options.IDColumn. It is in Integer if the reader HasIntegerIDs, and else in Text.

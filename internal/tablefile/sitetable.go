@@ -149,7 +149,7 @@ func (t *SiteTable) Next() error { return t.reader.advance() }
 func (t *SiteTable) Span() (start, end int64) { return t.reader.Span() }
 
 // Place names the current row: "line 7".
-func (t *SiteTable) Place() string { return t.reader.source.place(t.reader.index - 1) }
+func (t *SiteTable) Place() string { return t.reader.source.place(t.reader.index - 1).String() }
 
 // Text returns a value of the current row as a CSV file would have it. A null is "".
 func (t *SiteTable) Text(f Field) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/columnar/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
@@ -19,6 +20,7 @@ const (
 	enoughLines    = 16       // the head grows until it has this many lines,
 	maxHeadSize    = 2 << 20  // or this many bytes
 	maxSampleCells = 1 << 20  // limits the sample of a very wide table
+	maxColumns     = 20_000   // is more than a spreadsheet can have
 	maxTitle       = 50       // the header is looked for in this many rows
 )
 
@@ -35,6 +37,8 @@ type shape struct {
 	schema        []column
 	title, header int // the lengths in bytes of what precedes the header, and of the header
 	headerless    bool
+	log           *logLines  // the syntax, or the one inside it, of a log of text lines
+	keys          *jsonLines // the same for JSON Lines
 }
 
 // hasColumn reports whether some column has one of the names.
@@ -54,6 +58,7 @@ func textColumns(names ...string) []column {
 type head struct {
 	text      []byte
 	lineEnd   byte
+	quoting   string     // as in Options
 	isCDXJSON bool       // the text was the JSON of the Wayback Machine, and now has a line for each row
 	lines     []headLine // the first sampleRows lines that are not blank or other filler
 }
@@ -81,7 +86,7 @@ func openText(in *input, opts Options) (*Text, error) {
 		size = maxHeadSize // One row may hold a robots.txt of many lines.
 	}
 	h := readHead(scanner, size)
-	h.isCDXJSON = isArray
+	h.isCDXJSON, h.quoting = isArray, opts.Quoting
 	t := &Text{in: in, scanner: scanner}
 	if t.shape, err = h.sniff(opts); err != nil {
 		cause := scanner.Err()
@@ -90,13 +95,18 @@ func openText(in *input, opts Options) (*Text, error) {
 		}
 		return nil, err
 	}
+	if len(t.schema) > maxColumns {
+		return nil, fmt.Errorf("the table has over %s columns or keys; keep only those that are needed",
+			plaintext.Number(maxColumns))
+	}
+	t.addLateKeys(opts.namedColumns())
 	t.preamble = bytes.Clone(h.text[:t.title+t.header])
 	t.cuttable = in.file != nil && scanner.Layout.IsPlain() && !isArray
 	t.takeSamples(h)
-	if log := logOf(t); log != nil && log.format.HasDirectives() {
+	if log := t.log; log != nil && log.format.HasDirectives() {
 		t.cuttable, log.parser = false, log.format.NewParser()
 	}
-	if t.format == JSONLines && opts.URLColumn == "" && isLogOrManifest(t) {
+	if t.format == JSONLines && opts.urlName() == "" && isLogOrManifest(t) {
 		return nil, ErrNotTable
 	}
 	return t, nil
@@ -193,7 +203,7 @@ func (h *head) sniff(opts Options) (shape, error) {
 	if opts.bySite {
 		return sniffSites(h)
 	}
-	found, hasURLs := sniffDelimited(h, opts.URLColumn)
+	found, hasURLs := sniffDelimited(h, opts.urlName())
 	if !hasURLs {
 		if list, ok := sniffList(h); ok {
 			return list, nil

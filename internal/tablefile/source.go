@@ -20,11 +20,19 @@ type source interface {
 	start(columns []int, from, to int64) ([]*vector, error)
 	// next reads some rows into the vectors. It may return rows along with a *problem.Fault, which comes before them.
 	next() (rows int, err error)
-	// place names a row of those that next last read: "line 7".
-	place(row int) string
+	// place locates a row of those that next last read.
+	place(row int) place
 	// span returns the range of bytes that was read.
 	span() (start, end int64)
 }
+
+// A place is a line or a row of a table, counted from 1.
+type place struct {
+	unit   string
+	number int64
+}
+
+func (p place) String() string { return p.unit + " " + strconv.FormatInt(p.number, 10) }
 
 // sampleRows is how many rows are sampled to tell what a column holds.
 const sampleRows = 256
@@ -45,9 +53,10 @@ const (
 )
 
 type column struct {
-	name string
-	form form
-	unit time.Duration // of an instant or a clock
+	name   string
+	form   form
+	unit   time.Duration // of an instant or a clock
+	isLate bool          // it is a key that the user named, and that the first rows lack
 }
 
 // A vector holds some rows of one column, in the slice that suits its form.
@@ -160,6 +169,11 @@ func (v *vector) count(i int) int64 {
 
 // status returns a value that is an HTTP status or one of Heritrix's negative codes, or else 0.
 func (v *vector) status(i int) int {
+	if v.form == text && len(v.texts[i]) == len("200") {
+		if n, err := strconv.Atoi(v.texts[i]); err == nil {
+			return n
+		}
+	}
 	if x, ok := v.number(i); ok && x > -10000 && x < 1000 && x == math.Floor(x) {
 		return int(x)
 	}

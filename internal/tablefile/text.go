@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/problem"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/logformat"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
@@ -27,10 +28,11 @@ type cells struct {
 
 // A record is one or more lines of a text table.
 type record struct {
-	length  int
-	isRow   bool
-	problem string // what is wrong with it
-	lost    bool   // its values could not be read
+	length      int
+	isRow       bool
+	problem     string // what is wrong with it
+	lost        bool   // its values could not be read
+	isAmbiguous bool   // it can be read in two ways, so reading must stop
 }
 
 // lostRow returns the record of a row whose values cannot be read.
@@ -71,6 +73,8 @@ type Text struct {
 	length       int   // the length of the current record, which starts the scanner's window
 	unfinished   bool  // the current record goes on beyond the window
 	malformed    bool  // the current record's values could not be read
+	isServerLog  bool  // a line may be a message of the server's, or still be being written
+	isMessage    bool  // the current record is such a message, and has no values
 	lines        int64 // the line ends passed since from
 	linesCounted bool  // lines also includes those before from
 }
@@ -163,6 +167,7 @@ func (t *Text) next() (rows int, err error) {
 func (t *Text) readRecord() (rows int, err error) {
 	end, whole := t.scanner.EndOfLine(0)
 	clear(t.row.values)
+	t.isMessage = false
 	switch {
 	case whole && end == 0:
 		return 0, io.EOF
@@ -174,8 +179,17 @@ func (t *Text) readRecord() (rows int, err error) {
 		t.unfinished = true
 		return t.take(lostRow(end, "the row is over 64 MiB, and was not read"), problem.RowTooLong)
 	}
+	if t.isServerLog && t.scanner.Window()[end-1] != t.scanner.LineEnd && t.in.hasGrown() {
+		return 0, t.skip(Filler, end) // The server had not finished this line.
+	}
 	r := t.syntax.parse(t.scanner, end, t.row)
-	if t.format != Log && bytes.Contains(t.scanner.Window()[:r.length], zeroedBlock) {
+	switch {
+	case r.isAmbiguous:
+		return 0, fmt.Errorf("%s: %s", t.place(0), r.problem)
+	case r.lost && t.isServerLog && logformat.IsMessage(logformat.Unwrap(string(trim(t.scanner.Window()[:end])))):
+		clear(t.row.values)
+		r, t.isMessage = record{length: end, isRow: true}, true
+	case t.format != Log && bytes.Contains(t.scanner.Window()[:r.length], zeroedBlock):
 		r = lostRow(r.length, "the row has a run of zero bytes, which may have overwritten other rows")
 	}
 	return t.take(r, problem.BadRow)
@@ -200,7 +214,7 @@ func (t *Text) take(r record, code string) (rows int, err error) {
 }
 
 func (t *Text) fault(code string, lost bool, detail string) *problem.Fault {
-	fault := &problem.Fault{Code: code, Offset: -1, Detail: t.place(0) + ": " + detail, Lost: lost}
+	fault := &problem.Fault{Code: code, Offset: -1, Detail: t.place(0).String() + ": " + detail, Lost: lost}
 	if t.scanner.Layout.IsPlain() {
 		fault.Offset = t.scanner.Offset()
 	}
@@ -209,7 +223,7 @@ func (t *Text) fault(code string, lost bool, detail string) *problem.Fault {
 
 // place names the current line. The lines before this piece are counted only when a message first needs them. The
 // number is then the same however the file was cut.
-func (t *Text) place(int) string {
+func (t *Text) place(int) place {
 	if !t.linesCounted {
 		t.linesCounted = true
 		earlier := io.NewSectionReader(t.in, 0, t.from)
@@ -220,7 +234,7 @@ func (t *Text) place(int) string {
 			t.lines += int64(bytes.Count(buffer[:n], []byte{t.scanner.LineEnd}))
 		}
 	}
-	return fmt.Sprintf("line %d", t.lines+1)
+	return place{"line", t.lines + 1}
 }
 
 func (t *Text) span() (start, end int64) {

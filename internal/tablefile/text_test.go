@@ -13,7 +13,6 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
@@ -212,7 +211,7 @@ func FuzzJSON(f *testing.F) {
 
 func TestAColumnWithFewURLsCanBeNamed(t *testing.T) {
 	table := fill("id,source\n1,book\n2,$A\n3,book\n")
-	if format, err := Detect(pipe(table), compression.Limits{}); err != nil || format != Delimited {
+	if format, err := Detect(pipe(table), Options{}); err != nil || format != Delimited {
 		t.Errorf("Detect: got %v, %v", format, err)
 	}
 	wantError(t, pipe(table), Options{}, `"id", "source"`, "--url-column")

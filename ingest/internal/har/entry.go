@@ -1,12 +1,18 @@
 package har
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/compression"
 )
 
 // An Entry is one request and its response.
@@ -17,6 +23,24 @@ type Entry struct {
 		Headers     Headers
 	}
 	Response Response
+
+	// Chrome and Playwright add these.
+	FromCache    scalar `json:"_fromCache"`
+	WasAborted   scalar `json:"_wasAborted"`
+	WasFulfilled scalar `json:"_wasFulfilled"`
+}
+
+// WasWithheld reports whether the browser dropped the request, or a script answered it. No server saw it, and any
+// response is made up.
+func (e *Entry) WasWithheld() bool {
+	r := &e.Response
+	isBlocked := !r.IsAnswered() && strings.Contains(string(r.ChromeError+r.PlaywrightError), "ERR_BLOCKED_BY_CLIENT")
+	return isBlocked || e.WasAborted == "true" || e.WasFulfilled == "true" || r.ViaServiceWorker == "true"
+}
+
+// WasCached reports whether the browser answered the request from its cache, without asking the server.
+func (e *Entry) WasCached() bool {
+	return e.FromCache != "" && e.FromCache != "false" && e.Response.Status.number() != http.StatusNotModified
 }
 
 // A Response is what came back. Browsers add a field that says why nothing did.
@@ -28,9 +52,11 @@ type Response struct {
 		Size               scalar
 		MimeType, Encoding string
 		Text               *string
+		File               string `json:"_file"` // holds the body, in Playwright's zip
 	}
-	ChromeError     scalar `json:"_error"`
-	PlaywrightError scalar `json:"_failureText"`
+	ChromeError      scalar `json:"_error"`
+	PlaywrightError  scalar `json:"_failureText"`
+	ViaServiceWorker scalar `json:"_fetchedViaServiceWorker"`
 }
 
 // A scalar is the text of a string or a number. Writers differ on which of the two a field holds.
@@ -56,6 +82,27 @@ func (s scalar) number() int {
 // Headers are the fields of an HTTP head.
 type Headers []struct{ Name, Value scalar }
 
+// maxHeaders is far above what any server or browser accepts.
+const maxHeaders = 10_000
+
+// UnmarshalJSON reads a long list one field at a time, so that too many are refused before they take much memory.
+func (h *Headers) UnmarshalJSON(text []byte) error {
+	type plain Headers
+	if bytes.Count(text, []byte(",")) < maxHeaders {
+		return json.Unmarshal(text, (*plain)(h))
+	}
+	list := json.NewDecoder(bytes.NewReader(text))
+	_, err := list.Token()
+	for err == nil && list.More() {
+		if len(*h) == maxHeaders {
+			return fmt.Errorf("%w: it has over %d headers", ErrBadEntry, maxHeaders)
+		}
+		*h = append(*h, make(Headers, 1)...)
+		err = list.Decode(&(*h)[len(*h)-1])
+	}
+	return err
+}
+
 // Get returns the first value of the field with that name, in any case.
 func (h Headers) Get(name string) string {
 	for _, field := range h {
@@ -68,11 +115,6 @@ func (h Headers) Get(name string) string {
 
 // IsAnswered reports whether a response came. Browsers write a status of 0 or -1 when none did.
 func (r *Response) IsAnswered() bool { return r.Status.number() > 0 }
-
-// WasBlocked reports whether the browser itself withheld the request, so that no server saw it.
-func (r *Response) WasBlocked() bool {
-	return !r.IsAnswered() && strings.Contains(string(r.ChromeError+r.PlaywrightError), "ERR_BLOCKED_BY_CLIENT")
-}
 
 // Head returns the status and the fields as the head of an HTTP/1.1 response.
 func (r *Response) Head() []byte {
@@ -96,25 +138,57 @@ var (
 	ErrUndecodable = errors.New("the body's encoding is unknown or corrupt")
 )
 
-// Body returns as much of the body as the entry holds. HTTP's own codings are already removed.
-func (r *Response) Body() (body []byte, err error) {
-	var text string
-	if r.Content.Text != nil {
-		text = *r.Content.Text
-	}
-	switch strings.ToLower(r.Content.Encoding) {
-	case "", "utf-8", "utf8":
-		body = []byte(text)
-	case "base64":
-		body, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "=\r\n"))
-	default:
-		err = ErrUndecodable
-	}
-	if err != nil {
+// Body returns as much of the body as the entry holds, or as the file that it names does. HTTP's own codings are
+// removed. files may be nil.
+func (r *Response) Body(files fs.FS) (body []byte, err error) {
+	if r.Content.Text == nil && r.Content.File != "" && files != nil {
+		if file, err := files.Open(r.Content.File); err == nil {
+			defer file.Close() //nolint:errcheck // only read
+			if body, err = io.ReadAll(io.LimitReader(file, maxStringSize)); err != nil {
+				return body, ErrUndecodable
+			}
+			r.Content.Text = new("") // An empty file shows an empty body.
+		}
+	} else if body, err = r.decodeText(); err != nil {
 		return body, ErrUndecodable
 	}
 	if r.isCut(body) {
 		return body, ErrBodyCut
+	}
+	if compression.Detect(body) == compression.Gzip && r.Headers.Get("Content-Encoding") != "" {
+		return gunzip(body) // Some proxies leave the coding on.
+	}
+	return body, nil
+}
+
+// decodeText undoes base64. Writers both forget that mark and add it wrongly, which the stated size shows.
+func (r *Response) decodeText() ([]byte, error) {
+	var text string
+	if r.Content.Text != nil {
+		text = *r.Content.Text
+	}
+	size, encoding := r.Content.Size.number(), strings.ToLower(r.Content.Encoding)
+	isPlain := encoding == "" || encoding == "utf-8" || encoding == "utf8"
+	switch {
+	case !isPlain && encoding != "base64":
+		return nil, ErrUndecodable
+	case isPlain && (size <= 0 || base64.StdEncoding.EncodedLen(size) != len(text)):
+		return []byte(text), nil
+	}
+	body, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "=\r\n"))
+	if err != nil && (isPlain || size == len(text)) {
+		return []byte(text), nil
+	}
+	return body, err
+}
+
+func gunzip(coded []byte) (body []byte, err error) {
+	text, err := compression.Gunzip(bytes.NewReader(coded))
+	if err == nil {
+		body, err = io.ReadAll(io.LimitReader(text, maxStringSize))
+	}
+	if err != nil {
+		return body, ErrUndecodable
 	}
 	return body, nil
 }

@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,10 +34,11 @@ type Package struct {
 	Size  int64
 	Names []string // of all its files, if none is an archive
 
-	source io.ReaderAt
-	spool  *os.File
-	err    error
-	opened []extent // of the files that have been opened, in order of offset
+	directory *zip.Reader
+	source    io.ReaderAt
+	spool     *os.File
+	err       error
+	opened    []extent // of the files that have been opened, in order of offset
 }
 
 // An extent is the bytes of the zip file that hold one of its files.
@@ -67,6 +70,7 @@ func Open(source *stream.Source) (*Package, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // No name is ever used as a path.
 		return nil, errors.Join(cmp.Or(p.err, ErrDamaged), p.Close())
 	}
+	p.directory = directory
 	for _, f := range directory.File {
 		base := f.Name[strings.LastIndexByte(f.Name, '/')+1:]
 		isHidden := base == "" || base[0] == '.' // a folder, or what macOS adds
@@ -129,6 +133,12 @@ func (p *Package) Close() error {
 		return nil
 	}
 	return errors.Join(p.spool.Close(), os.Remove(p.spool.Name()))
+}
+
+// Folder returns the files that lie beside f in the zip file, or nil if its name is no proper path.
+func (f *File) Folder() fs.FS {
+	folder, _ := fs.Sub(f.pack.directory, path.Dir(f.Name))
+	return folder
 }
 
 // IsStored reports whether f lies in the zip file as it is, as the specification advises.

@@ -60,6 +60,9 @@ func (l *lister) addDetected(ctx context.Context, word string, entries []store.E
 		if len(taken) > 0 {
 			example = fmt.Sprintf("; %s: %s", taken[0].Name, taken[0].Unreadable)
 		}
+		if len(taken) == 0 && role == RoleAudit && l.wantsArchives(role) {
+			example = ", " + l.adviceOnLogs()
+		}
 		return fmt.Errorf("%s holds no %s among its %s%s",
 			store.Redact(word), l.wantedName(role), plaintext.Count(len(files), "file"), example)
 	}

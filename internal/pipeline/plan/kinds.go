@@ -32,8 +32,8 @@ func (l *lister) addNamed(ctx context.Context, in Input) error {
 	case errors.Is(err, ingest.ErrNotInput) && in.Entry.Size == 0:
 		return fmt.Errorf("%s is empty: %w", in.Name, err)
 	case err != nil && err.Error() == ingest.ErrNotInput.Error() && l.wantsArchives(in.Role):
-		return fmt.Errorf("%s: %w, nor a log of a known format (common, combined, W3C, crawl.log); "+
-			"if it is a robots.txt, give it as --robots ORIGIN=FILE", in.Name, err)
+		return fmt.Errorf("%s: %w, %s; if it is a robots.txt, give it as --robots ORIGIN=FILE",
+			in.Name, err, l.adviceOnLogs())
 	case err != nil:
 		return in.Named(err)
 	case kind == ingest.Log && !l.wantsArchives(in.Role):
@@ -50,7 +50,7 @@ func (l *lister) wantsArchives(role Role) bool {
 }
 
 func (l *lister) detect(ctx context.Context, entry store.Entry) (kind ingest.Kind, err error) {
-	err = lookInto(ctx, l.Client, l.Buffers, entry, func(object store.Object, limits compression.Limits) error {
+	err = lookInto(ctx, l.Client, l.Buffers, store.Growing(entry), func(object store.Object, limits compression.Limits) error {
 		kind, err = l.plan.ReaderOptions("", limits).Detect(object)
 		return err
 	})
@@ -59,7 +59,8 @@ func (l *lister) detect(ctx context.Context, entry store.Entry) (kind ingest.Kin
 
 // readFirstRow returns the columns that a table or log is read by, and any fault that would end its scan at once.
 func (l *lister) readFirstRow(ctx context.Context, in *Input, urlsOnly bool) (columns map[string]string, err error) {
-	err = lookInto(ctx, l.Client, l.Buffers, in.Entry, func(object store.Object, limits compression.Limits) error {
+	entry := store.Growing(in.Entry)
+	err = lookInto(ctx, l.Client, l.Buffers, entry, func(object store.Object, limits compression.Limits) error {
 		opts := l.plan.ReaderOptions(in.Name, limits)
 		opts.URLsOnly = opts.URLsOnly || urlsOnly
 		reader := ingest.NewReader(object, opts)
@@ -77,6 +78,9 @@ func (l *lister) readFirstRow(ctx context.Context, in *Input, urlsOnly bool) (co
 // addOfKind adds an input. It also reads a row of the first table or log, so that a wrong column or
 // a missing --origin is found before any long work.
 func (l *lister) addOfKind(ctx context.Context, in Input, kind ingest.Kind) error {
+	if l.mayGrow(ctx, in, kind) {
+		in.Entry = store.Growing(in.Entry)
+	}
 	if (kind == ingest.Table || kind == ingest.Log) && !l.tableChecked {
 		if kind == ingest.Table && l.seemsFileTable(ctx, &in) {
 			l.Notice(adviceOnFileTable(&in))

@@ -14,6 +14,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -68,6 +69,8 @@ func (c *Command) normalize(o report.Options) (report.Options, error) {
 	err = cmp.Or(
 		normalizeMatch(&o),
 		OneOf("--scheme", cmp.Or(o.Scheme, "https"), "http", "https"),
+		OneOf("--quoting", cmp.Or(o.Quoting, tablefile.QuotingNone), tablefile.QuotingStandard, tablefile.QuotingNone),
+		checkLogFormat(o.LogFormat),
 		OneOf("--format", o.Format, string(report.Parquet), string(report.Arrow)),
 		OneOf("--date-order", cmp.Or(o.DateOrder, "dmy"), "dmy", "mdy"))
 	if err == nil && c.CheckOptions != nil {
@@ -197,6 +200,7 @@ func (p *Plan) ReaderOptions(name string, limits compression.Limits) ingest.Opti
 	o, everyRow := &p.Options, p.Needs.EveryRow
 	return ingest.Options{
 		Name: name, Skim: o.Skim, URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder,
+		Quoting: o.Quoting, LogFormat: o.LogFormat,
 		Origin: o.Origin, Scheme: o.Scheme, MaxWindow: limits.MaxWindow, Reserve: limits.Reserve,
 		EveryRow: everyRow, URLsOnly: everyRow && o.At != AtFetch, // Clients matter only to --at fetch.
 	}

@@ -115,6 +115,8 @@ func (c *Capture) InputKind() analyze.InputKind {
 		return analyze.InputServerLog
 	case c.Log == ingest.CrawlerLog:
 		return analyze.InputCrawlLog
+	case c.Log == ingest.BrowserLog:
+		return analyze.InputHAR
 	case c.Type == ingest.Listed:
 		return analyze.InputTable
 	}

@@ -75,7 +75,7 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 	s.setOrigin(origin)
 	audited := s.describeRequest(&c, read)
 	if c.Type == ingest.Listed && (c.Path == "" || c.BadTime) {
-		if err := s.emitBadRow(&c); err != nil {
+		if err := s.emitBadRow(&c, read.URLFault); err != nil {
 			return err
 		}
 	}
@@ -105,7 +105,7 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 			return err
 		}
 	}
-	if c.Log != 0 && c.IsRobots() && c.IsGet() && c.Status > 0 && !c.Time.IsZero() {
+	if c.Log != 0 && c.Type == ingest.Listed && c.IsRobots() && c.IsGet() && c.Status > 0 && !c.Time.IsZero() {
 		if err := s.addFetch(new(record.LoggedFetch(&c, s.job.InputName))); err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 
 // emitBadRow reports a table's row whose URL or time cannot be read. Its row of urls
 // gives the reason but, unlike that of an archive's record, not the place.
-func (s *scanner) emitBadRow(c *record.Capture) error {
+func (s *scanner) emitBadRow(c *record.Capture, urlFault string) error {
 	if s.input.LacksURLs { // One problem says it for all the rows.
 		if c.Piece > 0 || c.Ordinal > 0 {
 			return nil
@@ -138,6 +138,9 @@ func (s *scanner) emitBadRow(c *record.Capture) error {
 		code, detail = problem.BadURL, "%.200q is not an absolute http, https or ftp URL of at most 64 KiB"
 	}
 	row := report.Problem{File: s.input.Name, Code: code, Detail: fmt.Sprintf(detail, c.URL)}
+	if urlFault != "" {
+		row.Detail = c.URL[:min(len(c.URL)-1, 200)] + `" ` + urlFault
+	}
 	return s.emitProblem(record.Problem{Row: row, InRow: true})
 }
 

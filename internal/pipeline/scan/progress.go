@@ -45,6 +45,9 @@ func (r *progressReader) ReadAt(p []byte, offset int64) (int, error) {
 	return r.Object.ReadAt(p, offset)
 }
 
+// HasGrown lets the reader of a log leave out a last line that was still being written.
+func (r *progressReader) HasGrown() bool { return store.HasGrown(r.Object) }
+
 func (r *progressReader) count(n int64) {
 	n = min(n, r.left)
 	r.left -= n

@@ -131,6 +131,6 @@ func corpusOptions(p *plan.Plan, input int, limits compression.Limits) corpus.Op
 	return corpus.Options{
 		Name:      p.Inputs[input].Name,
 		URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder, WeightColumn: o.WeightColumn,
-		IDColumn: o.IDColumn, Limits: limits,
+		IDColumn: o.IDColumn, Quoting: o.Quoting, Limits: limits,
 	}
 }

@@ -20,7 +20,7 @@ const checkedRows = 1000
 
 // Options name a table, for errors, and its columns, as ingest.Options do.
 type Options struct {
-	Name, URLColumn, TimeColumn, DateOrder string
+	Name, URLColumn, TimeColumn, DateOrder, Quoting string
 	// WeightColumn, if set, is a numeric column whose values are given to decide, as are those of IDColumn.
 	WeightColumn, IDColumn string
 	// Limits bound the memory of a decompressor and of a long row.
@@ -101,6 +101,7 @@ func open(src io.Reader, opts Options) (*tablefile.Reader, error) {
 		IDColumn:     opts.IDColumn,
 		URLOptional:  true,
 		DateOrder:    opts.DateOrder,
+		Quoting:      opts.Quoting,
 		Limits:       opts.Limits,
 	})
 	if err != nil {

@@ -5,7 +5,9 @@ package logfield
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 )
 
@@ -53,6 +55,39 @@ func IsIP(text string) bool {
 // NamesResource reports whether a request's target is a path or a URL. Those of "OPTIONS *" and CONNECT are neither.
 func NamesResource(target string) bool { return IsPath(target) || IsURL(target) }
 
+// AsksForNoURL reports whether a target or request line that names no resource shows that the client asked for none.
+// Any other was not understood, and may hide a request.
+func AsksForNoURL(method, target string, status int) bool {
+	switch status {
+	case http.StatusBadRequest, http.StatusRequestTimeout, http.StatusNotImplemented, http.StatusHTTPVersionNotSupported:
+		return true // The server found no request in it either.
+	}
+	words := strings.Fields(target)
+	isBinary := target != "" && (target[0] < ' ' || target[0] > '~') // such as the start of a TLS handshake
+	return isBinary || method == http.MethodConnect ||
+		len(words) > 0 && (words[0] == Absent || words[0] == http.MethodConnect || slices.Contains(words, "*"))
+}
+
+// SplitClient reads the field of the client's address, which may have a port, or be a list that ends with the peer.
+func SplitClient(field string) (first, earlier, peer string) {
+	comma := strings.LastIndexByte(field, ',')
+	if comma < 0 {
+		peer = withoutPort(field)
+		return peer, "", peer
+	}
+	first, _, _ = strings.Cut(field, ",")
+	return withoutPort(first), field[:comma], withoutPort(strings.TrimSpace(field[comma+1:]))
+}
+
+func withoutPort(address string) string {
+	if strings.IndexByte(address, ':') >= 0 && (address[0] == '[' || strings.Count(address, ":") == 1) {
+		if parsed, err := netip.ParseAddrPort(address); err == nil {
+			return parsed.Addr().String()
+		}
+	}
+	return address
+}
+
 // cutScheme splits "https://rest", and returns the scheme in lower case.
 func cutScheme(text string) (scheme, rest string, ok bool) {
 	for _, scheme := range [...]string{"https", "http", "ftp"} {
@@ -64,8 +99,30 @@ func cutScheme(text string) (scheme, rest string, ok bool) {
 	return "", text, false
 }
 
-// URL joins the parts of a target. If neither t nor d names a host, it returns the bare path and false.
-func (d Defaults) URL(t Target) (url string, ok bool) {
+// A Joiner puts URLs together. Successive ones share an allocation of a few kilobytes.
+type Joiner struct {
+	Defaults
+	block strings.Builder
+}
+
+func (j *Joiner) join(parts ...string) string {
+	const blockSize = 4 << 10
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	if j.block.Cap()-j.block.Len() < size {
+		j.block.Reset()
+		j.block.Grow(max(size, blockSize))
+	}
+	for _, part := range parts {
+		j.block.WriteString(part)
+	}
+	return j.block.String()[j.block.Len()-size:]
+}
+
+// URL joins the parts of a target. If neither it nor the defaults name a host, it returns the bare path and false.
+func (j *Joiner) URL(t *Target) (url string, ok bool) {
 	mark, query := "?", strings.TrimPrefix(Value(t.Query), "?")
 	if query == "" || strings.Contains(t.Path, "?") {
 		mark, query = "", ""
@@ -76,16 +133,16 @@ func (d Defaults) URL(t Target) (url string, ok bool) {
 	scheme, authority, _ := cutScheme(t.Host)
 	host, port := splitPort(strings.TrimSuffix(authority, "/"))
 	if !isHost(host) {
-		return d.Origin + t.Path + mark + query, d.Origin != ""
+		return j.join(j.Origin, t.Path, mark, query), j.Origin != ""
 	}
 	port = cmp.Or(port, Value(t.Port))
-	scheme = cmp.Or(scheme, schemeOf(t.Scheme), d.Scheme, d.schemeFor(authority, port))
+	scheme = cmp.Or(scheme, schemeOf(t.Scheme), j.Scheme, j.schemeFor(authority, port))
 	// Behind a proxy that ends TLS, a server logs port 80 for requests that were made with https.
 	colon := ":"
 	if port == "" || port == "80" || port == "443" {
 		colon, port = "", ""
 	}
-	return scheme + "://" + host + colon + port + t.Path + mark + query, true
+	return j.join(scheme, "://", host, colon, port, t.Path, mark, query), true
 }
 
 // schemeFor returns the scheme of a host for which neither the log nor the user gave one.

@@ -1,6 +1,7 @@
 package logformat
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
@@ -9,9 +10,19 @@ import (
 
 // checks tell one form from another. In a format, "${name:check}" is a variable whose value must pass that check.
 var checks = map[string]func(string) bool{
-	"word":   isWord,
-	"number": isNumber,
-	"time":   isTime,
+	"word":    isWord,
+	"number":  isNumber,
+	"time":    isTime,
+	"ip":      logfield.IsIP,
+	"letters": regexp.MustCompile(`^[a-z]+2?$`).MatchString,
+	"domain":  func(text string) bool { return isWord(text) && strings.Contains(text, ".") && !logfield.IsIP(text) },
+	// A field whose meaning is in doubt is a User-Agent only if it starts like one, and a referrer only if it does not.
+	"product":    isProduct,
+	"no_product": func(text string) bool { return !isProduct(text) },
+	// A client can put anything in X-Forwarded-For, but a proxy adds the address that it saw.
+	"addresses": func(text string) bool {
+		return logfield.IsIP(strings.TrimSpace(text[strings.LastIndexByte(text, ',')+1:]))
+	},
 	// Some servers log the client as the list in X-Forwarded-For: "192.0.2.1, 10.0.0.1".
 	"client": func(text string) bool {
 		return isWord(text) || strings.Count(text, " ") == strings.Count(text, ", ") && strings.Contains(text, ",")
@@ -22,6 +33,12 @@ var checks = map[string]func(string) bool{
 
 func isWord(text string) bool {
 	return text != "" && strings.IndexByte(text, ' ') < 0 && strings.IndexByte(text, '"') < 0
+}
+
+// isProduct reports whether text starts with a name and a version, as in "Mozilla/5.0".
+func isProduct(text string) bool {
+	name, version, _ := strings.Cut(text, "/")
+	return name != "" && version != "" && version[0]-'0' < 10 && !strings.ContainsAny(name, ":.")
 }
 
 // isNumber also accepts the dash that stands for no value.

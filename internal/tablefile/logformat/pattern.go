@@ -8,25 +8,37 @@ import (
 
 // A pattern is a compiled format string: some text, and then variables with the text that follows each.
 type pattern struct {
-	start string
-	steps []step
+	start    string
+	isPadded bool
+	steps    []step
 }
 
 type step struct {
-	field  Field
-	check  func(string) bool // may be nil
-	until  string            // the text that ends the value; if there is none, a space does
-	quoted bool
+	variable string
+	field    Field
+	check    func(string) bool // may be nil
+	until    string            // the text that follows the value
+	ends     func(string) int  // returns the length of the value that starts a text, or -1
 }
 
 var variable = regexp.MustCompile(`\$(?:(\w+)|\{(\w+)(?::(\w+))?\})`)
+
+// forms compiles built-in formats, in which several spaces count as one.
+func forms(formats ...string) (patterns []pattern) {
+	for _, format := range formats {
+		p := compile(format)
+		p.isPadded = true
+		patterns = append(patterns, p)
+	}
+	return patterns
+}
 
 func compile(format string) pattern {
 	texts := variable.Split(format, -1)
 	p := pattern{start: texts[0]}
 	for i, match := range variable.FindAllStringSubmatch(format, -1) {
-		s := step{field: fieldOf(match[1] + match[2]), check: checks[match[3]], until: texts[i+1]}
-		s.quoted = strings.HasSuffix(texts[i], `"`) && strings.HasPrefix(s.until, `"`)
+		s := step{variable: match[1] + match[2], check: checks[match[3]], until: texts[i+1]}
+		s.field, s.ends = fieldOf(s.variable), s.endFinder(texts[i])
 		if s.field == Status {
 			s.check = isStatus
 		}
@@ -49,26 +61,39 @@ func (p *pattern) match(text string, found []string) (rest string, ok bool) {
 	text, ok = strings.CutPrefix(text, p.start)
 	for i := 0; ok && i < len(p.steps); i++ {
 		s := &p.steps[i]
-		end := s.end(text)
+		end := s.ends(text)
 		if end < 0 || s.check != nil && !s.check(text[:end]) {
 			return "", false
 		}
 		found[i], text = text[:end], text[end+len(s.until):]
-		if strings.HasSuffix(s.until, " ") {
+		if p.isPadded && text != "" && text[0] == ' ' && strings.HasSuffix(s.until, " ") {
 			text = skipSpaces(text)
 		}
 	}
 	return text, ok
 }
 
-// end returns the length of the value that starts text, or -1.
-func (s *step) end(text string) int {
+// endFinder returns the function that finds the end of the step's value, given the text before it.
+func (s *step) endFinder(before string) func(string) int {
+	until := s.until
 	switch {
-	case s.quoted:
-		return s.closingQuote(text)
-	case s.until != "":
-		return strings.Index(text, s.until)
+	case strings.HasSuffix(before, `"`) && strings.HasPrefix(until, `"`):
+		return func(text string) int { return closingQuote(text, until) }
+	case until == "":
+		return wordLength
+	case s.variable == "time_local" && until[0] == ' ': // The value has a space before its zone.
+		return func(text string) int {
+			zone := min(wordLength(text)+1, len(text))
+			if end := strings.Index(text[zone:], until); end >= 0 {
+				return zone + end
+			}
+			return -1
+		}
 	}
+	return func(text string) int { return strings.Index(text, until) }
+}
+
+func wordLength(text string) int {
 	if end := strings.IndexByte(text, ' '); end >= 0 {
 		return end
 	}
@@ -77,17 +102,17 @@ func (s *step) end(text string) int {
 
 // closingQuote finds a quote that is not escaped and is followed as the format says, so that most quotes that a
 // server left bare do no harm.
-func (s *step) closingQuote(text string) int {
+func closingQuote(text, until string) int {
 	for end := 0; ; end++ {
 		next := strings.IndexByte(text[end:], '"')
 		if next < 0 {
 			return -1
 		}
 		end += next
-		rest, fits := strings.CutPrefix(text[end:], s.until)
+		rest, fits := strings.CutPrefix(text[end:], until)
 		switch {
 		case isEscaped(text, end):
-		case fits && (len(s.until) > 1 || rest == "" || rest[0] <= ' '):
+		case fits && (len(until) > 1 || rest == "" || rest[0] <= ' '):
 			return end
 		case opensRequest(text, end):
 			return -1

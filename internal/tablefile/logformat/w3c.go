@@ -10,6 +10,8 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
 )
 
+const w3cName = "w3c"
+
 // A w3cParser reads the W3C extended format, which IIS and CloudFront write. Lines that start with "#" are
 // directives. "#Fields:" names the fields of the lines below it, until the next such directive.
 type w3cParser struct {
@@ -63,6 +65,10 @@ func (p *w3cParser) Parse(line string, values []string) error {
 	if values[Status] != "" && !isStatus(values[Status]) {
 		return errBadStatus
 	}
+	return nil
+}
+
+func (p *w3cParser) Decode(values []string) {
 	if values[Clock] != "" {
 		values[Time] = cmp.Or(logfield.Value(values[Time]), p.date, logfield.Absent)
 	}
@@ -72,7 +78,14 @@ func (p *w3cParser) Parse(line string, values []string) error {
 			values[f] = logfield.CloudFrontURL(values[f])
 		}
 	}
-	return nil
+	// The standard's duration is in seconds, but IIS writes whole milliseconds.
+	if !strings.Contains(values[Seconds], ".") {
+		values[Millis], values[Seconds] = values[Seconds], ""
+	}
+	// Imperva's cs-uri starts with the host.
+	if slash := strings.IndexByte(values[Path], '/'); slash > 0 && checks["domain"](values[Path][:slash]) {
+		values[Host], values[Path] = values[Path][:slash], values[Path][slash:]
+	}
 }
 
 // split cuts a line into values, at tabs if it has any and otherwise at spaces, and returns how many it found. A

@@ -32,6 +32,9 @@ type Layout struct {
 // IsPlain reports whether offsets in the text are offsets in the file.
 func (l Layout) IsPlain() bool { return l.Compression == compression.None && l.encoding == nil }
 
+// IsDecoded reports whether the file is in UTF-16 or UTF-32.
+func (l Layout) IsDecoded() bool { return l.encoding != nil }
+
 // byteOrderMarks lists the encodings that are read besides UTF-8. The mark of UTF-32 starts with that of UTF-16.
 var byteOrderMarks = []struct {
 	mark     string

@@ -55,11 +55,25 @@ func IsClock(text string) bool {
 func Parse(text string, order Order) (Time, error) { return new(Parser).Parse(text, order) }
 
 // A Parser reads the times of one column. It is faster than Parse, since it first tries the layout of the last time.
-type Parser struct{ last int }
+type Parser struct {
+	last int    // in layouts
+	text string // the last that was read and needed no order, which a busy server logs many times over
+	time Time
+}
 
 // Parse is like the function of that name.
 func (p *Parser) Parse(text string, order Order) (Time, error) {
-	text = strings.TrimSpace(text)
+	if text == p.text {
+		return p.time, nil
+	}
+	t, err := p.parse(strings.TrimSpace(text), order)
+	if err == nil && t.Order == 0 {
+		p.text, p.time = text, t
+	}
+	return t, err
+}
+
+func (p *Parser) parse(text string, order Order) (Time, error) {
 	switch {
 	case IsNull(text):
 		return Time{}, nil
