@@ -11,20 +11,24 @@ import (
 
 // An arrowEncoder writes record batches to an Arrow IPC file.
 type arrowEncoder struct {
-	columns []column
-	batch   *array.RecordBuilder
-	file    *ipc.FileWriter
+	bound [][]column // to each row of the Writer's batch
+	batch *array.RecordBuilder
+	file  *ipc.FileWriter
 }
 
 func newArrowEncoder(s *sink, columns []column) (*arrowEncoder, error) {
 	schema := arrow.NewSchema(arrowFields(columns), nil)
 	file, err := ipc.NewFileWriter(s, ipc.WithSchema(schema))
-	return &arrowEncoder{columns, array.NewRecordBuilder(memory.DefaultAllocator, schema), file}, err
+	return &arrowEncoder{batch: array.NewRecordBuilder(memory.DefaultAllocator, schema), file: file}, err
 }
 
-func (e *arrowEncoder) add() (bytes int) {
-	for i := range e.columns {
-		bytes += appendArrow(e.batch.Field(i), &e.columns[i])
+func (e *arrowEncoder) bind(columns []column) { e.bound = append(e.bound, columns) }
+
+func (e *arrowEncoder) endBatch(int) int { return 0 }
+
+func (e *arrowEncoder) add(place int) (bytes int) {
+	for i := range e.bound[place] {
+		bytes += appendArrow(e.batch.Field(i), &e.bound[place][i])
 	}
 	return 2 * bytes // Builders grow by doubling.
 }

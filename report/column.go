@@ -36,10 +36,12 @@ const (
 	nullable = 1 << iota
 	// repetitive marks strings that many rows share. Parquet stores them in a dictionary.
 	repetitive
+	// sorted is repetitive for strings that the table is sorted by, which need no search of the dictionary.
+	sorted
 )
 
 // A column describes one column and is bound to its field in one row, so that
-// writers and readers, which move every row through that one, need no reflection.
+// writers and readers, which move all rows through a few, need no reflection.
 type column struct {
 	name    string
 	kind    kind
@@ -65,6 +67,7 @@ type value struct {
 type field interface {
 	get() value
 	set(value)
+	newCells() cells
 }
 
 func stringColumn(name string, p *string, traits int, meaning string) column {
@@ -73,8 +76,9 @@ func stringColumn(name string, p *string, traits int, meaning string) column {
 
 type stringField string
 
-func (f *stringField) get() value  { return value{text: string(*f), valid: *f != ""} }
-func (f *stringField) set(v value) { *f = stringField(v.text) }
+func (f *stringField) get() value      { return value{text: string(*f), valid: *f != ""} }
+func (f *stringField) set(v value)     { *f = stringField(v.text) }
+func (f *stringField) newCells() cells { return new(cellsOf[stringField, *stringField]) }
 
 func binaryColumn(name string, p *[]byte, meaning string) column {
 	return column{name: name, kind: kindBinary, meaning: meaning, field: (*binaryField)(p)}
@@ -82,8 +86,9 @@ func binaryColumn(name string, p *[]byte, meaning string) column {
 
 type binaryField []byte
 
-func (f *binaryField) get() value  { return value{text: string(*f), valid: true} }
-func (f *binaryField) set(v value) { *f = binaryField(v.text) }
+func (f *binaryField) get() value      { return value{text: string(*f), valid: true} }
+func (f *binaryField) set(v value)     { *f = binaryField(v.text) }
+func (f *binaryField) newCells() cells { return nil }
 
 func statusColumn(name string, p *int, meaning string) column {
 	return column{name: name, kind: kindInt32, traits: nullable, meaning: meaning, field: (*nonzeroField)(p)}
@@ -95,8 +100,9 @@ func lineColumn(name string, p *int, traits int, meaning string) column {
 
 type nonzeroField int
 
-func (f *nonzeroField) get() value  { return value{number: int64(*f), valid: *f != 0} }
-func (f *nonzeroField) set(v value) { *f = nonzeroField(v.number) }
+func (f *nonzeroField) get() value      { return value{number: int64(*f), valid: *f != 0} }
+func (f *nonzeroField) set(v value)     { *f = nonzeroField(v.number) }
+func (f *nonzeroField) newCells() cells { return new(cellsOf[nonzeroField, *nonzeroField]) }
 
 func countColumn(name string, p *int64, meaning string) column {
 	return column{name: name, kind: kindInt64, meaning: meaning, field: (*countField)(p)}
@@ -104,8 +110,9 @@ func countColumn(name string, p *int64, meaning string) column {
 
 type countField int64
 
-func (f *countField) get() value  { return value{number: int64(*f), valid: true} }
-func (f *countField) set(v value) { *f = countField(v.number) }
+func (f *countField) get() value      { return value{number: int64(*f), valid: true} }
+func (f *countField) set(v value)     { *f = countField(v.number) }
+func (f *countField) newCells() cells { return new(cellsOf[countField, *countField]) }
 
 func optionalIntColumn(name string, p *Optional[int64], meaning string) column {
 	return column{name: name, kind: kindInt64, traits: nullable, meaning: meaning, field: (*optionalIntField)(p)}
@@ -113,8 +120,9 @@ func optionalIntColumn(name string, p *Optional[int64], meaning string) column {
 
 type optionalIntField Optional[int64]
 
-func (f *optionalIntField) get() value  { return value{number: f.Value, valid: f.Valid} }
-func (f *optionalIntField) set(v value) { *f = optionalIntField{v.number, v.valid} }
+func (f *optionalIntField) get() value      { return value{number: f.Value, valid: f.Valid} }
+func (f *optionalIntField) set(v value)     { *f = optionalIntField{v.number, v.valid} }
+func (f *optionalIntField) newCells() cells { return new(cellsOf[optionalIntField, *optionalIntField]) }
 
 func doubleColumn(name string, p *Optional[float64], meaning string) column {
 	return column{name: name, kind: kindDouble, traits: nullable, meaning: meaning, field: (*doubleField)(p)}
@@ -122,8 +130,9 @@ func doubleColumn(name string, p *Optional[float64], meaning string) column {
 
 type doubleField Optional[float64]
 
-func (f *doubleField) get() value  { return doubleValue(f.Value, f.Valid) }
-func (f *doubleField) set(v value) { *f = doubleField{v.double(), v.valid} }
+func (f *doubleField) get() value      { return doubleValue(f.Value, f.Valid) }
+func (f *doubleField) set(v value)     { *f = doubleField{v.double(), v.valid} }
+func (f *doubleField) newCells() cells { return new(cellsOf[doubleField, *doubleField]) }
 
 func doubleValue(f float64, valid bool) value {
 	return value{number: int64(math.Float64bits(f)), valid: valid}
@@ -137,8 +146,9 @@ func boolColumn(name string, p *bool, meaning string) column {
 
 type boolField bool
 
-func (f *boolField) get() value  { return boolValue(bool(*f), true) }
-func (f *boolField) set(v value) { *f = v.number != 0 }
+func (f *boolField) get() value      { return boolValue(bool(*f), true) }
+func (f *boolField) set(v value)     { *f = v.number != 0 }
+func (f *boolField) newCells() cells { return new(cellsOf[boolField, *boolField]) }
 
 func optionalBoolColumn(name string, p *Optional[bool], meaning string) column {
 	return column{name: name, kind: kindBool, traits: nullable, meaning: meaning, field: (*optionalBoolField)(p)}
@@ -148,6 +158,9 @@ type optionalBoolField Optional[bool]
 
 func (f *optionalBoolField) get() value  { return boolValue(f.Value, f.Valid) }
 func (f *optionalBoolField) set(v value) { *f = optionalBoolField{v.number != 0, v.valid} }
+func (f *optionalBoolField) newCells() cells {
+	return new(cellsOf[optionalBoolField, *optionalBoolField])
+}
 
 func boolValue(b, valid bool) value {
 	if b {
@@ -175,6 +188,8 @@ func (f *timeField) set(v value) {
 		*f = timeField(time.UnixMicro(v.number).UTC())
 	}
 }
+
+func (f *timeField) newCells() cells { return new(cellsOf[timeField, *timeField]) }
 
 // A list is a slice in a row. Its items pass, one at a time, through the
 // item that the column's members are bound to.

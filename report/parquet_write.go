@@ -8,24 +8,18 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
 )
 
-const (
-	// runBytes is what a run of equal values counts towards a row group's size, beside its text.
-	runBytes = 16
-	// maxRunText is the longest string that starts a run. A longer one is written
-	// at once, so that it counts towards the row group's size every time.
-	maxRunText = 256
-)
+// runBytes is what a run of equal values counts towards a row group's size, beside its text.
+const runBytes = 16
 
-// A parquetEncoder gathers a row group column by column. Rows are sorted and many columns
-// are mostly null, so most cells repeat the one above. Such a cell is only counted, and
-// the whole run is written when the value changes.
+// A parquetEncoder gathers a row group column by column, a batch of rows at a time. Rows are sorted and many
+// columns are mostly null, so most cells repeat the one above. Only runs of equal cells are passed on.
 type parquetEncoder struct {
-	file    *parquetfile.Writer
-	chunks  []*parquetfile.Chunk // of every leaf, in the file's order
-	texts   []leafWriter         // the columns of strings, which are most of them
-	scalars []leafWriter         // the others that are not lists
-	lists   []listWriter
-	spare   *sync.Pool // the table's entry in spareBuffers
+	file   *parquetfile.Writer
+	leaves []leafWriter // in the file's order
+	runs   []parquetfile.Run
+	// copied holds the lists and the bytes, which the caller may change after Write, and so cannot wait.
+	copied []copiedColumn
+	spare  *sync.Pool // the table's entry in spareBuffers
 }
 
 // spareBuffers has, by the name of each table, a pool of the buffers of its finished files. A run writes many
@@ -34,20 +28,17 @@ var spareBuffers sync.Map
 
 // A leafWriter writes a column of the table, or a member of a list's items.
 type leafWriter struct {
-	field   field
-	text    *stringField // the same field, if it is a string
-	last    value
-	repeats int // rows that have the last value and are not yet written
-
-	column *column
-	leaf   *parquetfile.Leaf
-	chunk  *parquetfile.Chunk
+	chunk *parquetfile.Chunk
+	// present and absent are the definition levels of a valid value, and of one that is not.
+	present, absent uint8
+	cells           cells             // of the batch, unless the column is copied
+	waiting         []parquetfile.Run // of a list's member
 }
 
-type listWriter struct {
-	list      list
-	members   []leafWriter
-	emptyRows int // not yet written
+type copiedColumn struct {
+	index  int
+	bound  []column // to each row of the batch
+	leaves []leafWriter
 }
 
 func newParquetEncoder(s *sink, table string, columns []column) (*parquetEncoder, error) {
@@ -55,20 +46,17 @@ func newParquetEncoder(s *sink, table string, columns []column) (*parquetEncoder
 	if err != nil {
 		return nil, err
 	}
-	e := &parquetEncoder{file: file}
+	e := &parquetEncoder{file: file, leaves: make([]leafWriter, 0, len(file.Leaves))}
 	for i, c := range columns {
-		_, isText := c.field.(*stringField)
-		switch {
-		case c.list != nil:
-			list := listWriter{list: c.list}
-			for m := range c.members {
-				list.members = append(list.members, e.nextLeaf(&c.members[m]))
-			}
-			e.lists = append(e.lists, list)
-		case isText:
-			e.texts = append(e.texts, e.nextLeaf(&columns[i]))
-		default:
-			e.scalars = append(e.scalars, e.nextLeaf(&columns[i]))
+		first := len(e.leaves)
+		for _, member := range c.members {
+			e.addLeaf(&member)
+		}
+		if c.list == nil {
+			e.addLeaf(&c)
+		}
+		if c.list != nil || c.kind == kindBinary {
+			e.copied = append(e.copied, copiedColumn{index: i, leaves: e.leaves[first:]})
 		}
 	}
 	e.takeSpareBuffers(table)
@@ -79,144 +67,152 @@ func (e *parquetEncoder) takeSpareBuffers(table string) {
 	pool, _ := spareBuffers.LoadOrStore(table, new(sync.Pool))
 	e.spare = pool.(*sync.Pool)
 	if buffers, ok := e.spare.Get().(*[]parquetfile.Buffers); ok {
-		for i := range min(len(e.chunks), len(*buffers)) { // Tables of one name may differ in their columns.
-			e.chunks[i].Buffers = (*buffers)[i]
+		for i := range min(len(e.leaves), len(*buffers)) { // Tables of one name may differ in their columns.
+			e.leaves[i].chunk.Buffers = (*buffers)[i]
 		}
 	}
 }
 
-// nextLeaf binds a column to the file's first leaf that has no chunk yet.
-func (e *parquetEncoder) nextLeaf(c *column) leafWriter {
+// addLeaf gives a column the file's first leaf that has no chunk yet.
+func (e *parquetEncoder) addLeaf(c *column) {
 	encoding := format.Plain
-	if c.is(repetitive) {
+	if c.is(repetitive | sorted) {
 		encoding = format.RLEDictionary
 	} else if c.kind.isInteger() {
 		encoding = format.DeltaBinaryPacked // Plain times and offsets are larger, and slow to compress.
 	}
-	leaf := &e.file.Leaves[len(e.chunks)]
-	chunk := e.file.NewHeldChunk(leaf, encoding)
-	e.chunks = append(e.chunks, chunk)
-	text, _ := c.field.(*stringField)
-	return leafWriter{field: c.field, text: text, column: c, leaf: leaf, chunk: chunk}
+	leaf := &e.file.Leaves[len(e.leaves)]
+	l := leafWriter{chunk: e.file.NewHeldChunk(leaf, encoding), present: leaf.MaxDefinition, absent: leaf.MaxDefinition}
+	l.chunk.IsSorted = c.is(sorted)
+	if c.is(nullable) {
+		l.absent--
+	}
+	if leaf.MaxRepetition == 0 {
+		l.cells = c.field.newCells()
+	}
+	e.leaves = append(e.leaves, l)
 }
 
-func (e *parquetEncoder) add() (bytes int) {
-	for i := range e.texts {
-		l := &e.texts[i]
-		if text := string(*l.text); len(text) == len(l.last.text) && (text == "" || text == l.last.text) {
-			l.repeats++
+func (e *parquetEncoder) bind(columns []column) {
+	leaves := e.leaves
+	for i := range columns {
+		if cells := leaves[0].cells; cells != nil {
+			cells.bind(columns[i].field)
+		}
+		leaves = leaves[max(1, len(columns[i].members)):]
+	}
+	for i := range e.copied {
+		c := &e.copied[i]
+		c.bound = append(c.bound, columns[c.index])
+	}
+}
+
+func (e *parquetEncoder) add(place int) (bytes int) {
+	for i := range e.copied {
+		c := &e.copied[i]
+		if column := &c.bound[place]; column.list != nil {
+			bytes += addList(column, c.leaves)
 		} else {
-			bytes += l.startRun(l.text.get())
+			bytes += c.leaves[0].chunk.AppendBytes(*column.field.(*binaryField))
 		}
-	}
-	for i := range e.scalars {
-		l := &e.scalars[i]
-		// This runs for every cell, so the commonest fields are compared without a call.
-		var isRepeat bool
-		switch field := l.field.(type) {
-		case *countField:
-			isRepeat = l.last.valid && int64(*field) == l.last.number
-		case *optionalIntField:
-			isRepeat = field.Valid == l.last.valid && field.Value == l.last.number
-		case *optionalBoolField:
-			isRepeat = boolValue(field.Value, field.Valid) == l.last
-		case *doubleField:
-			isRepeat = doubleValue(field.Value, field.Valid) == l.last
-		case *timeField:
-			isRepeat = field.get() == l.last
-		case *binaryField:
-			bytes += l.chunk.AppendBytes(*field) // As a value it would be copied, and bodies do not repeat.
-			continue
-		default:
-			isRepeat = field.get() == l.last
-		}
-		if isRepeat {
-			l.repeats++
-		} else {
-			bytes += l.startRun(l.field.get())
-		}
-	}
-	for i := range e.lists {
-		bytes += e.lists[i].add()
 	}
 	return bytes
 }
 
-// startRun returns how many bytes it added to the row group, as do the methods below.
-func (l *leafWriter) startRun(v value) int {
-	bytes := l.flushRepeats()
-	if len(v.text) > maxRunText {
-		return bytes + l.write(v, 0, 1)
-	}
-	l.last, l.repeats = v, 1
-	return bytes
-}
-
-func (l *leafWriter) flushRepeats() (bytes int) {
-	if l.repeats > 0 {
-		bytes = l.write(l.last, 0, l.repeats)
-		l.repeats = 0
-	}
-	return bytes
-}
-
-func (l *leafWriter) write(v value, repetition uint8, count int) int {
-	switch {
-	case !v.valid && l.column.is(nullable):
-		l.chunk.AppendNulls(repetition, l.leaf.MaxDefinition-1, count)
-	case l.leaf.Type.V == format.ByteArray:
-		return runBytes + l.chunk.AppendStrings(repetition, v.text, count)
-	default:
-		l.chunk.AppendNumbers(repetition, v.number, count)
-	}
-	return runBytes
-}
-
-func (w *listWriter) add() (bytes int) {
-	items := w.list.len()
+// addList returns how many bytes it added to the row group, as do the methods below.
+func addList(c *column, members []leafWriter) (bytes int) {
+	items := c.list.len()
 	if items == 0 {
-		w.emptyRows++
-		return 0
+		for m := range members {
+			members[m].addEmptyList()
+		}
 	}
-	w.flushEmptyRows()
 	for i := range items {
-		w.list.load(i)
-		repetition := uint8(min(i, 1)) // The first item starts the row.
-		for m := range w.members {
-			member := &w.members[m]
-			bytes += member.write(member.field.get(), repetition, 1)
+		c.list.load(i)
+		for m := range members {
+			l := &members[m]
+			run := l.runOf(c.members[m].field.get(), 1)
+			run.Repetition = uint8(min(i, 1)) // The first item starts the row.
+			if l.waiting = append(l.waiting, run); len(l.waiting) >= batchRows {
+				bytes += l.write(&l.waiting)
+			}
 		}
 	}
 	return bytes
 }
 
-func (w *listWriter) flushEmptyRows() {
-	for m := range w.members {
-		w.members[m].chunk.AppendNulls(0, 0, w.emptyRows)
+func (l *leafWriter) addEmptyList() {
+	if last := len(l.waiting) - 1; last >= 0 && l.waiting[last].Definition == 0 {
+		l.waiting[last].Count++
+	} else {
+		l.waiting = append(l.waiting, parquetfile.Run{Count: 1})
 	}
-	w.emptyRows = 0
+}
+
+func (l *leafWriter) runOf(v value, count int) parquetfile.Run {
+	run := parquetfile.Run{Text: v.text, Number: v.number, Count: int32(count), Definition: l.absent}
+	if v.valid {
+		run.Definition = l.present
+	}
+	return run
+}
+
+// write empties a list of runs into the chunk.
+func (l *leafWriter) write(runs *[]parquetfile.Run) int {
+	bytes := runBytes*len(*runs) + l.chunk.AppendRuns(*runs...)
+	*runs = (*runs)[:0]
+	return bytes
+}
+
+func (e *parquetEncoder) endBatch(rows int) (bytes int) {
+	for i := range e.leaves {
+		if l := &e.leaves[i]; l.cells != nil {
+			e.runs = l.cells.appendRuns(e.runs, rows, l)
+			bytes += l.write(&e.runs)
+		} else {
+			bytes += l.write(&l.waiting)
+		}
+	}
+	return bytes
+}
+
+// cells are one column's fields in the rows of a batch.
+type cells interface {
+	bind(field) // adds that of the next row
+	appendRuns(runs []parquetfile.Run, rows int, l *leafWriter) []parquetfile.Run
+}
+
+// cellsOf knows the type of its fields, so that it compares them without a call.
+type cellsOf[Field comparable, Pointer interface {
+	*Field
+	field
+}] []*Field
+
+func (c *cellsOf[Field, Pointer]) bind(f field) { *c = append(*c, f.(Pointer)) }
+
+func (c *cellsOf[Field, Pointer]) appendRuns(runs []parquetfile.Run, rows int, l *leafWriter) []parquetfile.Run {
+	for rest := (*c)[:rows]; len(rest) > 0; {
+		first, count := *rest[0], 1
+		for count < len(rest) && *rest[count] == first {
+			count++
+		}
+		runs = append(runs, l.runOf(Pointer(rest[0]).get(), count))
+		rest = rest[count:]
+	}
+	return runs
 }
 
 func (e *parquetEncoder) flush(rows int) error {
-	for i := range e.texts {
-		e.texts[i].flushRepeats()
-	}
-	for i := range e.scalars {
-		e.scalars[i].flushRepeats()
-	}
-	for i := range e.lists {
-		e.lists[i].flushEmptyRows()
-	}
-	for _, chunk := range e.chunks {
-		chunk.Close()
+	for i := range e.leaves {
+		e.leaves[i].chunk.Close()
 	}
 	return e.file.EndRowGroup(int64(rows))
 }
 
 func (e *parquetEncoder) finish() error {
-	buffers := make([]parquetfile.Buffers, len(e.chunks))
-	for i, chunk := range e.chunks {
-		buffers[i] = chunk.Buffers
+	buffers := make([]parquetfile.Buffers, len(e.leaves))
+	for i := range e.leaves {
+		buffers[i] = e.leaves[i].chunk.Buffers
 	}
 	e.spare.Put(&buffers)
 	return e.file.Close()

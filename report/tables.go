@@ -34,8 +34,8 @@ const (
 func urlColumns(r *URL) []column {
 	return slices.Concat([]column{
 		stringColumn("url", &r.URL, required, "As archived, less one enclosing `<` `>` pair"),
-		stringColumn("origin", &r.Origin, nullable|repetitive, originMeaning+". Null if the URL cannot be read"),
-		stringColumn("url_host_name", &r.Host, nullable|repetitive, "The origin's host"),
+		stringColumn("origin", &r.Origin, nullable|sorted, originMeaning+". Null if the URL cannot be read"),
+		stringColumn("url_host_name", &r.Host, nullable|sorted, "The origin's host"),
 		timeColumn("fetch_time", &r.FetchTime, "When the URL was captured"),
 		statusColumn("fetch_status", &r.FetchStatus, "HTTP status"),
 		stringColumn("record_type", &r.RecordType, repetitive, "`response` (ARC records too), `revisit`, `resource`, `conversion`, `request`, or `listed` for a row of a URL table"),
@@ -96,8 +96,8 @@ func placeColumns(p *Place, record string) []column {
 
 func siteColumns(r *Site) []column {
 	return []column{
-		stringColumn("origin", &r.Origin, repetitive, originMeaning),
-		stringColumn("url_host_name", &r.Host, nullable|repetitive, "The origin's host"),
+		stringColumn("origin", &r.Origin, sorted, originMeaning),
+		stringColumn("url_host_name", &r.Host, nullable|sorted, "The origin's host"),
 		stringColumn("url_host_registered_domain", &r.RegisteredDomain, nullable|repetitive,
 			"The host's registered domain, by the Public Suffix List"),
 		stringColumn("agent", &r.Agent, repetitive, "One of the agents asked for. Without `--agent`: the summary's agent, or one that made captures here"),
@@ -180,7 +180,7 @@ func bodyColumns(r *Body) []column {
 
 func groupColumns(r *Group) []column {
 	return []column{
-		stringColumn("origin", &r.Origin, repetitive, originMeaning),
+		stringColumn("origin", &r.Origin, sorted, originMeaning),
 		stringColumn("body_sha256", &r.BodySHA256, repetitive, bodyReference),
 		stringColumn("agent", &r.Agent, repetitive, "An agent that the body names, in lower case"),
 		stringColumn("policy", &r.Policy, repetitive, policyMeaning),
@@ -194,7 +194,7 @@ func groupColumns(r *Group) []column {
 
 func ruleColumns(r *Rule) []column {
 	return []column{
-		stringColumn("origin", &r.Origin, repetitive, originMeaning),
+		stringColumn("origin", &r.Origin, sorted, originMeaning),
 		stringColumn("body_sha256", &r.BodySHA256, repetitive, bodyReference),
 		stringColumn("agent", &r.Agent, repetitive, "The agent for which the rule decided"),
 		lineColumn("rule_line", &r.RuleLine, required, "The rule's line in the body, from 1"),
@@ -216,7 +216,7 @@ func problemColumns(r *Problem) []column {
 func signalColumns(r *Signal) []column {
 	return []column{
 		stringColumn("url", &r.URL, required, "The capture that made the statement"),
-		stringColumn("origin", &r.Origin, nullable|repetitive, originMeaning),
+		stringColumn("origin", &r.Origin, nullable|sorted, originMeaning),
 		timeColumn("fetch_time", &r.FetchTime, "When it was captured"),
 		stringColumn("source", &r.Source, repetitive, "`meta`, `x-robots-tag`, `tdmrep`, `content-usage`, `content-signal` or `license`"),
 		stringColumn("agent", &r.Agent, nullable|repetitive, "The agent addressed"),

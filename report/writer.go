@@ -32,10 +32,17 @@ func (t Table[Row]) Name() string { return t.name }
 // maxGroupRows keeps row groups of narrow rows small enough to be worth skipping.
 const maxGroupRows = 1 << 17
 
+// batchRows is how many rows a Writer takes before it encodes them. So many stay in the CPU's first cache.
+const batchRows = 64
+
 // An encoder gathers rows and writes them in one format.
 type encoder interface {
-	// add copies the row that the columns are bound to, and says how many bytes that took.
-	add() int
+	// bind gives it the columns of the batch's next place, before that is first used.
+	bind([]column)
+	// add copies the row at that place, or at least its slices, and endBatch copies what add left of the first
+	// rows. Both say how many bytes that took.
+	add(place int) int
+	endBatch(rows int) int
 	// flush writes the rows added since the last call.
 	flush(rows int) error
 	finish() error
@@ -45,7 +52,8 @@ type encoder interface {
 // bytes. It is not safe for concurrent use.
 type Writer[Row any] struct {
 	table       Table[Row]
-	row         Row // The columns are bound to it.
+	batch       [batchRows]Row
+	bound       int // the places of the batch that the encoder knows
 	encoder     encoder
 	sink        *sink
 	rows, bytes int // not yet flushed
@@ -62,7 +70,7 @@ func (t Table[Row]) NewWriter(w io.Writer, f Format) *Writer[Row] {
 
 func (t Table[Row]) newWriter(w io.Writer, f Format, bufferBytes int) *Writer[Row] {
 	writer := &Writer[Row]{table: t, sink: &sink{w: bufio.NewWriterSize(w, bufferBytes)}}
-	columns := t.columns(&writer.row)
+	columns := t.columns(new(Row))
 	var err error
 	switch f {
 	case Parquet:
@@ -76,16 +84,23 @@ func (t Table[Row]) newWriter(w io.Writer, f Format, bufferBytes int) *Writer[Ro
 	return writer
 }
 
-// Write adds a row, which the caller is then free to reuse. Bytes of strings
+// Write adds the next row in the table's order, which the caller is then free to reuse. Bytes of strings
 // that are not UTF-8 are percent-escaped, and times are cut to microseconds.
 // After an error every call returns it again.
 func (w *Writer[Row]) Write(row *Row) error {
 	if w.err != nil {
 		return w.err
 	}
-	w.row = *row
-	w.bytes += w.encoder.add()
-	w.rows++
+	place := w.rows % batchRows
+	if place == w.bound {
+		w.encoder.bind(w.table.columns(&w.batch[place]))
+		w.bound++
+	}
+	w.batch[place] = *row
+	w.bytes += w.encoder.add(place)
+	if w.rows++; w.rows%batchRows == 0 {
+		w.bytes += w.encoder.endBatch(batchRows)
+	}
 	if w.bytes >= w.table.groupBytes || w.rows == maxGroupRows {
 		w.flush()
 	}
@@ -114,6 +129,7 @@ func (w *Writer[Row]) Close() error {
 }
 
 func (w *Writer[Row]) flush() {
+	w.encoder.endBatch(w.rows % batchRows)
 	w.keepError(w.encoder.flush(w.rows))
 	w.rows, w.bytes = 0, 0
 }

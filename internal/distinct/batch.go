@@ -1,6 +1,9 @@
 package distinct
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // BatchSize is how many strings a Batch holds.
 const BatchSize = 32
@@ -43,9 +46,25 @@ func (s *Set) AddBatch(b *Batch) (indexes []uint32) {
 	return indexes
 }
 
+// AddAll adds the values in order, as batches, and appends the index of each to indexes.
+func (s *Set) AddAll(indexes []uint32, values []string) []uint32 {
+	for batch := range slices.Chunk(values, BatchSize) {
+		var hashes [BatchSize]uint32
+		for i, value := range batch {
+			hashes[i] = uint32(maphash.String(seed, value))
+		}
+		s.prefetch(hashes[:len(batch)])
+		for i, value := range batch {
+			index, _ := add(s, value, hashes[i])
+			indexes = append(indexes, index)
+		}
+	}
+	return indexes
+}
+
 // prefetch reads the first slot of each hash, and the start of the string in it.
 func (s *Set) prefetch(hashes []uint32) {
-	if s.Len() == 0 {
+	if s.Len() < BatchSize { // So small a set is in the cache.
 		return
 	}
 	var numbers [BatchSize]uint32

@@ -35,11 +35,6 @@ func (s *Set) Add(value []byte) (index uint32, isNew bool) {
 	return add(s, value, uint32(maphash.Bytes(seed, value)))
 }
 
-// AddString is Add for a string.
-func (s *Set) AddString(value string) (index uint32, isNew bool) {
-	return add(s, value, uint32(maphash.String(seed, value)))
-}
-
 func add[T string | []byte](s *Set, value T, hash uint32) (index uint32, isNew bool) {
 	if 2*s.Len() >= len(s.slots) {
 		s.grow()
@@ -51,13 +46,30 @@ func add[T string | []byte](s *Set, value T, hash uint32) (index uint32, isNew b
 			return used.number - 1, false
 		}
 	}
+	push(s, value)
+	s.slots[i] = slot{hash, uint32(s.Len())}
+	return uint32(s.Len() - 1), true
+}
+
+// AddSorted is AddAll for a set whose equal strings all come together, so that each is compared only with the
+// last. It spares the hashing, and so the set must not be added to in any other way.
+func (s *Set) AddSorted(indexes []uint32, values []string) []uint32 {
+	for _, value := range values {
+		if s.Len() == 0 || string(s.At(uint32(s.Len()-1))) != value {
+			push(s, value)
+		}
+		indexes = append(indexes, uint32(s.Len()-1))
+	}
+	return indexes
+}
+
+// push stores a new string.
+func push[T string | []byte](s *Set, value T) {
 	if size := 4 + len(value); len(s.data)+size > cap(s.data) {
 		s.data = slices.Grow(s.data, max(size, len(s.data))) // append would grow a long buffer by only a quarter.
 	}
 	s.starts = append(s.starts, uint32(len(s.data)))
 	s.data = append(binary.LittleEndian.AppendUint32(s.data, uint32(len(value))), value...)
-	s.slots[i] = slot{hash, uint32(s.Len())}
-	return uint32(s.Len() - 1), true
 }
 
 func (s *Set) grow() {

@@ -9,7 +9,7 @@ import (
 
 func TestStringsAndBytesShareIndexes(t *testing.T) {
 	var s Set
-	s.AddString("ab")
+	s.AddAll(nil, []string{"ab"})
 	s.Add(nil)
 	if index, isNew := s.Add([]byte("ab")); index != 0 || isNew {
 		t.Errorf("got index %d, new %t", index, isNew)

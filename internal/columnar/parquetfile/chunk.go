@@ -11,20 +11,24 @@ import (
 )
 
 const (
-	// A page ends where the first row past pageBytes or pageEntries starts. It ends
-	// within a row only when it has grown to pagesInOneRow times the limit.
-	pageBytes     = 1 << 20
-	pageEntries   = 1 << 13
-	pagesInOneRow = 8
+	// A page ends where the first row starts after it has pageBytes of plain values, pageNumbers of
+	// numbers and runs, or pageEntries. It ends within a row only when it has pagesInOneRow times as many.
+	// With these sizes, a page stays in the CPU's cache from when it is filled until it has been compressed.
+	pageBytes     = 120 << 10
+	pageNumbers   = 1 << 13
+	pageEntries   = 1 << 17
+	pagesInOneRow = 64
 
 	// maxBoundBytes keeps long strings out of the footer, which stays in memory.
 	maxBoundBytes = 1 << 10
 )
 
-// A Chunk takes the entries of one leaf in one row group. Its values come either
-// all from Append, or all from AppendStrings or AppendNumbers. Only the latter two
-// record the least and the greatest value, by which readers skip row groups.
+// A Chunk takes the entries of one leaf in one row group. Its values come either all from Append, or all from
+// AppendRuns. Only the latter records the least and the greatest value, by which readers skip row groups.
 type Chunk struct {
+	// IsSorted promises that equal strings come together, so that a string need not be looked up in the dictionary.
+	IsSorted bool
+
 	writer   *Writer
 	leaf     *Leaf
 	codec    format.CompressionCodec
@@ -35,23 +39,36 @@ type Chunk struct {
 	entries int // in the page being filled
 
 	// These are the chunk so far.
-	meta      format.ColumnMetaData
-	pages     int32
-	lastIndex uint32 // of the last string, in the dictionary
-	texts     bounds[string]
-	integers  bounds[int64]
+	meta     format.ColumnMetaData
+	pages    int32
+	texts    bounds[string]
+	integers bounds[int64]
 }
 
 // Buffers are a Chunk's memory. A new chunk may take over those of a closed one that is no longer used.
 type Buffers struct {
-	// These are the page being filled.
-	repetitions, definitions []uint8 // Each is empty if its highest level is 0.
-	plain                    []byte  // values in the PLAIN encoding
-	numbers                  []int64 // values or dictionary indexes, not yet encoded
+	// These are the page being filled. A list of levels is empty if its highest level is 0.
+	repetitions, definitions runLengths
+	indexes                  runLengths // into the dictionary
+	plain                    []byte     // values in the PLAIN encoding
+	numbers                  []int64    // values that are not yet encoded
 
 	// These are the chunk so far.
 	held       []byte
 	dictionary distinct.Set
+
+	// These are the strings of the runs being added, and their indexes in the dictionary.
+	runTexts   []string
+	runIndexes []uint32
+}
+
+// A Run is a series of equal entries. It has a value only if its Definition is the leaf's highest.
+type Run struct {
+	Text   string // of a byte array
+	Number int64  // an integer, the bits of a double, or 0 or 1 for a boolean
+	Count  int32
+
+	Repetition, Definition uint8
 }
 
 // NewChunk starts the next chunk of the row group. Its pages are PLAIN, and
@@ -73,7 +90,7 @@ func (w *Writer) NewDictionaryChunk(leaf *Leaf, codec format.CompressionCodec) *
 
 // NewHeldChunk starts a chunk that can be filled before its turn: it stays in
 // memory, compressed with zstd, and takes its place in the row group when it is
-// closed. Integers from AppendNumbers need the DeltaBinaryPacked encoding. Strings
+// closed. Integers from AppendRuns need the DeltaBinaryPacked encoding. Strings
 // may have RLEDictionary or Plain, and all other values need Plain.
 func (w *Writer) NewHeldChunk(leaf *Leaf, encoding format.Encoding) *Chunk {
 	return &Chunk{writer: w, leaf: leaf, codec: format.Zstd, encoding: encoding, isHeld: true}
@@ -89,7 +106,7 @@ func (c *Chunk) Append(entry Entry) error {
 		c.numbers = append(c.numbers, entry.Number())
 	case c.encoding == format.RLEDictionary:
 		index, _ := c.dictionary.Add(entry.Value)
-		c.numbers = append(c.numbers, int64(index))
+		c.indexes.add(index, 1)
 	case c.leaf.Width == 0:
 		c.plain = appendByteArray(c.plain, entry.Value)
 	default:
@@ -98,57 +115,62 @@ func (c *Chunk) Append(entry Entry) error {
 	return c.writer.err
 }
 
-// AppendNulls adds count equal entries that have no value: nulls or empty lists.
-func (c *Chunk) AppendNulls(repetition, definition uint8, count int) {
-	c.meta.Statistics.NullCount += int64(count)
-	for count > 0 {
-		count -= c.appendLevels(repetition, definition, count)
-	}
-}
-
-// AppendNumbers adds count entries of an integer, the bits of a double, or 0 or 1 for a boolean.
-func (c *Chunk) AppendNumbers(repetition uint8, number int64, count int) {
-	c.integers.include(number)
-	for count > 0 {
-		added := c.appendLevels(repetition, c.leaf.MaxDefinition, count)
-		appendRepeated(&c.numbers, number, added)
-		count -= added
-	}
-}
-
-// AppendStrings adds count entries of a byte array. In a leaf of text, bytes that are
-// not UTF-8 are percent-escaped. It returns how many bytes the entries take before
-// compression, which is 0 if the dictionary has the value already.
-func (c *Chunk) AppendStrings(repetition uint8, text string, count int) int {
+// AppendRuns adds entries, and returns how many bytes their strings added before compression. In a leaf of text,
+// bytes that are not UTF-8 are percent-escaped. A run is never divided between pages, so it should be short.
+func (c *Chunk) AppendRuns(runs ...Run) (bytes int) {
+	var indexes []uint32
 	if c.encoding == format.RLEDictionary {
-		size := c.lookUp(text)
-		c.AppendNumbers(repetition, int64(c.lastIndex), count)
-		return size
+		indexes, bytes = c.lookUp(runs)
 	}
-	text = c.escape(text)
-	c.texts.include(text)
-	for range count {
-		c.appendLevels(repetition, c.leaf.MaxDefinition, 1)
-		c.plain = appendByteArray(c.plain, text)
+	for i := range runs {
+		run, count := &runs[i], int(runs[i].Count)
+		c.appendLevels(run.Repetition, run.Definition, count)
+		switch {
+		case run.Definition < c.leaf.MaxDefinition:
+			c.meta.Statistics.NullCount += int64(count)
+		case c.encoding == format.RLEDictionary:
+			c.indexes.add(indexes[0], count)
+			indexes = indexes[1:]
+		case c.leaf.Width == 0:
+			text := c.escape(run.Text)
+			c.texts.include(text)
+			for range count {
+				c.plain = appendByteArray(c.plain, text)
+			}
+			bytes += count * (4 + len(text))
+		default:
+			c.integers.include(run.Number)
+			for range count {
+				c.numbers = append(c.numbers, run.Number)
+			}
+		}
 	}
-	return count * (4 + len(text))
+	return bytes
 }
 
-// lookUp sets c.lastIndex to that of the text. It returns how many bytes it added to the dictionary.
-func (c *Chunk) lookUp(text string) (size int) {
-	// Lists of agents come again and again in the same order, so the next entry is tried before hashing.
-	c.lastIndex++
-	if int(c.lastIndex) < c.dictionary.Len() && string(c.dictionary.At(c.lastIndex)) == text {
-		return 0
+// lookUp returns the index of the value of each run that has one, and how many bytes that added to the dictionary.
+func (c *Chunk) lookUp(runs []Run) (indexes []uint32, bytes int) {
+	texts := c.runTexts[:0]
+	for i := range runs {
+		if runs[i].Definition == c.leaf.MaxDefinition {
+			texts = append(texts, c.escape(runs[i].Text))
+		}
 	}
-	text = c.escape(text)
-	index, isNew := c.dictionary.AddString(text)
-	c.lastIndex = index
-	if !isNew {
-		return 0
+	next := uint32(c.dictionary.Len())
+	if c.IsSorted {
+		indexes = c.dictionary.AddSorted(c.runIndexes[:0], texts)
+	} else {
+		indexes = c.dictionary.AddAll(c.runIndexes[:0], texts)
 	}
-	c.texts.include(text)
-	return distinct.EntryBytes + len(text)
+	for i, index := range indexes {
+		if index == next {
+			c.texts.include(texts[i])
+			bytes += distinct.EntryBytes + len(texts[i])
+			next++
+		}
+	}
+	c.runTexts, c.runIndexes = texts, indexes
+	return indexes, bytes
 }
 
 // AppendBytes adds one entry of a byte array that is not text, to a Plain chunk. It returns the entry's size.
@@ -165,35 +187,19 @@ func (c *Chunk) escape(text string) string {
 	return text
 }
 
-// appendLevels adds as many of count entries as fit in one page, and returns how many.
-func (c *Chunk) appendLevels(repetition, definition uint8, count int) int {
-	if c.entries >= pageEntries || len(c.plain) >= pageBytes {
-		isHuge := c.entries >= pagesInOneRow*pageEntries || len(c.plain) >= pagesInOneRow*pageBytes
-		if repetition == 0 || isHuge {
-			c.flushPage()
-		}
+// appendLevels starts count entries, in a new page if the last is full.
+func (c *Chunk) appendLevels(repetition, definition uint8, count int) {
+	numbers := len(c.numbers) + len(c.indexes) + len(c.definitions)
+	fullness := max(uint(len(c.plain))/pageBytes, uint(numbers)/pageNumbers, uint(c.entries)/pageEntries)
+	if fullness > 0 && (repetition == 0 || fullness >= pagesInOneRow) {
+		c.flushPage()
 	}
-	count = min(count, max(1, pageEntries-c.entries))
 	c.entries += count
 	if c.leaf.MaxDefinition > 0 {
-		appendRepeated(&c.definitions, definition, count)
+		c.definitions.add(uint32(definition), count)
 	}
 	if c.leaf.MaxRepetition > 0 {
-		appendRepeated(&c.repetitions, repetition, count)
-	}
-	return count
-}
-
-// appendRepeated takes a pointer so that, unless the list must grow, only its length is stored.
-func appendRepeated[T uint8 | int64](list *[]T, value T, count int) {
-	start := len(*list)
-	if start+count > cap(*list) {
-		*list = slices.Grow(*list, max(count, start)) // append would grow a long list by only a quarter.
-	}
-	*list = (*list)[:start+count]
-	added := (*list)[start:]
-	for i := range added {
-		added[i] = value
+		c.repetitions.add(uint32(repetition), count)
 	}
 }
 

@@ -4,14 +4,16 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 func TestRunsSpanPagesAndRowGroups(t *testing.T) {
-	const long = pageEntries + 5 // A run of this length starts in one page and ends in another.
+	const long = pageEntries + 5 // A run of this length fills a page.
 	var out bytes.Buffer
 	w, err := NewWriter(&out, GroupField("schema", format.Required,
 		StringField("indexed", format.Optional), StringField("nulls", format.Optional),
@@ -24,15 +26,11 @@ func TestRunsSpanPagesAndRowGroups(t *testing.T) {
 	plain := w.NewHeldChunk(&w.Leaves[2], format.Plain)
 	times := w.NewHeldChunk(&w.Leaves[3], format.DeltaBinaryPacked)
 	for range 2 {
-		for _, chunk := range []*Chunk{indexed, plain} {
-			chunk.AppendNulls(0, 0, long)
-			chunk.AppendStrings(0, "z", long)
-			chunk.AppendStrings(0, "\xff", 1)
+		for _, chunk := range []*Chunk{indexed, plain, times} {
+			chunk.AppendRuns(Run{Count: long}, Run{Text: "z", Number: 7, Count: long, Definition: 1})
+			chunk.AppendRuns(Run{Text: "\xff", Number: -3, Count: 1, Definition: 1})
 		}
-		nulls.AppendNulls(0, 0, 2*long+1)
-		times.AppendNulls(0, 0, long)
-		times.AppendNumbers(0, 7, long)
-		times.AppendNumbers(0, -3, 1)
+		nulls.AppendRuns(Run{Count: 2*long + 1})
 		for _, chunk := range []*Chunk{indexed, nulls, plain, times} {
 			chunk.Close()
 		}
@@ -60,6 +58,24 @@ func TestRunsSpanPagesAndRowGroups(t *testing.T) {
 		bounds := [2]string{string(statistics.MinValue), string(statistics.MaxValue)}
 		if bounds != wantBounds[i] {
 			t.Errorf("leaf %d has the bounds %q, want %q", i, bounds, wantBounds[i])
+		}
+	}
+}
+
+func TestTheLibraryDecodesRunsOfAnyLengthAndWidth(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		width, longest := 1+random.IntN(24), 1<<random.IntN(8)
+		var runs runLengths
+		var want []int32
+		for range random.IntN(20) {
+			number, count := random.Int32N(1<<width), 1+random.IntN(longest)
+			runs.add(uint32(number), count)
+			want = append(want, slices.Repeat([]int32{number}, count)...)
+		}
+		got, err := (&rle.Encoding{BitWidth: width}).DecodeInt32(nil, runs.appendEncoded(nil, width))
+		if padding := len(got) - len(want); err != nil || padding < 0 || padding > 7 || !slices.Equal(got[:len(want)], want) {
+			t.Fatalf("%v in %d bits came back as %v (%v)", runs, width, got, err)
 		}
 	}
 }

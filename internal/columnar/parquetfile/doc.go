@@ -8,7 +8,7 @@
 // repeated fields on the leaf's path that are present, so only an entry at the
 // highest level has a value.
 //
-// The metadata, the codecs and the encoders of numbers are parquet-go's. Pages are
+// The metadata, the codecs and the encoders of integers are parquet-go's. Pages are
 // decoded here, so that one of 100 MB, as DuckDB writes them, can be streamed. They
 // are assembled here, so that a value that many rows repeat is handled once.
 // BenchmarkLargePage and BenchmarkCopy compare both with the library. Every count,

@@ -2,13 +2,11 @@ package parquetfile
 
 import (
 	"hash/crc32"
-	"math/bits"
 	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -53,8 +51,8 @@ func (c *Chunk) flushPage() {
 	e := pageEncoders.Get().(*pageEncoder)
 	defer pageEncoders.Put(e)
 	e.page = e.page[:0]
-	c.encodeLevels(e, c.repetitions, c.leaf.MaxRepetition)
-	c.encodeLevels(e, c.definitions, c.leaf.MaxDefinition)
+	e.addLevels(c.repetitions, c.leaf.MaxRepetition)
+	e.addLevels(c.definitions, c.leaf.MaxDefinition)
 	e.encoded = c.writer.keepError(c.encodeNumbers(e))
 	e.page = append(e.page, e.encoded...)
 	page := c.plain // It need not be copied if it is all that the page holds.
@@ -69,13 +67,12 @@ func (c *Chunk) flushPage() {
 	c.meta.NumValues += int64(c.entries)
 	c.entries = 0
 	c.repetitions, c.definitions = c.repetitions[:0], c.definitions[:0]
-	c.plain, c.numbers = c.plain[:0], c.numbers[:0]
+	c.indexes, c.plain, c.numbers = c.indexes[:0], c.plain[:0], c.numbers[:0]
 }
 
-func (c *Chunk) encodeLevels(e *pageEncoder, levels []uint8, maximum uint8) {
+func (e *pageEncoder) addLevels(levels runLengths, maximum uint8) {
 	if maximum > 0 {
-		encoding := rle.Encoding{BitWidth: bits.Len8(maximum)}
-		e.encoded = c.writer.keepError(encoding.EncodeLevels(e.encoded, levels))
+		e.encoded = levels.appendEncoded(e.encoded[:0], widthOf(int(maximum)))
 		e.page = appendByteArray(e.page, e.encoded)
 	}
 }
@@ -83,7 +80,8 @@ func (c *Chunk) encodeLevels(e *pageEncoder, levels []uint8, maximum uint8) {
 func (c *Chunk) encodeNumbers(e *pageEncoder) ([]byte, error) {
 	switch {
 	case c.encoding == format.RLEDictionary:
-		return parquet.RLEDictionary.EncodeInt32(e.encoded, e.narrow(c.numbers))
+		width := widthOf(c.dictionary.Len() - 1)
+		return c.indexes.appendEncoded(append(e.encoded[:0], byte(width)), width), nil
 	case c.encoding == format.DeltaBinaryPacked && c.leaf.Width == 4:
 		return parquet.DeltaBinaryPacked.EncodeInt32(e.encoded, e.narrow(c.numbers))
 	case c.encoding == format.DeltaBinaryPacked:

@@ -18,12 +18,12 @@ var agentsField = parquetfile.ListField(agentsColumn, format.Optional,
 
 // appendList adds one row to a chunk of agentsField.
 func appendList(chunk *parquetfile.Chunk, values []string) {
-	const emptyListDefinition = 1
+	const emptyListDefinition, itemDefinition = 1, 3
 	if len(values) == 0 {
-		chunk.AppendNulls(0, emptyListDefinition, 1)
+		chunk.AppendRuns(parquetfile.Run{Count: 1, Definition: emptyListDefinition})
 	}
 	for i, value := range values {
-		chunk.AppendStrings(uint8(min(i, 1)), value, 1)
+		chunk.AppendRuns(parquetfile.Run{Text: value, Count: 1, Repetition: uint8(min(i, 1)), Definition: itemDefinition})
 	}
 }
 
