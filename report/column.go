@@ -38,6 +38,8 @@ const (
 	repetitive
 	// sorted is repetitive for strings that the table is sorted by, which need no search of the dictionary.
 	sorted
+	// prefixed marks strings that begin as the one above does. Parquet stores only the rest of each.
+	prefixed
 )
 
 // A column describes one column and is bound to its field in one row, so that

@@ -76,9 +76,12 @@ func (e *parquetEncoder) takeSpareBuffers(table string) {
 // addLeaf gives a column the file's first leaf that has no chunk yet.
 func (e *parquetEncoder) addLeaf(c *column) {
 	encoding := format.Plain
-	if c.is(repetitive | sorted) {
+	switch {
+	case c.is(repetitive | sorted):
 		encoding = format.RLEDictionary
-	} else if c.kind.isInteger() {
+	case c.is(prefixed):
+		encoding = format.DeltaByteArray
+	case c.kind.isInteger():
 		encoding = format.DeltaBinaryPacked // Plain times and offsets are larger, and slow to compress.
 	}
 	leaf := &e.file.Leaves[len(e.leaves)]

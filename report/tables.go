@@ -33,7 +33,7 @@ const (
 
 func urlColumns(r *URL) []column {
 	return slices.Concat([]column{
-		stringColumn("url", &r.URL, required, "As archived, less one enclosing `<` `>` pair"),
+		stringColumn("url", &r.URL, prefixed, "As archived, less one enclosing `<` `>` pair"),
 		stringColumn("origin", &r.Origin, nullable|sorted, originMeaning+". Null if the URL cannot be read"),
 		stringColumn("url_host_name", &r.Host, nullable|sorted, "The origin's host"),
 		timeColumn("fetch_time", &r.FetchTime, "When the URL was captured"),

@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -13,11 +14,10 @@ import (
 const (
 	// A page ends where the first row starts after it has pageBytes of plain values, pageNumbers of
 	// numbers and runs, or pageEntries. It ends within a row only when it has pagesInOneRow times as many.
-	// With these sizes, a page stays in the CPU's cache from when it is filled until it has been compressed.
-	pageBytes     = 120 << 10
+	pageBytes     = 1 << 20
 	pageNumbers   = 1 << 13
 	pageEntries   = 1 << 17
-	pagesInOneRow = 64
+	pagesInOneRow = 8
 
 	// maxBoundBytes keeps long strings out of the footer, which stays in memory.
 	maxBoundBytes = 1 << 10
@@ -36,7 +36,8 @@ type Chunk struct {
 	isHeld   bool
 
 	Buffers
-	entries int // in the page being filled
+	entries  int    // in the page being filled
+	lastText string // of that page, in the DeltaByteArray encoding
 
 	// These are the chunk so far.
 	meta     format.ColumnMetaData
@@ -52,6 +53,9 @@ type Buffers struct {
 	indexes                  runLengths // into the dictionary
 	plain                    []byte     // values in the PLAIN encoding
 	numbers                  []int64    // values that are not yet encoded
+	// In the DeltaByteArray encoding, numbers says how many bytes each string shares with
+	// the one before it, plain holds the bytes after those, and suffixLengths says how many they are.
+	suffixLengths []int32
 
 	// These are the chunk so far.
 	held       []byte
@@ -91,7 +95,7 @@ func (w *Writer) NewDictionaryChunk(leaf *Leaf, codec format.CompressionCodec) *
 // NewHeldChunk starts a chunk that can be filled before its turn: it stays in
 // memory, compressed with zstd, and takes its place in the row group when it is
 // closed. Integers from AppendRuns need the DeltaBinaryPacked encoding. Strings
-// may have RLEDictionary or Plain, and all other values need Plain.
+// may have RLEDictionary, DeltaByteArray or Plain, and all other values need Plain.
 func (w *Writer) NewHeldChunk(leaf *Leaf, encoding format.Encoding) *Chunk {
 	return &Chunk{writer: w, leaf: leaf, codec: format.Zstd, encoding: encoding, isHeld: true}
 }
@@ -132,12 +136,7 @@ func (c *Chunk) AppendRuns(runs ...Run) (bytes int) {
 			c.indexes.add(indexes[0], count)
 			indexes = indexes[1:]
 		case c.leaf.Width == 0:
-			text := c.escape(run.Text)
-			c.texts.include(text)
-			for range count {
-				c.plain = appendByteArray(c.plain, text)
-			}
-			bytes += count * (4 + len(text))
+			bytes += c.appendText(c.escape(run.Text), count)
 		default:
 			c.integers.include(run.Number)
 			for range count {
@@ -146,6 +145,37 @@ func (c *Chunk) AppendRuns(runs ...Run) (bytes int) {
 		}
 	}
 	return bytes
+}
+
+// appendText adds a string that has no dictionary, and returns how many bytes that took.
+func (c *Chunk) appendText(text string, count int) int {
+	c.texts.include(text)
+	before := len(c.plain)
+	for range count {
+		if c.encoding == format.Plain {
+			c.plain = appendByteArray(c.plain, text)
+			continue
+		}
+		shared := commonPrefix(c.lastText, text)
+		c.numbers, c.suffixLengths = append(c.numbers, int64(shared)), append(c.suffixLengths, int32(len(text)-shared))
+		c.plain, c.lastText = append(grow(c.plain, len(text)), text[shared:]...), text
+	}
+	return len(c.plain) - before
+}
+
+func commonPrefix(a, b string) (n int) {
+	const word = 8
+	limit := min(len(a), len(b))
+	for ; n+word <= limit; n += word {
+		x, y := binary.LittleEndian.Uint64([]byte(a[n:])), binary.LittleEndian.Uint64([]byte(b[n:]))
+		if x != y {
+			return n + bits.TrailingZeros64(x^y)/8
+		}
+	}
+	for n < limit && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 // lookUp returns the index of the value of each run that has one, and how many bytes that added to the dictionary.
@@ -204,11 +234,15 @@ func (c *Chunk) appendLevels(repetition, definition uint8, count int) {
 }
 
 func appendByteArray[T string | []byte](plain []byte, value T) []byte {
-	if size := 4 + len(value); len(plain)+size > cap(plain) {
-		plain = slices.Grow(plain, max(size, min(len(plain), pageBytes)))
+	return append(binary.LittleEndian.AppendUint32(grow(plain, 4+len(value)), uint32(len(value))), value...)
+}
+
+// grow makes room in a page's values by doubling, where append would grow a long list by only a quarter.
+func grow(plain []byte, size int) []byte {
+	if len(plain)+size > cap(plain) {
+		return slices.Grow(plain, max(size, min(len(plain), pageBytes)))
 	}
-	plain = binary.LittleEndian.AppendUint32(plain, uint32(len(value)))
-	return append(plain, value...)
+	return plain
 }
 
 // Close ends the chunk, which can then be filled again for the next row group.

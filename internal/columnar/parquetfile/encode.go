@@ -55,6 +55,10 @@ func (c *Chunk) flushPage() {
 	e.addLevels(c.definitions, c.leaf.MaxDefinition)
 	e.encoded = c.writer.keepError(c.encodeNumbers(e))
 	e.page = append(e.page, e.encoded...)
+	if c.encoding == format.DeltaByteArray {
+		e.encoded = c.writer.keepError(parquet.DeltaBinaryPacked.EncodeInt32(e.encoded, c.suffixLengths))
+		e.page = append(e.page, e.encoded...)
+	}
 	page := c.plain // It need not be copied if it is all that the page holds.
 	if len(e.page) > 0 {
 		e.page = append(e.page, c.plain...)
@@ -65,7 +69,7 @@ func (c *Chunk) flushPage() {
 
 	c.pages++
 	c.meta.NumValues += int64(c.entries)
-	c.entries = 0
+	c.entries, c.lastText, c.suffixLengths = 0, "", c.suffixLengths[:0]
 	c.repetitions, c.definitions = c.repetitions[:0], c.definitions[:0]
 	c.indexes, c.plain, c.numbers = c.indexes[:0], c.plain[:0], c.numbers[:0]
 }
@@ -82,7 +86,7 @@ func (c *Chunk) encodeNumbers(e *pageEncoder) ([]byte, error) {
 	case c.encoding == format.RLEDictionary:
 		width := widthOf(c.dictionary.Len() - 1)
 		return c.indexes.appendEncoded(append(e.encoded[:0], byte(width)), width), nil
-	case c.encoding == format.DeltaBinaryPacked && c.leaf.Width == 4:
+	case c.encoding == format.DeltaBinaryPacked && c.leaf.Width == 4, c.encoding == format.DeltaByteArray:
 		return parquet.DeltaBinaryPacked.EncodeInt32(e.encoded, e.narrow(c.numbers))
 	case c.encoding == format.DeltaBinaryPacked:
 		return parquet.DeltaBinaryPacked.EncodeInt64(e.encoded, c.numbers)
