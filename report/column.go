@@ -13,6 +13,7 @@ const (
 	kindBinary
 	kindInt32
 	kindInt64
+	kindUint64 // is only in a filter's decisions, which are always Parquet
 	kindTimestamp
 	kindDouble
 	kindBool
@@ -21,7 +22,7 @@ const (
 )
 
 var kindNames = [...]string{
-	kindString: "string", kindBinary: "binary", kindInt32: "int32", kindInt64: "int64",
+	kindString: "string", kindBinary: "binary", kindInt32: "int32", kindInt64: "int64", kindUint64: "uint64",
 	kindTimestamp: "timestamp[us, UTC]", kindDouble: "double", kindBool: "bool",
 	kindStrings: "list<string>", kindStructs: "list<struct>",
 }

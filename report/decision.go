@@ -5,7 +5,8 @@ import "time"
 // A Decision is a row of a filter's decisions: what became of one row of a corpus.
 type Decision struct {
 	Row int64 // from 0
-	// ID is the value of --id-column. NumericID stands in its place where that column holds integers.
+	// ID is the value of --id-column. NumericID stands in its place where that column holds integers,
+	// and has the bits of an unsigned one.
 	ID               string
 	NumericID        Optional[int64]
 	URL              string
@@ -21,13 +22,18 @@ type Decision struct {
 
 const perDecision = "row of a filter's input"
 
-// The two forms of a filter's decisions, which differ in the type of the id column.
+// The forms of a filter's decisions, which differ in the type of the id column.
 var (
 	Decisions = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
 		return decisionColumns(r, stringColumn("id", &r.ID, nullable, ""))
 	}}
 	DecisionsWithNumericIDs = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
 		return decisionColumns(r, optionalIntColumn("id", &r.NumericID, ""))
+	}}
+	DecisionsWithUnsignedIDs = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
+		id := optionalIntColumn("id", &r.NumericID, "")
+		id.kind = kindUint64
+		return decisionColumns(r, id)
 	}}
 )
 

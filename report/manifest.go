@@ -61,7 +61,7 @@ type Options struct {
 	// BodyColumn is the column of a table of robots.txt files that holds them.
 	BodyColumn string `json:"body_column,omitempty"`
 
-	Match   string   `json:"match,omitempty"` // "host" or "site"; empty for the default
+	Match   string   `json:"match,omitempty"` // "host" or "site"; empty for "origin"
 	Crawler []string `json:"crawler,omitempty"`
 	// MaxAgeGiven says that MaxAge was given and is the default, in a dialect where giving it makes a difference.
 	MaxAgeGiven bool `json:"max_age_given,omitempty"`
@@ -118,10 +118,6 @@ type Totals struct {
 	RobotsFetches     int64            `json:"robots_fetches"`
 	Problems          int64            `json:"problems"`
 	Lost              int64            `json:"lost"` // the problems that lost records
-	// UnknownJudgedByMatch counts the unknown captures that each wider --match would judge.
-	UnknownJudgedByMatch map[string]int64 `json:"unknown_judged_by_match,omitempty"`
-	// HiddenOptOuts counts the captures that --at last-good would disallow, and --at latest does not.
-	HiddenOptOuts int64 `json:"hidden_opt_outs,omitempty"`
 }
 
 // A File is one file of an output folder.

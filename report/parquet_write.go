@@ -241,6 +241,8 @@ func parquetField(c column) parquetfile.Field {
 		return parquetfile.ListField(c.name, repetition, parquetGroup("element", c.members))
 	case kindString:
 		return parquetfile.StringField(c.name, repetition)
+	case kindUint64:
+		return parquetfile.Uint64Field(c.name, repetition)
 	case kindTimestamp:
 		return parquetfile.TimestampField(c.name, repetition)
 	}
@@ -252,6 +254,7 @@ var physicalTypes = [...]format.Type{
 	kindBinary:    format.ByteArray,
 	kindInt32:     format.Int32,
 	kindInt64:     format.Int64,
+	kindUint64:    format.Int64,
 	kindTimestamp: format.Int64,
 	kindDouble:    format.Double,
 	kindBool:      format.Boolean,

@@ -138,7 +138,11 @@ func (h *randomHistory) checkOutAsRobots() {
 
 // checkFilter filters the audit's own table of URLs by a source of robots.txt.
 func (h *randomHistory) checkFilter(robots, memory string) {
-	out := h.command("filter", filepath.Join(h.audit, "urls"), "--robots", robots, "--drop-reserved", memory)
+	args := []string{"filter", filepath.Join(h.audit, "urls"), "--robots", robots, "--max-unknown", "100%", memory}
+	if !slices.Contains(h.options, "--match") {
+		args = append(args, "--match", "origin")
+	}
+	out := h.command(args...)
 	file, err := os.Open(filepath.Join(out, "removed", "part-00000.parquet"))
 	stopOn(h.T, err)
 	defer file.Close() //nolint:errcheck // only read

@@ -17,24 +17,26 @@ URL is disallowed for any of the agents, and else to OUT/kept. Every column and
 the order of the rows stay as they are; removed rows gain disallowed_agents.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but rows were lost,
-4 done and more rows have no verdict than --max-unknown or --fail-on-unknown allows.`,
+4 done, but there is no row, or more have no verdict than --max-unknown allows.`,
 		Example: `  robotsaudit filter corpus/ --robots study --agent @ai-training --weight-column tokens -o filtered`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    f.runJob,
 	}
-	f.addRequestFlags(cmd, "", plan.AtLatest)
+	f.addRequestFlags(cmd, "", plan.AtLastGood, plan.MatchSite)
 	flags, o := cmd.Flags(), &f.options
 	flags.StringVar(&o.Unknown, "unknown", plan.Keep, "the `action` for a row with no verdict: keep or drop")
 	flags.StringVar(&o.Unreachable, "unreachable", plan.Drop,
 		"the `action` for a row whose site's robots.txt was unreachable: keep or drop")
 	flags.BoolVar(&o.DropReserved, "drop-reserved", false,
-		"also remove rows that a statement in the --robots sources reserves from AI training")
+		"remove rows that a statement reserves from AI training "+
+			"(default true, unless every agent is a built-in crawler with another purpose)")
 	flags.StringVar(&o.WeightColumn, "weight-column", "", "total this `column`, such as tokens, over the removed rows")
 	flags.StringSliceVar(&o.Write, "write", split.DefaultOutputs, "the `outputs` to write, of kept, removed and decisions")
 	completeFlag(cmd, "write", split.Outputs)
 	flags.StringVar(&o.IDColumn, "id-column", "", "copy this `column` into the decisions, as id")
+	f.maxUnknown = unknownLimit{text: "50%", amount: 50, isPercent: true}
 	flags.Var(&f.maxUnknown, "max-unknown",
-		"exit with 4 if more rows than this have no verdict: a share like 5%, or a number")
+		"exit with 4 if more rows than this have no verdict, or there is no row: a share like 5%, or a number")
 	flags.BoolVar(&f.failOnUnknown, "fail-on-unknown", false, "exit with 4 if a row has no verdict, or there is no row")
 	f.addProcessFlags(cmd)
 	f.addEngineFlags(cmd)
@@ -55,7 +57,7 @@ func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
 	summary.Out = f.settings.Out
 	if summary.JudgedNothing() { // This is said even under --quiet, because the output only looks filtered.
 		cmd.PrintErrln("robotsaudit: no row could be judged; " +
-			"--robots must hold the robots.txt of each row's scheme, host and port")
+			"--robots must hold the robots.txt of the rows' sites")
 	}
 	for _, warning := range summary.Warnings {
 		cmd.PrintErrln("robotsaudit: warning: " + plaintext.Terminal(warning))
@@ -64,11 +66,19 @@ func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
 	if err := f.print(cmd, summary, summary.Complete, writeText); err != nil {
 		return err
 	}
-	unknown := summary.Unknown()
-	if f.maxUnknown.isExceededBy(unknown, summary.Rows) || (f.failOnUnknown && (unknown > 0 || summary.Rows == 0)) {
-		cmd.PrintErrf("robotsaudit: the gate failed: no verdict for %s of %s\n",
-			plaintext.Number(unknown), plaintext.Count(summary.Rows, "row"))
-		return exitFound
+	return f.checkFilterGate(cmd, summary.Unknown(), summary.Rows)
+}
+
+// checkFilterGate fails a corpus that was hardly judged. Only --max-unknown 100% lets an empty one pass.
+func (f *jobFlags) checkFilterGate(cmd *cobra.Command, unknown, rows int64) error {
+	switch allowsAll := f.maxUnknown.isPercent && f.maxUnknown.amount == 100; {
+	case rows == 0 && (f.failOnUnknown || (f.maxUnknown.text != "" && !allowsAll)):
+		cmd.PrintErrln("robotsaudit: the gate failed: there is no row; --max-unknown 100% allows that")
+	case f.maxUnknown.isExceededBy(unknown, rows) || (f.failOnUnknown && unknown > 0):
+		cmd.PrintErrf("robotsaudit: the gate failed: no verdict for %s of %s; give more rules with --robots, "+
+			"or allow that with --max-unknown\n", plaintext.Number(unknown), plaintext.Count(rows, "row"))
+	default:
+		return nil
 	}
-	return nil
+	return exitFound
 }

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline"
@@ -31,7 +32,7 @@ type jobFlags struct {
 }
 
 // addRequestFlags adds the flags that every plan is made from.
-func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt string) {
+func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt, defaultMatch string) {
 	flags, o := cmd.Flags(), &f.options
 	flags.SortFlags = false
 	flags.StringVarP(&f.settings.Out, "output", "o", "", "the output `folder`, or an s3:// prefix")
@@ -46,7 +47,7 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt s
 	flags.StringVar(&o.At, "at", defaultAt,
 		"which robots.txt judges a URL: fetch, latest, last-good, ever, or that of a `time`")
 	completeFlag(cmd, "at", []string{plan.AtFetch, plan.AtLatest, plan.AtLastGood, plan.AtEver})
-	flags.StringVar(&o.Match, "match", plan.MatchOrigin,
+	flags.StringVar(&o.Match, "match", defaultMatch,
 		"`whose` robots.txt judges a URL when its own origin's gives no verdict: origin (no other), host or site")
 	completeFlag(cmd, "match", []string{plan.MatchOrigin, plan.MatchHost, plan.MatchSite})
 	flags.StringVar(&o.MaxAge, "max-age", "",
@@ -71,7 +72,7 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt s
 
 // addAuditFlags adds the flags of an audit's plan.
 func (f *jobFlags) addAuditFlags(cmd *cobra.Command) {
-	f.addRequestFlags(cmd, "each capture's own crawler", plan.AtFetch)
+	f.addRequestFlags(cmd, "each capture's own crawler", plan.AtFetch, plan.MatchOrigin)
 	flags, o := cmd.Flags(), &f.options
 	flags.StringVar(&o.Sites, "sites", "",
 		"keep to the sites of this `list` of hosts or URLs, with or without www.; @inputs for those that have captures")
@@ -105,7 +106,13 @@ func (f *jobFlags) addProcessFlags(cmd *cobra.Command) {
 
 func (f *jobFlags) request(cmd *cobra.Command, command string, inputs []string) plan.Request {
 	f.options.Dialect = f.dialect.String()
-	return plan.Request{Command: command, Inputs: inputs, Options: f.options, Stdin: cmd.InOrStdin()}
+	request := plan.Request{Command: command, Inputs: inputs, Options: f.options, Stdin: cmd.InOrStdin()}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed {
+			request.UnsetFlags = append(request.UnsetFlags, flag.Name)
+		}
+	})
+	return request
 }
 
 const (

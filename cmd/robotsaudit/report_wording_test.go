@@ -143,17 +143,6 @@ func TestReportAdvisesOnUnknownVerdicts(t *testing.T) {
 			records: [][]byte{got("GPTBot", aSite+"/robots.txt", 0, 403, ""), page}, args: "in.warc",
 			says: texts{"terminal": {"other_client: only other clients asked"}},
 		},
-		"the other scheme has rules": {
-			records: [][]byte{got("CCBot", "http://a.example/robots.txt", 0, 200, closedFile), page}, args: "in.warc",
-			says:  texts{"terminal": {"--match host would judge 1"}, "unknown": {"--match host would judge 1"}},
-			lacks: texts{"terminal": {"another address"}},
-		},
-		"a later error hid an opt-out": {
-			records: [][]byte{got("CCBot", aSite+"/robots.txt", 0, 200, closedFile), page,
-				got("CCBot", aSite+"/robots.txt", 2, 403, "")},
-			args: "in.warc --at latest",
-			says: texts{"terminal": {"hid an opt-out for 1 capture"}}, lacks: texts{"terminal": {"would disallow"}},
-		},
 		"a stray page among robots.txt files": {
 			records: append(forSites(10, func(origin string) []byte {
 				return got("CCBot", origin+"/robots.txt", 0, 200, "")

@@ -84,6 +84,12 @@ func Lookup(token string) (Crawler, bool) {
 	return builtIn[i], true
 }
 
+// MayTrain reports whether an agent may collect data for training: it is built in with that purpose, or is not known.
+func MayTrain(token string) bool {
+	c, isKnown := Lookup(token)
+	return !isKnown || c.Purpose == aiTraining
+}
+
 func isBuiltIn(token string) bool {
 	_, ok := Lookup(token)
 	return ok

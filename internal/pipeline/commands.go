@@ -53,7 +53,7 @@ var commands = []command{
 	{
 		Command: plan.Command{
 			Name: plan.CommandFilter, Needs: plan.Needs{TablesOnly: true, EveryRow: true},
-			CheckOptions: split.CheckOptions, Complete: split.PlanTables,
+			SetDefaults: split.SetDefaults, CheckOptions: split.CheckOptions, Complete: split.PlanTables,
 		},
 		stages: []stage{
 			indexStage, locateStage, scanStage, importStage, resolveStage, evaluateStage(evaluate.Filter), splitStage,

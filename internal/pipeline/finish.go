@@ -73,16 +73,11 @@ func newManifest(p *plan.Plan, scanned *scan.Result, resolved *resolve.Result) *
 // addEvaluated adds the files and totals of the evaluate stage to the manifest.
 func addEvaluated(ctx context.Context, job *work.Job, ranges int, m *report.Manifest) (*tally.Audit, error) {
 	counted := tally.NewAudit(m.Agents, m.Options)
-	var costs []evaluate.DefaultCosts
 	err := work.EachResult(ctx, job, work.Evaluate, ranges, func(r *evaluate.Result) {
 		m.Files = append(m.Files, r.Files...)
 		counted.Merge(r.Tally)
-		costs = append(costs, r.Costs)
 	})
 	m.Totals = counted.Totals()
-	for _, c := range costs {
-		c.AddTo(&m.Totals)
-	}
 	m.Complete = m.Totals.Lost == 0
 	return counted, err
 }

@@ -43,7 +43,7 @@ func TestMatchReachesAcrossRanges(t *testing.T) {
 	if len(narrow.Parts(report.Robots.Name())) < 2 {
 		t.Fatal("the origins are all in one range")
 	}
-	checkEqual(t, "counts", narrow.Manifest.Totals.UnknownJudgedByMatch, map[string]int64{"host": 2, "site": 3})
+	checkEqual(t, "unknown by their own origins", narrow.Manifest.Totals.Unknown, 4)
 
 	options.Match, options.Sites = plan.MatchSite, plan.SitesOfInputs
 	wide := runAudit(t, options, urls)
@@ -81,13 +81,4 @@ func TestOnlyTheNeededPartsOfAnEarlierAuditAreRead(t *testing.T) {
 		checkLines(t, judged.verdicts(), "https://m599.a.example/x disallowed rule", "https://m599.a.example/y allowed no_rule")
 		checkEqual(t, "bodies", len(rowsOf(judged, report.Bodies)), 1)
 	}
-}
-
-func TestOptOutsThatALaterBadFetchHidesAreCounted(t *testing.T) {
-	archive := writeWARC(t,
-		warctest.Response("https://a.example/robots.txt", at(0), 200, closed),
-		warctest.Response("https://a.example/robots.txt", at(9), 403, ""))
-	urls := writeFile(t, "urls.txt", []byte("https://a.example/x\nhttps://a.example/y\n"))
-	a := runAudit(t, report.Options{Robots: []string{archive}, At: plan.AtLatest}, urls)
-	checkEqual(t, "hidden opt-outs", a.Manifest.Totals.HiddenOptOuts, 1)
 }

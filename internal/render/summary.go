@@ -2,7 +2,6 @@ package render
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/tally"
@@ -169,22 +168,6 @@ func (s *Summary) AboutSites() bool {
 // NoRobots reports whether nothing could be judged because the inputs hold no robots.txt.
 func (s *Summary) NoRobots() bool {
 	return s.RobotsFetches == 0 && s.UnknownReasons[string(analyze.ReasonNoRobots)] > 0 && s.Unknown == s.Pages()
-}
-
-// WiderMatch says how many unknown captures a wider --match would judge, or returns "" if there are none.
-func (s *Summary) WiderMatch() string {
-	var options []string
-	byHost, bySite := s.UnknownJudgedByMatch["host"], s.UnknownJudgedByMatch["site"]
-	if byHost > 0 {
-		options = append(options, "--match host would judge "+number(byHost))
-	}
-	if bySite > byHost {
-		options = append(options, "--match site would judge "+number(bySite))
-	}
-	if len(options) == 0 {
-		return ""
-	}
-	return "By the rules of another address of the same site, " + strings.Join(options, ", and ") + " of them."
 }
 
 func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }

@@ -220,7 +220,7 @@ func (s *Summary) blockingLines() []string {
 }
 
 func (s *Summary) noteLines() (lines []string) {
-	lines = append(s.readingLines(), WiderOptionLines("capture", s.UnknownJudgedByMatch, s.HiddenOptOuts)...)
+	lines = s.readingLines()
 	if s.NoRobots() {
 		lines = append(lines, "The inputs hold no robots.txt at all, so nothing could be judged.",
 			"Supply it with --robots: an archive, an earlier result, or ORIGIN=FILE.")

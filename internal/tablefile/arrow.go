@@ -62,8 +62,7 @@ func (s *arrowSource) describe(fields []arrow.Field, prefix string, parent []int
 			s.describe(group.Fields(), prefix+field.Name+".", path)
 			continue
 		}
-		form, unit := arrowForm(field.Type)
-		s.list = append(s.list, column{name: prefix + field.Name, form: form, unit: unit})
+		s.list = append(s.list, arrowColumn(prefix+field.Name, field.Type))
 		s.paths = append(s.paths, path)
 	}
 }

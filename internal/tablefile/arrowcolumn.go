@@ -10,10 +10,17 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 )
 
+func arrowColumn(name string, kind arrow.DataType) column {
+	if dictionary, ok := kind.(*arrow.DictionaryType); ok {
+		kind = dictionary.ValueType
+	}
+	c := column{name: name, isUint64: kind.ID() == arrow.UINT64, isDecimal: kind.ID() == arrow.DECIMAL128}
+	c.form, c.unit = arrowForm(kind)
+	return c
+}
+
 func arrowForm(kind arrow.DataType) (form, time.Duration) {
 	switch kind := kind.(type) {
-	case *arrow.DictionaryType:
-		return arrowForm(kind.ValueType)
 	case arrow.BinaryDataType, *arrow.NullType:
 		return text, 0
 	case *arrow.Float32Type, *arrow.Float64Type, *arrow.Decimal128Type:
@@ -83,7 +90,7 @@ func arrowStore(v *vector, values arrow.Array) func(i, at int) {
 		return func(i, at int) { v.floats[i] = a.Value(at) }
 	case *array.Decimal128:
 		scale := a.DataType().(*arrow.Decimal128Type).Scale
-		return func(i, at int) { v.floats[i] = a.Value(at).ToFloat64(scale) }
+		return func(i, at int) { v.setDecimal(i, a.Value(at).BigInt(), int(scale)) }
 	case *array.Null:
 		return nil
 	}

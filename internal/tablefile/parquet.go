@@ -56,13 +56,14 @@ func describeLeaf(leaf *parquetfile.Leaf) column {
 	switch {
 	case leaf.MaxRepetition > 0:
 	case isDecimal, kind == format.Float, kind == format.Double:
-		c.form = float
+		c.form, c.isDecimal = float, isDecimal
 	case kind == format.ByteArray:
 		c.form = text
 	case kind == format.Int96:
 		c.form, c.unit = instant, time.Microsecond
 	case kind == format.Int32, kind == format.Int64:
 		c.form, c.unit = integerForm(leaf)
+		c.isUint64 = kind == format.Int64 && isUnsigned(leaf)
 	}
 	return c
 }
@@ -89,6 +90,13 @@ func integerForm(leaf *parquetfile.Leaf) (form, time.Duration) {
 		return clock, time.Microsecond
 	}
 	return integer, 0
+}
+
+func isUnsigned(leaf *parquetfile.Leaf) bool {
+	if integerType, ok := leaf.LogicalType.Value.(*format.IntType); ok {
+		return !integerType.IsSigned
+	}
+	return leaf.ConvertedType.V == deprecated.Uint32 || leaf.ConvertedType.V == deprecated.Uint64
 }
 
 func decimalScale(leaf *parquetfile.Leaf) (int, bool) {

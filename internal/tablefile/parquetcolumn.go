@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/big"
 
-	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
@@ -74,7 +74,10 @@ func (c *parquetColumn) convertBytes(rows int) {
 	case float:
 		scale, _ := decimalScale(c.leaf)
 		for i, value := range c.texts[:rows] {
-			c.floats[i] = bigEndianNumber(value) / math.Pow10(scale)
+			c.floats[i] = math.NaN() // An empty value is a null.
+			if value != "" {
+				c.setDecimal(i, bigEndianNumber(value), scale)
+			}
 		}
 	}
 }
@@ -87,22 +90,18 @@ func int96Micros(value string) int64 {
 	return min(day, mostDays)*timetext.Day.Microseconds() + nanos/1e3
 }
 
-// bigEndianNumber reads two's complement of any length. An empty value is a null, and gives NaN.
-func bigEndianNumber(value string) float64 {
-	if value == "" {
-		return math.NaN()
-	}
-	x := float64(int8(value[0]))
-	for _, b := range []byte(value[1:]) {
-		x = x*256 + float64(b)
+// bigEndianNumber reads two's complement. No decimal takes more than 32 bytes, so any before those only extend the sign.
+func bigEndianNumber(value string) *big.Int {
+	value = value[max(0, len(value)-32):]
+	x := new(big.Int).SetBytes([]byte(value))
+	if int8(value[0]) < 0 {
+		x.Sub(x, new(big.Int).Lsh(big.NewInt(1), uint(8*len(value))))
 	}
 	return x
 }
 
 func (c *parquetColumn) convertNumbers(rows int) {
-	integerType, _ := c.leaf.LogicalType.Value.(*format.IntType)
-	isUnsigned := c.leaf.ConvertedType.V == deprecated.Uint32 || integerType != nil && !integerType.IsSigned
-	if c.leaf.Width == 4 && isUnsigned {
+	if c.leaf.Width == 4 && isUnsigned(c.leaf) {
 		for i, number := range c.integers[:rows] {
 			c.integers[i] = int64(uint32(number))
 		}
@@ -120,7 +119,7 @@ func (c *parquetColumn) convertNumbers(rows int) {
 		case c.leaf.Type.V == format.Double:
 			c.floats[i] = math.Float64frombits(uint64(number))
 		default:
-			c.floats[i] = float64(number) / math.Pow10(scale)
+			c.setDecimal(i, big.NewInt(number), scale)
 		}
 	}
 }

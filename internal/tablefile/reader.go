@@ -226,9 +226,15 @@ func (r *Reader) IsCrawlerLog() bool { return r.format == Log && !r.requests.isL
 // LacksURLs returns the error that Options.URLOptional has spared the table, or nil.
 func (r *Reader) LacksURLs() error { return r.lacksURLs }
 
-// HasIntegerIDs reports whether the table's format says that Options.IDColumn holds integers.
-func (r *Reader) HasIntegerIDs() bool {
-	return r.vectors[idRole] != nil && r.vectors[idRole].form == integer
+// IDKind returns the type of Options.IDColumn.
+func (r *Reader) IDKind() IDKind {
+	switch ids := r.vectors[idRole]; {
+	case ids == nil || ids.form != integer:
+		return TextIDs
+	case ids.isUint64:
+		return UnsignedIDs
+	}
+	return SignedIDs
 }
 
 // Columns returns the names of the columns that were chosen, by what each is read for: "url", "time" and so on. It

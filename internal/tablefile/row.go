@@ -94,12 +94,22 @@ type Row struct {
 	StartOffset        time.Duration // how long before Time the request began
 }
 
-// An ID is a value of Options.IDColumn. It is in Integer if the reader HasIntegerIDs, and else in Text.
+// An ID is a value of Options.IDColumn. It is in Text or in Integer, as the reader's IDKind says.
 type ID struct {
 	IsNull  bool
 	Integer int64
 	Text    string
 }
+
+// An IDKind is the type that a table's format gives its IDs.
+type IDKind uint8
+
+// The kinds of ID. An unsigned one is held as the int64 with the same bits.
+const (
+	TextIDs IDKind = iota
+	SignedIDs
+	UnsignedIDs
+)
 
 // ErrNotTable is matched by the error for a file that holds no URL table.
 var ErrNotTable = errors.New("not a URL table")

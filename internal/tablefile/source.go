@@ -2,6 +2,7 @@ package tablefile
 
 import (
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"time"
@@ -57,6 +58,10 @@ type column struct {
 	form   form
 	unit   time.Duration // of an instant or a clock
 	isLate bool          // it is a key that the user named, and that the first rows lack
+	// isUint64 says that the integers are the bits of unsigned ones.
+	isUint64 bool
+	// isDecimal says that each float is also in the texts, with all its digits.
+	isDecimal bool
 }
 
 // A vector holds some rows of one column, in the slice that suits its form.
@@ -75,7 +80,7 @@ func newVector(c column) *vector {
 	case text:
 		v.texts = make([]string, batchRows)
 	case float:
-		v.floats = make([]float64, batchRows)
+		v.floats, v.texts = make([]float64, batchRows), make([]string, batchRows)
 	default:
 		v.integers, v.null = make([]int64, batchRows), make([]bool, batchRows)
 	}
@@ -91,6 +96,8 @@ func (v *vector) text(i int) string {
 		return strconv.FormatFloat(v.floats[i], 'f', -1, 64)
 	case v.null[i]:
 		return ""
+	case v.isUint64:
+		return strconv.FormatUint(uint64(v.integers[i]), 10)
 	case v.form == integer:
 		return strconv.FormatInt(v.integers[i], 10)
 	}
@@ -106,12 +113,28 @@ func (v *vector) text(i int) string {
 	return t.Instant().Format(time.RFC3339Nano)
 }
 
+// setDecimal sets a value that is stored as an integer, with that many digits after the point.
+func (v *vector) setDecimal(i int, unscaled *big.Int, scale int) {
+	v.floats[i], _ = unscaled.Float64()
+	v.floats[i] /= math.Pow10(scale)
+	v.texts[i] = unscaled.String()
+	if scale > 0 {
+		power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(scale, maxDecimalScale))), nil)
+		v.texts[i] = new(big.Rat).SetFrac(unscaled, power).FloatString(min(scale, maxDecimalScale))
+	}
+}
+
+// maxDecimalScale is the most digits that Arrow's widest decimal has.
+const maxDecimalScale = 76
+
 func (v *vector) id(i int) ID {
 	switch {
 	case v.form == integer:
 		return ID{IsNull: v.null[i], Integer: v.integers[i]}
 	case v.form == float && math.IsNaN(v.floats[i]):
 		return ID{IsNull: true}
+	case v.isDecimal:
+		return ID{Text: v.texts[i]}
 	}
 	return ID{Text: v.text(i)}
 }
@@ -140,6 +163,9 @@ func (v *vector) number(i int) (float64, bool) {
 	}
 	if v.null[i] {
 		return math.NaN(), true
+	}
+	if v.isUint64 {
+		return float64(uint64(v.integers[i])), true
 	}
 	return float64(v.integers[i]), v.form == integer
 }

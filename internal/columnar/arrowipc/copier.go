@@ -16,22 +16,26 @@ import (
 // endMarker ends a stream, and precedes the footer of a file.
 const endMarker = continuation + "\x00\x00\x00\x00"
 
-// A Copier writes some of the rows that a Reader reads, in the same format and compression. The schema and the
-// dictionaries are copied as they are. The library's writer cannot do that for a type that it does not know, and
-// would copy the text of other rows along with a column of views.
+// A Copier writes some of the rows that a Reader reads, in the same format and compression. The schema is copied
+// as it is, and each dictionary with the entries that those rows use. The library's writer cannot do that for a type
+// that it does not know, and would copy the text of other rows along with a dictionary or a column of views.
 type Copier struct {
 	source *Reader
 	schema RawSchema
-	out    io.Writer
-	offset int64
-	err    error // the first failure to write
+	fields []Dictionary // of that schema
+	used   *UsedEntries
+	// written gives the version of each dictionary that the copy has.
+	written map[int64]int
+	out     io.Writer
+	offset  int64
+	err     error // the first failure to write
 
 	dictionaries, batches []Block
 	zstd                  *zstd.Encoder
 }
 
-// NewCopier starts a copy of source with the given schema.
-func NewCopier(out io.Writer, source *Reader, schema RawSchema) (*Copier, error) {
+// NewCopier starts a copy of source with the given schema, for rows that use those entries of dictionaries.
+func NewCopier(out io.Writer, source *Reader, schema RawSchema, used *UsedEntries) (*Copier, error) {
 	if schema.table.byte(schemaEndianness) != 0 {
 		return nil, errors.New("a big-endian Arrow file cannot be copied; save it again on a little-endian machine")
 	}
@@ -39,7 +43,14 @@ func NewCopier(out io.Writer, source *Reader, schema RawSchema) (*Copier, error)
 	if err != nil {
 		return nil, err
 	}
-	c := &Copier{source: source, schema: schema, out: out}
+	c := &Copier{source: source, schema: schema, used: used, written: map[int64]int{}, out: out}
+	written, err := ParseSchema(message)
+	if err == nil {
+		c.fields, _, err = written.Dictionaries()
+	}
+	if err != nil {
+		return nil, err
+	}
 	c.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 	if err != nil {
 		return nil, err
@@ -69,25 +80,44 @@ func (c *Copier) writeMessage(head, body []byte) Block {
 // may be none. If the schema has an added field, added holds its values for just those rows.
 func (c *Copier) Copy(columns []arrow.Array, rows Ranges, added arrow.Array) (err error) {
 	defer Catch(&err)
-	c.copyDictionaries()
 	if rows.Len() == 0 {
 		return c.err
 	}
+	fields := c.fields
 	batch := &batchEncoder{compress: c.compress}
+	batch.takeIndexes = func(data arrow.ArrayData, rows Ranges) []byte {
+		key := dictionaryKey{fields[0].ID, c.source.dictionaryVersion}
+		fields = fields[1:]
+		c.writeDictionary(key, data.Dictionary())
+		return c.used.newIndexes(key, data, rows)
+	}
 	for _, column := range columns {
 		batch.take(column.Data(), rows)
 	}
 	if added != nil {
 		batch.take(added.Data(), Ranges{{0, added.Len()}})
 	}
-	c.batches = append(c.batches, c.writeMessage(c.batchMessage(batch, rows.Len()), batch.body))
+	b := flatbuffers.NewBuilder(0)
+	head := finishMessage(b, batchMessage, c.buildBatch(b, batch, rows.Len()), len(batch.body))
+	c.batches = append(c.batches, c.writeMessage(head, batch.body))
 	return c.err
 }
 
-func (c *Copier) copyDictionaries() {
-	for _, message := range c.source.dictionaries {
-		c.dictionaries = append(c.dictionaries, c.writeMessage(encapsulate(message.metadata), message.body))
+// writeDictionary writes the used entries of a dictionary, unless the copy has them already.
+func (c *Copier) writeDictionary(key dictionaryKey, values arrow.ArrayData) {
+	if version, isWritten := c.written[key.id]; isWritten && version == key.version {
+		return
 	}
+	c.written[key.id] = key.version
+	entries, batch := c.used.renumber(key), &batchEncoder{compress: c.compress}
+	batch.take(values, entries)
+	b := flatbuffers.NewBuilder(0)
+	data := c.buildBatch(b, batch, entries.Len())
+	b.StartObject(dictionaryData + 1)
+	b.PrependInt64Slot(dictionaryID, key.id, 0)
+	b.PrependUOffsetTSlot(dictionaryData, data, 0)
+	head := finishMessage(b, dictionaryMessage, b.EndObject(), len(batch.body))
+	c.dictionaries = append(c.dictionaries, c.writeMessage(head, batch.body))
 }
 
 // compress returns a buffer as the body stores it: if there is a codec, its length and then one compressed frame.
@@ -106,8 +136,7 @@ func (c *Copier) compress(buffer []byte) []byte {
 	return out.Bytes()
 }
 
-func (c *Copier) batchMessage(batch *batchEncoder, rows int) []byte {
-	b := flatbuffers.NewBuilder(0)
+func (c *Copier) buildBatch(b *flatbuffers.Builder, batch *batchEncoder, rows int) flatbuffers.UOffsetT {
 	var compression, counts flatbuffers.UOffsetT
 	if c.source.codec != noCodec {
 		b.StartObject(compressionCodec + 1)
@@ -124,13 +153,12 @@ func (c *Copier) batchMessage(batch *batchEncoder, rows int) []byte {
 	b.PrependUOffsetTSlot(batchBuffers, buffers, 0)
 	b.PrependUOffsetTSlot(batchCompression, compression, 0)
 	b.PrependUOffsetTSlot(batchVariadicCounts, counts, 0)
-	return finishMessage(b, batchMessage, b.EndObject(), len(batch.body))
+	return b.EndObject()
 }
 
 // Close ends the copy, once the source has returned io.EOF. It does not close the output.
 func (c *Copier) Close() (err error) {
 	defer Catch(&err)
-	c.copyDictionaries()
 	c.write([]byte(endMarker))
 	if !c.source.IsFile {
 		return c.err

@@ -40,9 +40,7 @@ func OpenFile(in *io.SectionReader) (_ *File, err error) {
 	schema := footer.child(footerSchema)
 	f.Reader = Reader{RawSchema: RawSchema{table: schema}, IsFile: true, next: f.readNext}
 	for _, block := range listBlocks(footer, footerDictionaries) {
-		metadata := f.checkBlock(block).data
-		body := f.read(block.Offset+block.MetadataLength, block.BodyLength)
-		f.dictionaries = append(f.dictionaries, message{metadata, body})
+		f.checkBlock(block)
 	}
 	masked := overlay{in, f.footerStart, maskUnknownTypes(schema)}
 	f.library, err = ipc.NewFileReader(io.NewSectionReader(masked, 0, in.Size()), ipc.WithAllocator(&f.allocator))

@@ -12,7 +12,8 @@ const (
 	fieldName, fieldNullable, fieldKind, fieldType                 = 0, 1, 2, 3
 	fieldDictionary, fieldChildren, fieldMetadata                  = 4, 5, 6
 	intWidth, fixedBinaryWidth, decimalWidth                       = 0, 0, 2
-	dictionaryData                                                 = 1
+	dictionaryID, dictionaryData, encodingID                       = 0, 1, 0
+	keyValueKey, keyValueValue                                     = 0, 1
 	batchLength, batchNodes                                        = 0, 1
 	batchBuffers, batchCompression, batchVariadicCounts            = 2, 3, 4
 	compressionCodec                                               = 0

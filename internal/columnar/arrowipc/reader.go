@@ -45,20 +45,14 @@ type Reader struct {
 	Current   arrow.Record // what Next last returned
 
 	next func() (arrow.Record, error)
-	// A Copier needs the codec of the current batch, and the dictionaries that came since the last batch with rows.
-	codec        int8
-	dictionaries []message
+	// A Copier needs the codec of the current batch, and a number that changes whenever some dictionary does.
+	codec             int8
+	dictionaryVersion int
 }
-
-// A message is stored as its metadata, and then its body.
-type message struct{ metadata, body []byte }
 
 // Next returns a batch that is valid until the next call, or exactly io.EOF at the true end.
 func (r *Reader) Next() (_ arrow.Record, err error) {
 	defer Catch(&err)
-	if r.Current != nil && r.Current.NumRows() > 0 {
-		r.dictionaries = nil
-	}
 	r.Current, err = r.next()
 	return r.Current, plainError(err)
 }
@@ -135,7 +129,7 @@ func (m messages) Message() (_ *ipc.Message, err error) {
 		m.reader.RawSchema = RawSchema{table: header}
 		metadata = maskUnknownTypes(header)
 	case dictionaryMessage:
-		m.reader.dictionaries = append(m.reader.dictionaries, message{metadata, body})
+		m.reader.dictionaryVersion++
 	case batchMessage:
 		m.reader.codec = codecOf(header)
 	}

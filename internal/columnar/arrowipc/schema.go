@@ -35,17 +35,6 @@ func (s RawSchema) Message() (_ []byte, err error) {
 	return finishMessage(b, schemaMessage, s.build(b), 0), nil
 }
 
-// DictionaryLeaves reports, for each field that has no children, in depth-first order, whether it has a dictionary.
-func (s RawSchema) DictionaryLeaves() (leaves []bool, err error) {
-	defer Catch(&err)
-	eachField(s.table, func(field table) {
-		if len(field.vector(fieldChildren, referenceSize)) == 0 {
-			leaves = append(leaves, field.field(fieldDictionary) != 0)
-		}
-	})
-	return leaves, nil
-}
-
 // build adds the schema to b. References in FlatBuffers are relative, so the old buffer is embedded whole, and the
 // new schema refers to the fields and the metadata within it.
 func (s RawSchema) build(b *flatbuffers.Builder) flatbuffers.UOffsetT {

@@ -51,7 +51,10 @@ func (r Ranges) all() iter.Seq[int] {
 // format and never interprets a value. Arrays must start at offset 0, as those read from a file do. Like the
 // library, it panics on corrupt data.
 type batchEncoder struct {
-	compress       func([]byte) []byte
+	compress func([]byte) []byte
+	// takeIndexes returns the buffer of a dictionary's indexes. It is called for each such field, in depth-first order.
+	takeIndexes func(arrow.ArrayData, Ranges) []byte
+
 	body           []byte
 	nodes          []int64 // each array's length and count of nulls
 	buffers        []int64 // each buffer's offset and length in the body
@@ -72,7 +75,9 @@ func (e *batchEncoder) take(data arrow.ArrayData, rows Ranges) {
 	case *arrow.BooleanType:
 		bits, _ := takeBits(buffer(data, 1), rows)
 		e.addBuffer(bits)
-	case arrow.FixedWidthDataType: // This includes the indexes into a dictionary.
+	case *arrow.DictionaryType:
+		e.addBuffer(e.takeIndexes(data, rows))
+	case arrow.FixedWidthDataType:
 		e.addBuffer(takeValues(buffer(data, 1), rows, kind.BitWidth()/8))
 	case arrow.BinaryViewDataType:
 		e.takeViews(data, rows)

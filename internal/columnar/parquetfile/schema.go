@@ -123,6 +123,11 @@ func TimestampField(name string, repetition format.FieldRepetitionType) Field {
 	return annotate(PlainField(name, repetition, format.Int64), logical, deprecated.TimestampMicros)
 }
 
+// Uint64Field returns a leaf of unsigned integers.
+func Uint64Field(name string, repetition format.FieldRepetitionType) Field {
+	return annotate(PlainField(name, repetition, format.Int64), &format.IntType{BitWidth: 64}, deprecated.Uint64)
+}
+
 // GroupField returns a struct, or the root of a schema.
 func GroupField(name string, repetition format.FieldRepetitionType, members ...Field) Field {
 	group := Field{{Name: name, RepetitionType: thrift.New(repetition), NumChildren: thrift.New(int32(len(members)))}}

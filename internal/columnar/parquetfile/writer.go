@@ -70,6 +70,9 @@ func (w *Writer) EndRowGroup(rows int64) error {
 	return w.err
 }
 
+// SetMetadata replaces the key-value metadata, which the footer holds.
+func (w *Writer) SetMetadata(metadata []format.KeyValue) { w.meta.KeyValueMetadata = metadata }
+
 // Close writes the footer.
 func (w *Writer) Close() error {
 	footer := w.keepError(thrift.Marshal(new(thrift.CompactProtocol), &w.meta))

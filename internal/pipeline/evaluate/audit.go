@@ -16,7 +16,6 @@ import (
 type Result struct {
 	Files []report.File
 	Tally *tally.Audit
-	Costs DefaultCosts
 	// Decisions and UnknownHosts are those of a filter.
 	Decisions, UnknownHosts []spill.SortedFile
 }
@@ -34,12 +33,11 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 			return nil, err
 		}
 	}
-	costs, err := judgeRange(ctx, job, resolved, number, memory, a)
-	if err != nil {
+	if err := judgeRange(ctx, job, resolved, number, memory, a); err != nil {
 		return nil, err
 	}
 	files, err := a.parts.commit()
-	return &Result{Files: files, Tally: a.tally, Costs: costs}, err
+	return &Result{Files: files, Tally: a.tally}, err
 }
 
 // An auditor is the output that writes the tables.

@@ -49,8 +49,7 @@ func walkArchive(t *testing.T, agents string, records ...[]byte) []string {
 	resolved, err := resolve.LoadResult(t.Context(), job)
 	stagetest.Check(t, err)
 	r := new(recorder)
-	_, err = judgeRange(t.Context(), job, resolved, 0, LeastMemory, r)
-	stagetest.Check(t, err)
+	stagetest.Check(t, judgeRange(t.Context(), job, resolved, 0, LeastMemory, r))
 	return r.lines
 }
 

@@ -18,7 +18,6 @@ type origin struct {
 	loader   *Loader
 	match    string
 	siblings siblings
-	costs    DefaultCosts
 
 	weburl.Origin
 	name string // empty for the captures whose URL cannot be read
@@ -27,7 +26,6 @@ type origin struct {
 	tdmFiles bodies.TDMFiles
 	tdmURLs  []string // in step with tdmFiles
 	timeline *analyze.Timeline
-	lastGood *analyze.Timeline // is set if a later fetch that is not good may hide an opt-out
 	agents   agentList
 	// hasCaptures says that the captures stream has records of the origin, and
 	// knowsClients that the client of one of its fetches or captures is known.
@@ -38,7 +36,7 @@ type origin struct {
 func (o *origin) reset(key []byte) {
 	o.Origin, o.name = weburl.NamedOriginOfKey(key)
 	o.Reset()
-	o.knowsClients, o.siblings.isReady = false, false
+	o.knowsClients = false
 	o.tdmFiles, o.tdmURLs = bodies.TDMFiles{}, nil
 	o.agents.reset()
 }
@@ -47,7 +45,6 @@ func (o *origin) reset(key []byte) {
 func (o *origin) startJudging() {
 	o.timeline = analyze.NewTimeline(o.Fetches, o.options)
 	o.useSiblings()
-	o.watchForHiddenOptOuts()
 }
 
 // addTDMFile passes over captures that show neither a file nor its absence.
@@ -78,8 +75,6 @@ func (o *origin) judge(c *capture) {
 		}
 	}
 	o.agents.judge(o.timeline, &c.judged)
-	o.countWiderMatch(&c.judged)
-	o.countHiddenOptOut(&c.judged)
 }
 
 // robotsOrigin names the origin whose fetch the agent's last judgement cites, or is "" if it cites none.

@@ -46,7 +46,7 @@ type originVisitor struct {
 // judgeRange shows the output every origin in the range of a task.
 func judgeRange(
 	ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64, out output,
-) (costs DefaultCosts, err error) {
+) (err error) {
 	keys := resolved.Range(number)
 	o := &origin{
 		names: job.InputName, resolved: resolved, options: out.judging(job.Plan.Judging()),
@@ -61,11 +61,11 @@ func judgeRange(
 		isByPath: job.Plan.Options.DropReserved, sortLimits: job.Limits(memory / 16),
 	}
 	if v.sites, err = job.Sites(ctx); err != nil {
-		return costs, err
+		return err
 	}
 	if v.needsCaptures && o.match != "" {
 		if v.siblingHosts, err = scan.OpenHostSet(ctx, job, resolved.Hosts, keys, memory/32); err != nil {
-			return costs, err
+			return err
 		}
 		defer v.siblingHosts.Close()
 	}
@@ -73,7 +73,7 @@ func judgeRange(
 	if err = walk.Visit(ctx, job, v); err == nil && v.siblingHosts != nil {
 		err = v.siblingHosts.Err()
 	}
-	return o.costs, err
+	return err
 }
 
 // Begin reports false for an origin that --sites or --crawler leaves out.

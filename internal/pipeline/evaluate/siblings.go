@@ -14,8 +14,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// siblings gives the timelines of the origins that may stand in for the current one. It reads the siblings
-// stream only as far as some capture has no verdict, and not at all in a task where every capture has one.
+// siblings gives the timelines of the origins that may stand in for the current one.
 type siblings struct {
 	open   func(from []byte) (*work.StreamReader, error)
 	stream *work.StreamReader
@@ -25,7 +24,6 @@ type siblings struct {
 	hostKey []byte // of the host whose fetches are loaded
 	loaded  []*siblingFetches
 	list    []analyze.SiblingOrigin // for the current origin
-	isReady bool                    // whether list is
 }
 
 // siblingFetches are those of one origin.
@@ -49,18 +47,14 @@ func (t *siblings) close() {
 	}
 }
 
-// of returns all the siblings of the origin, in the order of --match site.
+// of returns the siblings that --match allows the origin, in order.
 func (t *siblings) of(o *origin) []analyze.SiblingOrigin {
-	if t.isReady {
-		return t.list
-	}
-	t.isReady = true
 	t.list = t.list[:0]
 	if key := o.AppendHostKey(nil); !bytes.Equal(key, t.hostKey) {
 		t.hostKey = key
 		t.load()
 	}
-	for _, origin := range plan.SiblingsOf(o.Origin, plan.MatchSite) {
+	for _, origin := range plan.SiblingsOf(o.Origin, o.match) {
 		sibling := t.fetchesOf(origin)
 		if sibling.timeline == nil {
 			sibling.timeline = analyze.NewTimeline(sibling.Fetches, o.options)
@@ -103,7 +97,7 @@ func (o *origin) useSiblings() {
 	if o.match == "" || o.name == "" || !o.hasCaptures {
 		return
 	}
-	o.agents.siblings = o.siblings.of(o)[:len(plan.SiblingsOf(o.Origin, o.match))]
+	o.agents.siblings = o.siblings.of(o)
 	// The agents of a class must obey the same group in the siblings' files too.
 	seen := map[analyze.Rules]bool{nil: true}
 	for _, sibling := range o.agents.siblings {

@@ -1,13 +1,11 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// The values of --match. A plan stores the default, MatchOrigin, as "".
+// The values of --match. A plan stores MatchOrigin as "".
 const (
 	MatchOrigin = "origin"
 	MatchHost   = "host"
@@ -38,13 +36,6 @@ func normalizeMatch(o *report.Options) error {
 
 // GroupsBySite reports whether the plan needs the fetches of each site's origins together, as a trend does.
 func (p *Plan) GroupsBySite() bool { return p.Needs.BySite }
-
-// NeedsSiblings reports whether some capture might be judged by another origin's rules, under this --match or another.
-func (p *Plan) NeedsSiblings() bool {
-	return slices.ContainsFunc(p.Inputs, func(in Input) bool {
-		return in.Role == RoleAudit && (p.Options.Match != "" || !in.InRobotsSubset())
-	})
-}
 
 // NeedsCaptures reports whether the sites with no captures are left out.
 func (p *Plan) NeedsCaptures() bool {

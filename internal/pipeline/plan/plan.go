@@ -24,6 +24,8 @@ const (
 type Command struct {
 	Name  string
 	Needs Needs
+	// SetDefaults, if set, gives values to those unset flags whose defaults depend on the agents.
+	SetDefaults func(o *report.Options, agents, unsetFlags []string)
 	// CheckOptions, if set, checks the command's own options and may set others that follow from them.
 	// The options that all commands share have been checked and normalized by then.
 	CheckOptions func(*report.Options) error
@@ -52,6 +54,8 @@ type Request struct {
 	// Copies are sources of robots.txt besides Options.Robots. Their files must be local, with absolute paths.
 	Copies []Copy
 	Stdin  io.Reader
+	// UnsetFlags are the names of the flags that were not given.
+	UnsetFlags []string
 }
 
 // A Plan is all that a task needs to know.
@@ -97,16 +101,20 @@ func (c *Command) Plan(ctx context.Context, request Request, environment Environ
 	if c.Needs.BySite {
 		request.Options.Robots, request.Inputs = request.Inputs, nil
 	}
+	p := &Plan{Version: version.String(), Command: c.Name, Needs: c.Needs}
 	var err error
-	if request.Options, err = c.normalize(request.Options); err != nil {
-		return nil, err
-	}
-	p := &Plan{Version: version.String(), Command: c.Name, Needs: c.Needs, Options: redactOptions(request.Options)}
-	if len(p.Options.Agent) > 0 {
-		if p.Agents, p.AgentSets, err = crawlers.Expand(p.Options.Agent); err != nil {
+	if len(request.Options.Agent) > 0 {
+		if p.Agents, p.AgentSets, err = crawlers.Expand(request.Options.Agent); err != nil {
 			return nil, usage.Wrap(err)
 		}
 	}
+	if c.SetDefaults != nil {
+		c.SetDefaults(&request.Options, p.Agents, request.UnsetFlags)
+	}
+	if request.Options, err = c.normalize(request.Options); err != nil {
+		return nil, err
+	}
+	p.Options = redactOptions(request.Options)
 	l := &lister{Environment: environment, plan: p, request: request, seen: map[string]bool{}}
 	if p.Inputs, err = l.listAll(ctx); err != nil {
 		return nil, err

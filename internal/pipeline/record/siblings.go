@@ -1,7 +1,6 @@
 package record
 
 import (
-	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
@@ -11,9 +10,6 @@ import (
 // fetch is copied under the keys of both hosts. A task then finds, under a host's own key, the fetches
 // of all the origins that may stand in for that host's.
 type SiblingWriter struct {
-	// Whole keeps the fetches' bodies and places. Without them a copy can tell only whether it
-	// would give a verdict, which is enough to count what another --match would do.
-	Whole bool
 	// BySite copies each fetch once, under the key of its host without "www.". It also copies those of
 	// other ports and schemes, for the reader to count.
 	BySite bool
@@ -31,10 +27,6 @@ func (w *SiblingWriter) Write(origin weburl.Origin, f *Fetch) error {
 	}
 	if !w.BySite && (origin.Port != "" || origin.Scheme == "ftp") {
 		return nil
-	}
-	if !w.Whole {
-		f = &Fetch{Fetch: f.Fetch, Imported: f.Imported}
-		f.Position = analyze.Position{}
 	}
 	w.value = f.Append(w.value[:0].Text(origin.Scheme).Text(origin.Host).Text(origin.Port))
 	if w.BySite {

@@ -87,15 +87,16 @@ func (o *outputs) writer(folder string) io.Writer {
 	return nil
 }
 
-func (o *outputs) startDecisions(numericIDs bool) {
-	if o.files[decisionsFolder] == nil {
-		return
+var decisionTables = [...]report.Table[report.Decision]{
+	tablefile.TextIDs:     report.Decisions,
+	tablefile.SignedIDs:   report.DecisionsWithNumericIDs,
+	tablefile.UnsignedIDs: report.DecisionsWithUnsignedIDs,
+}
+
+func (o *outputs) startDecisions(ids tablefile.IDKind) {
+	if file := o.files[decisionsFolder]; file != nil {
+		o.decisions = decisionTables[ids].NewWriter(file, report.Parquet)
 	}
-	table := report.Decisions
-	if numericIDs {
-		table = report.DecisionsWithNumericIDs
-	}
-	o.decisions = table.NewWriter(o.files[decisionsFolder], report.Parquet)
 }
 
 func (o *outputs) writeDecision(number uint64, row *tablefile.Row, d *record.Decision, agents []string) error {

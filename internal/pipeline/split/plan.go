@@ -7,8 +7,10 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/compression"
+	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
@@ -16,6 +18,14 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 	"github.com/robotsaudit/robotsaudit/report"
 )
+
+// SetDefaults gives the defaults that depend on the agents. A statement on AI training does not concern a crawler
+// that is known to have another purpose.
+func SetDefaults(o *report.Options, agents, unsetFlags []string) {
+	if slices.Contains(unsetFlags, "drop-reserved") {
+		o.DropReserved = slices.ContainsFunc(agents, crawlers.MayTrain)
+	}
+}
 
 // CheckOptions checks the options that only a filter has, and sets those that follow from them.
 func CheckOptions(o *report.Options) error {

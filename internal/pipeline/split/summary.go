@@ -32,13 +32,10 @@ type Summary struct {
 	RemovedByAgent map[string]Amount `json:"removed_by_agent"`
 	// UnknownReasons splits the rows of the ground "unknown" by their reason.
 	UnknownReasons map[string]int64 `json:"unknown_reasons"`
-	// UnknownJudgedByMatch and HiddenOptOuts are as in report.Totals.
-	UnknownJudgedByMatch map[string]int64 `json:"unknown_judged_by_match,omitempty"`
-	HiddenOptOuts        int64            `json:"hidden_opt_outs,omitempty"`
-	TopDomains           []Domain         `json:"top_domains"`
-	RobotsFetches        int64            `json:"robots_fetches"`
-	Problems             int64            `json:"problems"`
-	Complete             bool             `json:"complete"`
+	TopDomains     []Domain         `json:"top_domains"`
+	RobotsFetches  int64            `json:"robots_fetches"`
+	Problems       int64            `json:"problems"`
+	Complete       bool             `json:"complete"`
 	// Warnings name the first few tables whose weights could be read in two ways.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -98,8 +95,7 @@ func Summarize(
 		KeptBy: map[string]Amount{}, RemovedBy: map[string]Amount{}, RemovedByAgent: map[string]Amount{},
 		TopDomains: top, RobotsFetches: m.Totals.RobotsFetches, Problems: m.Totals.Problems, Complete: m.Complete,
 		Warnings: warnings, Match: cmp.Or(m.Options.Match, plan.MatchOrigin), Write: m.Options.Write,
-		UnknownReasons: totals.UnknownReasons, UnknownJudgedByMatch: m.Totals.UnknownJudgedByMatch,
-		HiddenOptOuts: m.Totals.HiddenOptOuts,
+		UnknownReasons: totals.UnknownReasons,
 	}
 	if s.Write == nil {
 		s.Write = DefaultOutputs

@@ -65,7 +65,7 @@ func (s *Summary) WriteText(w io.Writer) error {
 	return err
 }
 
-// writeUnknown says why rows have no verdict, and what wider options would change.
+// writeUnknown says why rows have no verdict.
 func (s *Summary) writeUnknown(b *strings.Builder) {
 	if len(s.UnknownReasons) > 0 {
 		fmt.Fprintf(b, "\nWhy unknown (the hosts are in %s):\n", unknownHostsFile)
@@ -76,9 +76,6 @@ func (s *Summary) writeUnknown(b *strings.Builder) {
 	for _, reason := range slices.SortedFunc(maps.Keys(s.UnknownReasons), mostFirst) {
 		fmt.Fprintf(b, "  %12s  %s: %s\n", plaintext.Number(s.UnknownReasons[reason]), reason,
 			render.ReasonMeaning(reason))
-	}
-	for _, line := range render.WiderOptionLines("row", s.UnknownJudgedByMatch, s.HiddenOptOuts) {
-		b.WriteString(line + "\n")
 	}
 }
 

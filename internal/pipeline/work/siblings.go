@@ -7,11 +7,8 @@ import (
 
 // NewSiblingWriter returns a writer of the siblings stream, or nil if the plan has no use for it.
 func (j *Job) NewSiblingWriter(to *spill.Sorter) *record.SiblingWriter {
-	if j.Plan.GroupsBySite() {
-		return &record.SiblingWriter{BySite: true, Whole: true, Add: to.Add}
-	}
-	if !j.Plan.NeedsSiblings() {
+	if !j.Plan.GroupsBySite() && j.Plan.Options.Match == "" {
 		return nil
 	}
-	return &record.SiblingWriter{Whole: j.Plan.Options.Match != "", Add: to.Add}
+	return &record.SiblingWriter{BySite: j.Plan.GroupsBySite(), Add: to.Add}
 }

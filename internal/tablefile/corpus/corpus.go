@@ -25,8 +25,8 @@ type Options struct {
 	WeightColumn, IDColumn string
 	// Limits bound the memory of a decompressor and of a long row.
 	Limits compression.Limits
-	// Begin, if set, is told before Split's first row whether IDColumn holds integers.
-	Begin func(hasIntegerIDs bool)
+	// Begin, if set, is told before Split's first row what IDColumn holds.
+	Begin func(tablefile.IDKind)
 	// Warn, if set, is told at the end of Split if the weights could be read in two ways.
 	Warn func(string)
 }
@@ -69,7 +69,7 @@ func Split(ctx context.Context, src io.Reader, kept, removed io.Writer, opts Opt
 	kept, removed = cmp.Or(kept, io.Discard), cmp.Or(removed, io.Discard)
 	table, err := open(src, opts)
 	if err == nil && opts.Begin != nil {
-		opts.Begin(table.HasIntegerIDs())
+		opts.Begin(table.IDKind())
 	}
 	if err == nil {
 		rows := &decider{ctx: ctx, table: table, decide: decide}
@@ -79,7 +79,7 @@ func Split(ctx context.Context, src io.Reader, kept, removed io.Writer, opts Opt
 		case format == tablefile.Parquet:
 			err = splitParquet(rows, table.Parquet(), kept, removed)
 		case format == tablefile.Arrow:
-			err = splitArrow(rows, table.Arrow(), kept, removed)
+			err = splitArrow(rows, func() (*tablefile.Reader, error) { return reopen(src, opts) }, kept, removed)
 		default:
 			err = splitText(rows, table.Text(), kept, removed)
 		}
@@ -113,6 +113,18 @@ func open(src io.Reader, opts Options) (*tablefile.Reader, error) {
 	}
 	return nil, errors.New("filter takes Parquet, Arrow, JSON Lines, CSV, TSV and lists of URLs; " +
 		"convert this table to one of those, or audit it with run")
+}
+
+// reopen opens the table for a second pass.
+func reopen(src io.Reader, opts Options) (*tablefile.Reader, error) {
+	file, ok := src.(io.Seeker)
+	if !ok {
+		return nil, errors.New("it must be read twice, so it cannot come from a stream; save it, and name the file")
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	return open(src, opts)
 }
 
 // nextRow passes over the faults of single rows, which are copied as they are.

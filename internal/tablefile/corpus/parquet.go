@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/robotsaudit/robotsaudit/internal/columnar/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
 )
 
@@ -20,8 +21,9 @@ type parquetSplitter struct {
 	file          *parquetfile.File
 	column        *parquetfile.Column
 	kept, removed *parquetfile.Writer
-	agents        *parquetfile.Chunk // the last column of removed
-	categorical   []bool             // by leaf
+	agents        *parquetfile.Chunk          // the last column of removed
+	categorical   map[int]arrowipc.Dictionary // by leaf
+	enums         arrowipc.EnumValues
 
 	removedBits []uint64
 }
@@ -30,9 +32,12 @@ type parquetSplitter struct {
 const checkEvery = 1 << 10
 
 func splitParquet(rows *decider, file *parquetfile.File, kept, removed io.Writer) (err error) {
-	s := &parquetSplitter{rows: rows, file: file, column: file.NewColumn(), categorical: categoricalLeaves(file)}
+	s := &parquetSplitter{
+		rows: rows, file: file, column: file.NewColumn(), categorical: categoricalLeaves(file),
+		enums: arrowipc.EnumValues{},
+	}
 	schema, metadata := file.Meta.Schema, file.Meta.KeyValueMetadata
-	s.kept, err = parquetfile.NewWriter(kept, schema, metadata)
+	s.kept, err = parquetfile.NewWriter(kept, schema, nil)
 	if err != nil {
 		return err
 	}
@@ -46,6 +51,10 @@ func splitParquet(rows *decider, file *parquetfile.File, kept, removed io.Writer
 			return err
 		}
 	}
+	if metadata, err = keptMetadata(metadata, s.enums); err != nil {
+		return err
+	}
+	s.kept.SetMetadata(metadata)
 	return errors.Join(s.kept.Close(), s.removed.Close())
 }
 
@@ -86,7 +95,8 @@ func (s *parquetSplitter) decideGroup(rows int64) (removed int64, err error) {
 func (s *parquetSplitter) splitColumn(group, index int) error {
 	leaf, codec := &s.file.Leaves[index], s.file.Meta.RowGroups[group].Columns[index].MetaData.Codec
 	newChunk := (*parquetfile.Writer).NewChunk
-	if s.categorical[index] && leaf.Type.V == format.ByteArray {
+	field, isCategorical := s.categorical[index]
+	if isCategorical && leaf.Type.V == format.ByteArray {
 		newChunk = (*parquetfile.Writer).NewDictionaryChunk
 	}
 	kept, removed := newChunk(s.kept, leaf, codec), newChunk(s.removed, leaf, codec)
@@ -96,7 +106,7 @@ func (s *parquetSplitter) splitColumn(group, index int) error {
 	if err := s.column.Start(group, index); err != nil {
 		return err
 	}
-	if err := s.copyEntries(kept, removed); err != nil {
+	if err := s.copyEntries(kept, removed, field); err != nil {
 		return err
 	}
 	kept.Close()
@@ -107,7 +117,7 @@ func (s *parquetSplitter) splitColumn(group, index int) error {
 }
 
 // copyEntries sends each entry of the current chunk where its row goes. removed may be nil.
-func (s *parquetSplitter) copyEntries(kept, removed *parquetfile.Chunk) error {
+func (s *parquetSplitter) copyEntries(kept, removed *parquetfile.Chunk, field arrowipc.Dictionary) error {
 	row := int64(-1)
 	for count := 1; ; count++ {
 		entry, ok, err := s.column.Next()
@@ -118,6 +128,9 @@ func (s *parquetSplitter) copyEntries(kept, removed *parquetfile.Chunk) error {
 			row++
 		}
 		isRemoved := s.removedBits[row/64]>>(row%64)&1 == 1
+		if field.IsEnum && entry.Definition == s.file.Leaves[field.Leaf].MaxDefinition {
+			s.enums.Note(field, string(entry.Value), !isRemoved)
+		}
 		if !isRemoved {
 			err = kept.Append(entry)
 		} else if removed != nil {

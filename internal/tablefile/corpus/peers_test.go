@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/sharedtest"
 )
 
@@ -21,7 +22,7 @@ func TestPolarsAndPyArrowReadBothHalves(t *testing.T) {
 	}
 	script("write")
 	paths, _ := filepath.Glob(filepath.Join(folder, "*"))
-	if len(paths) != 6 {
+	if len(paths) != 8 {
 		t.Fatalf("the tables are %q", paths)
 	}
 	for _, path := range paths {
@@ -33,7 +34,11 @@ func TestPolarsAndPyArrowReadBothHalves(t *testing.T) {
 		if bytes.Contains(kept, []byte("/removed/")) || bytes.Contains(removed, []byte("/kept/")) {
 			t.Errorf("%s: one half holds text of the other", path)
 		}
-		err = errors.Join(os.WriteFile(path+".kept", kept, 0o666), os.WriteFile(path+".removed", removed, 0o666))
+		var none bytes.Buffer
+		removeAll := func(*tablefile.Row) (bool, []string, error) { return true, nil, nil }
+		err = errors.Join(Split(t.Context(), bytes.NewReader(table), &none, nil, Options{}, removeAll),
+			os.WriteFile(path+".none", none.Bytes(), 0o666),
+			os.WriteFile(path+".kept", kept, 0o666), os.WriteFile(path+".removed", removed, 0o666))
 		if err != nil {
 			t.Fatal(err)
 		}

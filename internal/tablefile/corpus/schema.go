@@ -86,21 +86,42 @@ func withArrowField(encoded string) (string, bool) {
 	return base64.StdEncoding.EncodeToString(message), err == nil
 }
 
-// categoricalLeaves reports for each leaf whether Arrow's schema gives it a dictionary. polars reads such a column,
-// its Categorical or Enum, only from pages that have one.
-func categoricalLeaves(file *parquetfile.File) []bool {
+// categoricalLeaves returns the leaves that Arrow's schema gives a dictionary. polars reads such a column, its
+// Categorical or Enum, only from pages that have one.
+func categoricalLeaves(file *parquetfile.File) map[int]arrowipc.Dictionary {
+	found := map[int]arrowipc.Dictionary{}
 	for _, entry := range file.Meta.KeyValueMetadata {
 		if entry.Key != arrowSchemaKey {
 			continue
 		}
 		if schema, err := parseArrowSchema(entry.Value); err == nil {
-			leaves, err := schema.DictionaryLeaves()
-			if err == nil && len(leaves) == len(file.Leaves) {
-				return leaves
+			if fields, leaves, err := schema.Dictionaries(); err == nil && leaves == len(file.Leaves) {
+				for _, field := range fields {
+					found[field.Leaf] = field
+				}
 			}
 		}
 	}
-	return make([]bool, len(file.Leaves))
+	return found
+}
+
+// keptMetadata returns the metadata without the values of Enums that only removed rows hold.
+func keptMetadata(metadata []format.KeyValue, enums arrowipc.EnumValues) ([]format.KeyValue, error) {
+	i := slices.IndexFunc(metadata, func(entry format.KeyValue) bool { return entry.Key == arrowSchemaKey })
+	if len(enums) == 0 || i < 0 {
+		return metadata, nil
+	}
+	schema, err := parseArrowSchema(metadata[i].Value)
+	if err == nil {
+		schema, err = schema.ForKeptRows(enums)
+	}
+	if err != nil {
+		return nil, err
+	}
+	message, err := schema.Message()
+	metadata = slices.Clone(metadata)
+	metadata[i].Value = base64.StdEncoding.EncodeToString(message)
+	return metadata, err
 }
 
 func withSparkField(encoded string) (string, bool) {

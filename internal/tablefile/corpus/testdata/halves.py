@@ -2,6 +2,7 @@
 
 "halves.py write FOLDER" writes the tables. "halves.py check FOLDER" compares each table
 with TABLE.kept, which is to hold its first row, its third and so on, and with TABLE.removed.
+TABLE.none is to hold no row.
 """
 
 import sys
@@ -17,6 +18,8 @@ import pyarrow.parquet as pq
 ROWS = range(9)
 URLS = [f"https://a.example/{'removed' if i % 2 else 'kept'}/{i}" for i in ROWS]
 WORDS = [["en", "de", None][i % 3] for i in ROWS]
+# The fourth row alone has the last level, and is removed.
+LEVELS = ["unused", "low", "/removed/"]
 TIMES = [datetime(2025, 3, 1 + i, tzinfo=UTC) for i in ROWS]
 AGENTS = "disallowed_agents"
 
@@ -29,6 +32,10 @@ def write_with_polars(folder: Path) -> None:
             "enum": pl.Series(WORDS, dtype=pl.Enum(["fr", "de", "en"])),
             "nothing": pl.Series([None for _ in ROWS], dtype=pl.Categorical),
             "tags": pl.Series([[w, "x"] for w in WORDS], dtype=pl.List(pl.Categorical)),
+            "links": pl.Series([[u] for u in URLS], dtype=pl.List(pl.Categorical)),
+            "level": pl.Series(
+                [LEVELS[1 + (i == 3)] for i in ROWS], dtype=pl.Enum(LEVELS)
+            ),
             "hash": pl.Series([i << 100 for i in ROWS], dtype=pl.Int128),
             "seen": pl.Series(TIMES).dt.convert_time_zone("Asia/Tokyo"),
             "page": [{"text": w and w * 20, "ok": w == "en"} for w in WORDS],
@@ -49,6 +56,7 @@ def write_with_pyarrow(folder: Path) -> None:
             "medium": pa.array(amounts, pa.decimal64(15, 2)),
             "seen": pa.array(TIMES, pa.timestamp("ms", "Asia/Tokyo")),
             "category": pa.array(WORDS).dictionary_encode(),
+            "source": pa.array(URLS).dictionary_encode(),
             "map": pa.array(
                 [{"k": w} for w in WORDS], pa.map_(pa.string(), pa.string())
             ),
@@ -76,6 +84,20 @@ def write_with_pyarrow(folder: Path) -> None:
             writer.write_table(table, max_chunksize=4)
 
 
+def write_changing_dictionaries(folder: Path) -> None:
+    """Writes a stream that replaces its dictionary, and a file that extends it."""
+    kind = pa.dictionary(pa.int8(), pa.string())
+    schema = pa.schema({"url": kind}, metadata={"licence": "CC0"})
+    with pa.ipc.new_stream(folder / "replaced.arrows", schema) as writer:
+        for i in range(0, len(URLS), 3):
+            writer.write(pa.record_batch([pa.array(URLS[i : i + 3], kind)], schema))
+    options = pa.ipc.IpcWriteOptions(emit_dictionary_deltas=True)
+    with pa.ipc.new_file(folder / "extended.arrow", schema, options=options) as writer:
+        for i in ROWS:
+            urls = pa.DictionaryArray.from_arrays(pa.array([i], "int8"), URLS[: i + 1])
+            writer.write(pa.record_batch([urls], schema))
+
+
 def read(table: Path, half: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Returns the types and the rows, as the library that wrote the table reads them."""
     path = f"{table}{half}"
@@ -100,7 +122,9 @@ def read(table: Path, half: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
 
 def check(table: Path) -> None:
     types, rows = read(table, "")
-    assert read(table, ".kept") == (types, rows[::2]), table
+    kept_types = types | ({"level": pl.Enum(LEVELS[:2])} if "level" in types else {})
+    assert read(table, ".kept") == (kept_types, rows[::2]), table
+    assert read(table, ".none")[1] == [], table
     removed_types, removed = read(table, ".removed")
     assert removed_types | {AGENTS: None} == types | {AGENTS: None}, table
     agents = [["GPTBot", "CCBot"], [], ["GPTBot"], ["GPTBot", "CCBot"]]
@@ -114,6 +138,7 @@ if __name__ == "__main__":
     if sys.argv[1] == "write":
         write_with_polars(folder)
         write_with_pyarrow(folder)
+        write_changing_dictionaries(folder)
     else:
         for kept in folder.glob("*.kept"):
             check(kept.with_suffix(""))
