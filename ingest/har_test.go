@@ -1,11 +1,14 @@
 package ingest_test
 
 import (
+	"archive/zip"
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
@@ -49,11 +52,14 @@ func TestHARBodies(t *testing.T) {
 		fault ingest.BodyFault
 	}{
 		`"encoding":"base64","text":"` + base64.StdEncoding.EncodeToString([]byte("a\xff")) + `"`: {"a\xff", 0},
-		`"encoding":"base64","text":"!"`: {"", ingest.BodyUndecodable},
-		`"size":0,"text":""`:             {"", 0},
-		`"size":0`:                       {"", ingest.BodyCut},
-		`"size":34,"text":""`:            {"", ingest.BodyCut},
-		`"size":34,"text":"Disallow: /"`: {"Disallow: /", ingest.BodyCut},
+		`"encoding":"base64","text":"!"`:            {"", ingest.BodyUndecodable},
+		`"encoding":"base64","size":3,"text":"a: "`: {"a: ", 0},
+		`"size":2,"text":"YQo="`:                    {"a\n", 0},
+		`"size":4,"text":"YQo="`:                    {"YQo=", 0},
+		`"size":0,"text":""`:                        {"", 0},
+		`"size":0`:                                  {"", ingest.BodyCut},
+		`"size":34,"text":""`:                       {"", ingest.BodyCut},
+		`"size":34,"text":"Disallow: /"`:            {"Disallow: /", ingest.BodyCut},
 	} {
 		c := read(t, harOf(harEntry("/robots.txt", `"status":200,"content":{`+content+`}`)), ingest.Options{}).captures[0]
 		if c.Kept != want.body || c.BodyFault != want.fault {
@@ -122,4 +128,48 @@ func TestAWindowIsReadIfItIsWithinMaxWindow(t *testing.T) {
 	if err := readFrom(stream(file), ingest.Options{}).err; err == nil || !strings.Contains(err.Error(), "--memory") {
 		t.Errorf("with the default limit: %v", err)
 	}
+}
+
+func TestHAREntriesThatNeverLeftTheBrowser(t *testing.T) {
+	const answer = `"status":200,"content":{"text":"a\n"}`
+	with := func(member, entry string) string { return "{" + member + "," + entry[1:] }
+	for entry, want := range map[string]ingest.RecordType{
+		with(`"_wasAborted":true`, harEntry("/robots.txt", `"status":-1`)):   ingest.Listed,
+		with(`"_wasFulfilled":true`, harEntry("/robots.txt", answer)):        ingest.Listed,
+		harEntry("/robots.txt", answer+`,"_fetchedViaServiceWorker":true`):   ingest.Listed,
+		with(`"_fromCache":"disk"`, harEntry("/robots.txt", answer)):         ingest.Response,
+		with(`"_fromCache":"disk"`, harEntry("/robots.txt", `"status":304`)): "",
+		with(`"_wasFulfilled":false`, harEntry("/robots.txt", answer)):       "",
+		harEntry("/robots.txt", `"status":0,"_error":"net::ERR_ABORTED"`):    "", // It may have been sent first.
+	} {
+		c := read(t, harOf(entry), ingest.Options{}).captures[0]
+		if c.NotSent != (want != "") || c.NotSent && (c.Type != want || (c.Kept != nil) != (want == ingest.Response)) {
+			t.Errorf("%s: got %+v", entry, c)
+		}
+	}
+}
+
+func TestHARInPlaywrightsZip(t *testing.T) {
+	var file bytes.Buffer
+	w := zip.NewWriter(&file)
+	entry := func(name string) string {
+		return harEntry("/robots.txt", `"status":200,"content":{"size":2,"_file":"`+name+`"}`)
+	}
+	err := w.AddFS(fstest.MapFS{
+		"har.har": {Data: harOf(entry("1.txt"), entry("../1.txt"))}, "1.txt": {Data: []byte("a\n")},
+	})
+	if err := errors.Join(err, w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	got := read(t, file.Bytes(), ingest.Options{}).captures
+	if len(got) != 2 || got[0].Kept != "a\n" || got[0].BodyFault != 0 || got[1].BodyFault != ingest.BodyCut {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestHAREntryWithTooManyHeadersIsLostAlone(t *testing.T) {
+	entry := func(path string, headers int) string {
+		return harEntry(path, `"status":200,"headers":[`+strings.Repeat(`{"name":"a","value":"b"},`, headers-1)+`{}]`)
+	}
+	read(t, harOf(entry("/a", 10_001), entry("/b", 10_000)), ingest.Options{}).expect(t, "/b", "bad_har!")
 }

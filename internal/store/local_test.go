@@ -109,3 +109,30 @@ func TestUnusableFolders(t *testing.T) {
 		wantMessage(t, err, want)
 	}
 }
+
+func TestAGrowingFileEndsWhereItWasListed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "access.log")
+	write := func(text string) {
+		t.Helper()
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("a\n")
+	entry := Growing(Entry{Address: path, Size: 2})
+	write("a\nb\n")
+	object, err := localSource{}.open(t.Context(), entry)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer object.Close() //nolint:errcheck // only read
+	if text, err := io.ReadAll(object); string(text) != "a\n" || err != nil || object.Verify() != nil || !HasGrown(object) {
+		t.Errorf("got %q, %v, %v", text, err, object.Verify())
+	}
+	for _, rotated := range []string{"", "c\nd\ne\n"} {
+		write(rotated)
+		if _, err := (localSource{}).open(t.Context(), entry); !errors.Is(err, ErrChanged) || object.Verify() == nil {
+			t.Errorf("after %q: got %v and %v, want ErrChanged", rotated, err, object.Verify())
+		}
+	}
+}

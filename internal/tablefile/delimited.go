@@ -105,23 +105,26 @@ func (d *delimited) firstQuoting() quoting {
 	return standardQuotes
 }
 
-// spansRows reports whether the later lines of a record could be rows: they have the table's width, and name a site.
+// spansRows reports whether the lines of a record could be several rows: they have the table's width, and name a site.
 // Many programs write TSV with no quoting, and one stray quote would then hide the rows up to the next. One line in
 // ten may be something else, as it may among any rows.
 func (d *delimited) spansRows(record []byte, lineEnd byte) bool {
-	_, later, _ := bytes.Cut(record, []byte{lineEnd})
+	record = textfile.TrimLineEnd(record)
+	if bytes.IndexByte(record, lineEnd) < 0 {
+		return false
+	}
 	lines, rows := 0, 0
-	for line := range bytes.SplitSeq(later, []byte{lineEnd}) {
-		if len(trim(line)) == 0 {
+	for line := range strings.SplitSeq(string(record), string(lineEnd)) {
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
 		lines++
-		if bytes.Count(line, []byte{d.separator}) == d.width-1 &&
-			slices.ContainsFunc(strings.Split(string(textfile.TrimLineEnd(line)), string(d.separator)), isSite) {
+		fields := strings.Split(strings.TrimSuffix(line, "\r"), string(d.separator))
+		if len(fields) == d.width && slices.ContainsFunc(fields, isSite) {
 			rows++
 		}
 	}
-	return rows > 0 && 10*rows >= 9*lines
+	return 10*rows >= 9*lines
 }
 
 // splitAnyWidth splits a record whose width is not known, by the first way of quoting in which its quotes close.

@@ -64,7 +64,7 @@ func TestRequestColumns(t *testing.T) {
 				{URL: a, HasClient: true},
 				{URL: a},
 				{URL: a, HasClient: true, UserAgent: "None"},
-				{URL: a, HasClient: true, UserAgent: "Mozilla/5.0", ClientIP: "::1", FromServer: true},
+				{URL: a, HasClient: true, UserAgent: "Mozilla/5.0", ClientIP: "::1", Peer: "::1", FromServer: true},
 			},
 		},
 		"a corpus's method, status and path": {
@@ -81,7 +81,7 @@ func TestRequestColumns(t *testing.T) {
 				{FromServer: true, NoRequest: true, HasClient: true},
 				{
 					URL: a + "x?q=1", FromServer: true, HasClient: true, UserAgent: "Bot/1", Method: "GET",
-					Referrer: "https://r/", ClientIP: "192.0.2.7", Status: 200,
+					Referrer: "https://r/", ClientIP: "192.0.2.7", Peer: "192.0.2.7", Status: 200,
 				},
 				{URL: "http://a.example/", FromServer: true, HasClient: true, Method: "GET", Status: 308, Redirect: a},
 			},
@@ -95,7 +95,7 @@ func TestRequestColumns(t *testing.T) {
 		"a request line and no host": {
 			text:     `{"remote_addr":"::1","request":"HEAD /a HTTP/1.1","args":"rewritten"}`,
 			defaults: logfield.Defaults{Origin: "https://a.example"},
-			want:     []Row{{URL: a + "a", FromServer: true, Method: "HEAD", ClientIP: "::1"}},
+			want:     []Row{{URL: a + "a", FromServer: true, Method: "HEAD", ClientIP: "::1", Peer: "::1"}},
 		},
 		"CloudFront": {
 			text: `{"cs(Host)":"d1.example","x-host-header":"a.example","cs-uri-stem":"/a%2520b","cs-uri-query":"-",` +

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
@@ -216,4 +218,29 @@ func TestAColumnWithFewURLsCanBeNamed(t *testing.T) {
 	}
 	wantError(t, pipe(table), Options{}, `"id", "source"`, "--url-column")
 	wantRows(t, pipe(table), Options{URLColumn: "source"}, "book", fill("$A"), "book")
+}
+
+func TestATSVFileThatReadsTwoWays(t *testing.T) {
+	table := fill("url\ttext\n$A\t\"opens\n$B\tcloses\"\n")
+	wantError(t, pipe(table), Options{}, "line 2", "--quoting none", "--quoting standard")
+	wantRows(t, pipe(table), Options{Quoting: QuotingNone}, fill("$A"), fill("$B"))
+	wantRows(t, pipe(table), Options{Quoting: QuotingStandard}, fill("$A"))
+	// A quote in mid-field shows that quotes are text, and a line that is no row shows that they are not.
+	wantRows(t, pipe(fill("url\ttext\n$A\t\"opens\n$B\ta 5\" disk\n")), Options{}, fill("$A"), fill("$B"))
+	wantRows(t, pipe(fill("url\ttext\n$A\t\"one\ntwo\tthree\"\n")), Options{}, fill("$A"))
+}
+
+func TestAURLInAnotherEncodingIsNoURL(t *testing.T) {
+	wide := utf16("url\nhttp://a.example/caf", unicode.LittleEndian, unicode.UseBOM) + "\x00\xd8\n\x00"
+	for _, table := range []string{"url,n\nhttp://a.example/caf\xe9,1\n", "http://a.example/caf\xe9\n", wide} {
+		if row := readRequests(t, table, Options{})[0]; isURL(row.URL) || !strings.Contains(row.URLFault, "UTF-8") {
+			t.Errorf("%q: got %+v", table, row)
+		}
+	}
+	wantRows(t, pipe("url,note\nhttp://a.example/café,caf\xe9\n"), Options{}, "http://a.example/café")
+}
+
+func TestTooManyKeysAreRefused(t *testing.T) {
+	line := numbered(`{"url":"http://a.example/"`, `,"k%d":1`, maxColumns) + "}\n"
+	wantError(t, pipe(line), Options{}, "over 20,000 columns or keys")
 }

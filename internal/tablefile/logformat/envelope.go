@@ -10,7 +10,7 @@ var (
 	// prefix matches what collectors put before a line: syslog's header as RFC 3164, rsyslog and RFC 5424 write it,
 	// Kubernetes' time and stream, and Docker Compose's name of the container.
 	prefix = regexp.MustCompile(`^(?:` +
-		`(?:<\d+>)?(?:[A-Z][a-z]{2} +\d\d? [\d:.]+|\d{4}-\d\d-\d\dT\S+) (?:\S+ )?[^\s:]+: ?|` +
+		`(?:<\d+>)?(?:[A-Z][a-z]{2} +\d\d? [\d:.]+|\d{4}-\d\d-\d\dT\S+) (?:\S+ )?[^\s:]+: |` +
 		`<\d+>1 \S+ \S+ \S+ \S+ \S+ (?:-|(?:\[(?:[^\]\\]|\\.)*\])+) |` +
 		`\d{4}-\d\d-\d\dT\S+ std(?:out|err) F |` +
 		`[\w.-]+ +\| ) *`)

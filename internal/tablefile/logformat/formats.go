@@ -51,7 +51,7 @@ var formats = []*Format{
 	}},
 	{Name: "nginx-proxy-manager", parts: [][]pattern{
 		forms(`[$time_local]`),
-		forms(`$status - `, `${_:word} ${_:client} $status - `),
+		forms(`$status - `, `${_:word} $upstream_status $status - `),
 		forms(`$request_method $scheme $host "$request_uri" [Client $remote_addr] [Length $_] [Gzip $_]`),
 		forms(`[Sent-to $_]`, ``),
 		forms(`"$http_user_agent" "$http_referer"`),

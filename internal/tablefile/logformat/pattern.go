@@ -89,9 +89,14 @@ func (s *step) endFinder(before string) func(string) int {
 			}
 			return -1
 		}
+	case until == " " && (s.field == ForwardedFor || strings.HasPrefix(s.variable, "upstream_")):
+		return func(text string) int { return len(list.FindString(text)) - 1 }
 	}
 	return func(text string) int { return strings.Index(text, until) }
 }
+
+// list matches a list of addresses or of an upstream's results, which has spaces of its own, and the space after it.
+var list = regexp.MustCompile(`^(?:\S*, |\S+ : )*\S* `)
 
 func wordLength(text string) int {
 	if end := strings.IndexByte(text, ' '); end >= 0 {
