@@ -2,7 +2,6 @@ package tablefile
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
@@ -93,9 +92,9 @@ func sniffLogLines(lines []headLine, opts Options) (shape, bool) {
 
 // describesRequests reports whether the columns are those of a server's log, and not of a program's messages.
 func (s shape) describesRequests() bool {
-	return formatOf(s.schema) != nil ||
-		s.hasColumn(pathNames...) && s.hasColumn(slices.Concat(userAgentNames, methodNames)...) &&
-			s.hasColumn(slices.Concat(hostNames, clientIPNames)...)
+	found := filter([][]string{userAgentNames, methodNames, hostNames, clientIPNames},
+		func(names []string) bool { return s.hasColumn(names...) })
+	return formatOf(s.schema) != nil || s.hasColumn(pathNames...) && len(found) >= 2
 }
 
 // logOf returns the syntax of a source that is a log of text lines, or nil.

@@ -53,7 +53,7 @@ func describeRequest(row *Row) string {
 
 // sample fills a line in. Each sample is of the same request, as far as its format can tell it.
 var sample = strings.NewReplacer("TIME", "01/May/2024:14:00:01 +0200", "ISO", "2024-05-01T12:00:01Z",
-	"REQUEST", "GET /x?q=1 HTTP/1.1", "BOT", "Bot/1 (a; b)", "IP", "192.0.2.7").Replace
+	"REQUEST", "GET /x?q=1 HTTP/1.1", "BOT", "Bot/1 (a; b)", "ClientIP", "ClientIP", "IP", "192.0.2.7").Replace
 
 const (
 	sampleRequest   = "12:00:01 192.0.2.7 GET https://a.example/x?q=1 200 'Bot/1 (a; b)'"
