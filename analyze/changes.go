@@ -21,7 +21,7 @@ func (t *Timeline) PolicyChanges(agents []string) iter.Seq[[]PolicyChange] {
 		var previous *Fetch
 		policies := make([]robots.Policy, len(agents))
 		for _, f := range t.files.fetches {
-			if !f.IsGood() || f.State(t.opts.Dialect, "*").Group == nil {
+			if !f.showsRules(t.opts.Dialect) {
 				continue
 			}
 			var changes []PolicyChange

@@ -124,8 +124,8 @@ func TestStateFollowsTheOptions(t *testing.T) {
 		opts Options
 		want robots.Policy
 	}{
-		{Options{}, robots.PolicySome}, // its own fetch
-		{Options{Latest: true}, robots.PolicyNone},
+		{Options{}, robots.PolicySome},             // its own fetch
+		{Options{Latest: true}, robots.PolicySome}, // the last good fetch
 		{Options{At: start}, robots.PolicyAll},
 		{Options{At: start.Add(-day)}, ""},
 		{Options{LastGood: true}, robots.PolicySome},

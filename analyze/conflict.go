@@ -6,40 +6,48 @@ import "time"
 // path, but a crawler may go by any copy that has not expired. So the verdict is unknown if such a copy
 // allows the path, or cannot be read and so might have. It returns the newest such entry, or none.
 func (t *Timeline) findConflict(s *sequence, end int, when moment, a *agentState, path string) (int, Reason) {
-	start := s.countUpTo(when.second - t.maxAge - 1)
-	if t.supplied {
+	// No entry before start can still be in use. Of the later ones, most are.
+	start := s.countUpTo(when.second - t.longestLife - 1)
+	if s.entries[end-1].fetch.Kind == FetchSupplied {
 		start = max(start-1, 0) // That file was in force until the next, and a crawler may have just fetched it.
 	}
-	if allowing := s.findLast(Allowed, start, end, a, path); allowing != none {
-		return allowing, ReasonRulesChanged
+	for i := end; i > start; {
+		if i = s.findLast(Allowed, start, i, a, path); i != none && when.second <= t.lastUse(s, i) {
+			return i, ReasonRulesChanged
+		}
 	}
-	if cached := t.findCached(s, start, when, a, path); cached != none {
-		return cached, ReasonRulesChanged
+	if i := t.lastInUse(s, start, end, when, func(e *entry) int32 { return e.lastUnresolved }); i != none {
+		return i, ReasonUnresolved
 	}
-	switch newest := &s.entries[end-1]; {
-	case int(newest.lastUnresolved) >= start:
-		return int(newest.lastUnresolved), ReasonUnresolved
-	case int(newest.lastDamaged) >= start:
-		return int(newest.lastDamaged), ReasonDamaged
-	}
-	return none, ""
+	return t.lastInUse(s, start, end, when, func(e *entry) int32 { return e.lastDamaged }), ReasonDamaged
 }
 
-// findCached returns an entry before end that allows the path, and whose Cache-Control
-// lets it be kept until the moment. It returns none if there is none.
-func (t *Timeline) findCached(s *sequence, end int, when moment, a *agentState, path string) int {
-	if t.longestCache <= t.maxAge {
-		return none
-	}
-	start := s.countUpTo(when.second - t.longestCache - 1)
+// lastInUse returns the last entry of a kind, from start to end, that a crawler may still have gone by, or none.
+func (t *Timeline) lastInUse(s *sequence, start, end int, when moment, lastOfKind func(*entry) int32) int {
 	for end > start {
-		end = s.findLast(Allowed, start, end, a, path)
-		if end != none && when.second-s.entries[end].second <= s.entries[end].fetch.cacheSeconds() {
+		if end = int(lastOfKind(&s.entries[end-1])); end >= start && when.second <= t.lastUse(s, end) {
 			return end
 		}
 	}
 	return none
 }
 
-// cacheSeconds returns how long Google's crawlers may keep the copy because of its Cache-Control.
-func (f *Fetch) cacheSeconds() int64 { return int64(min(f.CacheMaxAge, 30*day) / time.Second) }
+// lastUse returns the last second at which a crawler may have gone by an entry.
+func (t *Timeline) lastUse(s *sequence, index int) int64 {
+	e := &s.entries[index]
+	if e.fetch.Kind != FetchSupplied {
+		return e.second + e.fetch.span() + t.secondsKept(e.fetch)
+	}
+	if index+1 == len(s.entries) {
+		return endOfTime
+	}
+	return t.expiry(&s.entries[index+1])
+}
+
+// secondsKept returns how long a crawler may keep a copy. Google's go by its Cache-Control, for up to 30 days.
+func (t *Timeline) secondsKept(f *Fetch) int64 {
+	if !t.obeysCacheControl || f.Fault != "" {
+		return t.maxAge
+	}
+	return max(t.maxAge, int64(min(f.CacheMaxAge, 30*day)/time.Second))
+}

@@ -10,12 +10,13 @@ import (
 type Fetch struct {
 	// ID is the caller's name for the fetch. It has no effect on any verdict.
 	ID string
-	// Time is when the fetch was made. The first fetch with the zero Time is in force at
-	// all times, and overrides the others.
+	// Time is when the fetch was made. The first fetch with the zero Time is in force at all times, and
+	// overrides the others, unless it is a FetchSnapshot.
 	Time time.Time
 	// BadTime says that the fetch has a time that cannot be read. It then judges nothing.
 	BadTime bool
-	// TimePrecision is the unit of Time's last digit.
+	// TimePrecision is the unit of Time's last digit. If it is an hour or more, as for a date alone,
+	// the fetch may have been made at any time in that span.
 	TimePrecision time.Duration
 	Kind          FetchKind
 	// Client and Position are those of the first hop.
@@ -49,8 +50,8 @@ const (
 	// FetchSupplied is a file that is in force from its Time until the next such file.
 	// An origin that has any is judged by those alone.
 	FetchSupplied FetchKind = "supplied"
-	// FetchSnapshot is a row of a table, or a dated copy, whose records are not at hand.
-	// It counts as an archived fetch does.
+	// FetchSnapshot is a copy from a table or a folder, whose records are not at hand. With a
+	// Time it counts as an archived fetch does. With none it never outranks a fetch that has one.
 	FetchSnapshot FetchKind = "snapshot"
 	// FetchLogged is a line of a log, which has a status and no body.
 	FetchLogged FetchKind = "logged"
@@ -72,6 +73,7 @@ const (
 	FaultCut              Fault = "cut"                // the body ends early
 	FaultInterrupted      Fault = "interrupted"        // a timeout, disconnect or chunking error ended it
 	FaultUndecodable      Fault = "undecodable"        // its content coding is unknown or corrupt
+	FaultNotRobots        Fault = "not_robots"         // a copy holds something else, such as an error message
 	FaultLostRecord       Fault = "lost_record"        // the archive is damaged there
 	FaultAltered          Fault = "altered"            // a record does not match its own digest
 	FaultBadStatus        Fault = "bad_status"         // none, 1xx, 206, over 599, or a redirect to nowhere

@@ -29,19 +29,33 @@ func (t *Timeline) JudgeCapture(c *Capture, agent string) Judgement {
 	case c.Input == InputServerLog && c.Client == Browser && !t.opts.JudgePeople:
 		return excused(ReasonNotACrawler)
 	}
-	if j, ok := t.judgeByRefusal(c, agent, path); ok {
+	when := t.opts.moment(c.Time)
+	j := t.judgeAt(c, when, agent, path)
+	isInexact := t.hasInexactTimes || spanOf(c.TimePrecision) > 0
+	if j.Verdict == Disallowed && isInexact && t.fileMoment(when).isOwn {
+		j = t.atOtherTimes(j, c, agent, path)
+	}
+	if t.undated != nil {
+		j = t.orUndated(j, when, agent, path)
+	}
+	if j.Nearest == Unknown && len(t.files.fetches) > 0 {
+		t.guess(&j, c, t.fileMoment(when), agent, path)
+	}
+	return j
+}
+
+// judgeAt judges by all but the undated copies, as if the capture had been made at the moment.
+func (t *Timeline) judgeAt(c *Capture, when moment, agent, path string) Judgement {
+	if j, ok := t.judgeByRefusal(c, when, agent, path); ok {
 		return j
 	}
 	if len(t.files.fetches) == 0 {
 		return Judgement{Reason: ReasonNoRobots}
 	}
-	when := t.fileMoment(c.Time)
+	when = t.fileMoment(when)
 	j := t.judgeByFiles(c, when, agent, path)
 	if when.isOwn && (j.Reason == ReasonUnreachable || j.Reason == ReasonTooManyRedirects) && j.Fetch.RetriesDropped {
 		j.Verdict, j.Reason = Unknown, ReasonUnresolved
-	}
-	if j.Nearest == Unknown {
-		t.guess(&j, c, when, agent, path)
 	}
 	return j
 }
@@ -73,6 +87,9 @@ func (t *Timeline) judgeByFiles(c *Capture, when moment, agent, path string) Jud
 	}
 	// Whatever is left has expired, or came later.
 	end = all.countUpTo(when.second - 1)
+	if when.onlyEarlier {
+		end = all.withoutLater(end, when.second)
+	}
 	if end == 0 {
 		return Judgement{Reason: ReasonBeforeFirstFetch}
 	}
@@ -101,16 +118,26 @@ func (t *Timeline) judgeBy(s *sequence, end int, when moment, agent, path string
 		candidates = s.countUpTo(s.entries[end-1].second - 1)
 	}
 	j := s.askStrictest(candidates, end, a, path)
-	if j.Verdict != Disallowed || !when.isOwn || end == 1 {
+	if j.Verdict != Disallowed || !when.isOwn {
 		return j
 	}
-	if conflict, reason := t.findConflict(s, end, when, a, path); conflict != none {
-		return Judgement{
-			Reason: reason, Fetch: j.Fetch, ConflictingFetch: s.entries[conflict].fetch,
-			Nearest: Disallowed, NearestFetch: j.Fetch, InOutage: j.InOutage, group: j.group,
+	if end > 1 {
+		if conflict, reason := t.findConflict(s, end, when, a, path); conflict != none {
+			return j.doubted(reason, s.entries[conflict].fetch)
 		}
 	}
+	if when.onlyEarlier {
+		j.nextDoubt = t.nextDoubt(s, end, when)
+	}
 	return j
+}
+
+// doubted turns a judgement that disallows into an unknown one, since a crawler may have gone by another fetch.
+func (j *Judgement) doubted(reason Reason, conflicting *Fetch) Judgement {
+	return Judgement{
+		Reason: reason, Fetch: j.Fetch, ConflictingFetch: conflicting,
+		Nearest: Disallowed, NearestFetch: j.Fetch, InOutage: j.InOutage, group: j.group,
+	}
 }
 
 // askStrictest asks the newest entry from start to end that disallows the path, or else the newest.
@@ -150,11 +177,15 @@ func (s *sequence) distance(index int, when moment) int64 {
 // JudgeAfter returns what a client went by just after it made one of the timeline's Fetches.
 // It takes no account of age, or of other copies.
 func (t *Timeline) JudgeAfter(f *Fetch, url, agent string) Judgement {
-	among := &t.files
-	if f.Kind == FetchLogged {
-		among = t.logged
+	var s *sequence
+	switch {
+	case f.Kind == FetchLogged:
+		s = t.logged.own(f.Client)
+	case f.Time.IsZero() && t.undated != nil:
+		s = &t.undated.sequence
+	default:
+		s = t.files.own(f.Client)
 	}
-	s := among.own(f.Client)
 	index := s.countUpTo(f.Time.Unix()) - 1
 	for s.entries[index].fetch != f {
 		index--

@@ -38,8 +38,7 @@ func (f *Fetch) beginsOrEndsRefusal() bool {
 
 // judgeByRefusal judges a capture whose client was last refused robots.txt, within max-age.
 // A log holds no rules, so in every other case those must come from the timeline's other fetches.
-func (t *Timeline) judgeByRefusal(c *Capture, agent, path string) (_ Judgement, ok bool) {
-	when := t.opts.moment(c.Time)
+func (t *Timeline) judgeByRefusal(c *Capture, when moment, agent, path string) (_ Judgement, ok bool) {
 	if t.logged == nil || !when.isOwn {
 		return Judgement{}, false
 	}
@@ -48,5 +47,7 @@ func (t *Timeline) judgeByRefusal(c *Capture, agent, path string) (_ Judgement, 
 	if !t.hasCopyInForce(s, end, when) || !isRefusal(s.entries[end-1].fetch.Status) {
 		return Judgement{}, false
 	}
-	return s.ask(end-1, s.agent(agent), path), true
+	j := s.ask(end-1, s.agent(agent), path)
+	j.nextDoubt = t.nextDoubt(s, end, when)
+	return j, true
 }

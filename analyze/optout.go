@@ -24,8 +24,12 @@ const (
 	SourceTDMRep        = "tdmrep"
 	SourceContentUsage  = "content-usage"
 	SourceContentSignal = "content-signal"
+	SourceUsageGroup    = "usage-group"
 	SourceLicense       = "license"
 )
+
+// OfImage is the Value of a noimageai rule that came with an image. On any other response it has none.
+const OfImage = "image"
 
 // A Preference is what a site wants of AI training. The zero value is that it has not said.
 type Preference string
@@ -47,8 +51,10 @@ var (
 // [OptOut.AITraining] also knows the statements that depend on others, or on who reads them.
 func (s Statement) AITraining() Preference {
 	switch {
-	case s.isRobotsRule() && s.Key == "noai":
+	case s.isRobotsRule() && (s.Key == "noai" || s.Key == "noimageai" && s.Value == OfImage):
 		return Reserved
+	case (s.isRobotsRule() || s.Source == SourceUsageGroup) && s.Key == "ai-training":
+		return s.choice("disallow", "allow")
 	case s.Source == SourceTDMRep && s.Key == "tdm-reservation":
 		return s.choice("1", "0")
 	case s.hasLabel(trainingLabels), s.hasLabel(generativeLabels), s.hasLabel(broaderLabels):
@@ -97,16 +103,16 @@ type OptOut struct {
 	Page, TDMRep, Robots []Statement
 }
 
-// robotsStatements is what Rules must implement for their Content-Usage and Content-Signal lines to count.
+// robotsStatements is what Rules must implement for the statements in robots.txt to count.
 type robotsStatements interface {
+	HasStatements() bool
 	Statements(agent, path string, crawlable bool) []Statement
 }
 
 // OptOut returns the statements in force for a capture that has been judged for the agent.
 //
 // tdmFiles are the origin's captures of tdmrep.json. pageCopies are archived copies of the capture's
-// URL, for a capture that has no statements of its own. Both are in order of time. The lines of
-// robots.txt count if its Rules have a method Statements(agent, path string, crawlable bool) []Statement.
+// URL, for a capture that has no statements of its own. Both are in order of time.
 func (t *Timeline) OptOut(c *Capture, agent string, j *Judgement, tdmFiles, pageCopies []Declaration) OptOut {
 	o, path := OptOut{Page: c.Statements}, c.path()
 	if path == "" || c.BadTime {
@@ -119,6 +125,13 @@ func (t *Timeline) OptOut(c *Capture, agent string, j *Judgement, tdmFiles, page
 	o.TDMRep = statementsAt(tdmFiles, when, path)
 	if rules, ok := j.RulesInForce().(robotsStatements); ok {
 		o.Robots = rules.Statements(agent, path, j.Verdict != Disallowed)
+	}
+	// Where the undated copies have a say in the verdict, the strictest of their statements counts too.
+	hasSay := t.undated != nil && j.Fetch != nil && (when.second == endOfTime || j.Fetch.Time.IsZero())
+	if hasSay && (OptOut{Robots: o.Robots}).AITraining(agent) != Reserved {
+		if list := t.undated.reservation(agent, path, j.Verdict != Disallowed); list != nil {
+			o.Robots = list
+		}
 	}
 	return o
 }

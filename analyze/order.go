@@ -25,7 +25,7 @@ func (p *Position) isAfter(other *Position) bool {
 
 func compareFetches(a, b *Fetch) int {
 	p, q := &a.Position, &b.Position
-	return cmp.Or(a.Time.Compare(b.Time),
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.span(), b.span()),
 		cmp.Compare(p.File, q.File), cmp.Compare(p.Number, q.Number), cmp.Compare(p.Offset, q.Offset))
 }
 
@@ -60,6 +60,9 @@ func (f *Fetch) follows(previous *Fetch) bool {
 // capture's own second, it leaves out the last ones, for as long as they are known to have come after it.
 func (s *sequence) countBefore(c *Capture, when moment) int {
 	end := s.countUpTo(when.second)
+	if when.onlyEarlier {
+		end = s.withoutLater(end, when.second)
+	}
 	for when.isOwn && end > 0 && s.entries[end-1].second == when.second {
 		start := int(s.entries[end-1].stretchStart)
 		before := sort.Search(end-start, func(i int) bool { return s.entries[start+i].fetch.isAfter(c) })

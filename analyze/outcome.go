@@ -64,7 +64,7 @@ func (f *Fetch) isOtherThanSmallText(limit int) bool {
 	if f.Redirected || f.Fault == FaultNoResponse {
 		return true
 	}
-	if f.Fault == FaultLostRecord || f.Fault == FaultAltered || f.Status == 0 {
+	if f.Fault == FaultLostRecord || f.Fault == FaultAltered || f.Fault == FaultNotRobots || f.Status == 0 {
 		return false // nothing is known of the answer
 	}
 	isText := f.ContentType == "" || strings.HasPrefix(strings.ToLower(f.ContentType), "text/")

@@ -36,15 +36,17 @@ type Timeline struct {
 	maxAge   int64 // in seconds
 	given    []Fetch
 	requests map[string]int64 // of the given fetches, by agent in lower case; made on demand
-	fetches  []*Fetch         // those of files and logged together, in order of time
-	files    views            // the fetches that can give rules
+	fetches  []*Fetch         // those of files, undated and logged together, in order of time
+	files    views            // the fetches that can give rules, but for the undated copies
+	undated  *undatedCopies   // nil if there are none
 	logged   *views           // the requests in a log that begin or end a refusal; nil if there are none
 
-	// supplied says that the files were given, and so do not expire. undated says that there is
-	// one, which is in force at all times.
-	supplied, undated bool
-	// longestCache is the longest that a fetch's Cache-Control lets it be kept, in seconds, where that counts.
-	longestCache int64
+	// longestLife is the longest that a crawler may go by one of the files, in seconds from the fetch's Time.
+	longestLife int64
+	// obeysCacheControl says that a copy may be kept for its CacheMaxAge.
+	obeysCacheControl bool
+	// hasInexactTimes says that one of the files has only a span of time, such as a date.
+	hasInexactTimes bool
 }
 
 // NewTimeline returns the timeline of the fetches, which may be in any order.
@@ -65,40 +67,25 @@ func NewTimeline(fetches []Fetch, opts Options) *Timeline {
 			files = append(files, f)
 		}
 	}
-	files = t.preferSupplied(files)
+	files, undated := rankFiles(files, opts.Ever)
 	slices.SortStableFunc(files, compareFetches)
 	t.fetches, t.files = files, newViews(files, opts.Dialect)
+	if undated != nil {
+		t.undated = &undatedCopies{sequence: newSequence(undated, opts.Dialect)}
+		t.fetches = slices.Concat(undated, files)
+	}
 	if logged != nil {
 		slices.SortStableFunc(logged, compareFetches)
 		t.logged = new(newViews(logged, opts.Dialect))
-		t.fetches = slices.Concat(files, logged)
+		t.fetches = slices.Concat(t.fetches, logged)
 		slices.SortStableFunc(t.fetches, compareFetches)
 	}
-	if opts.MaxAge == 0 && httpSettingsOf(opts.Dialect).obeysCacheControl {
-		for _, f := range files {
-			t.longestCache = max(t.longestCache, f.cacheSeconds())
-		}
+	t.obeysCacheControl = opts.MaxAge == 0 && httpSettingsOf(opts.Dialect).obeysCacheControl
+	for _, f := range files {
+		t.longestLife = max(t.longestLife, f.span()+t.secondsKept(f))
+		t.hasInexactTimes = t.hasInexactTimes || f.span() > 0
 	}
 	return t
-}
-
-// preferSupplied returns the first file with no time if there is one, else the files that
-// were supplied with a time if there are any, else all.
-func (t *Timeline) preferSupplied(files []*Fetch) []*Fetch {
-	// An error with no time would hold for ever, so it counts only where nothing else is known.
-	isUndatedError := func(f *Fetch) bool { return f.Time.IsZero() && f.Status >= 300 && !f.gaveFileOrAbsence() }
-	if slices.ContainsFunc(files, func(f *Fetch) bool { return !isUndatedError(f) }) {
-		files = slices.DeleteFunc(files, isUndatedError)
-	}
-	if i := slices.IndexFunc(files, func(f *Fetch) bool { return f.Time.IsZero() }); i >= 0 {
-		t.supplied, t.undated = true, true
-		return files[i : i+1]
-	}
-	t.supplied = slices.ContainsFunc(files, func(f *Fetch) bool { return f.Kind == FetchSupplied })
-	if t.supplied {
-		return slices.DeleteFunc(files, func(f *Fetch) bool { return f.Kind != FetchSupplied })
-	}
-	return files
 }
 
 // Fetches returns the fetches that bear on verdicts, in order of time. The caller must not change the list.
@@ -116,6 +103,8 @@ type moment struct {
 	second int64 // the last whose files count
 	// isOwn says that it is the capture's own time. Only then do the age and the client of a fetch matter.
 	isOwn bool
+	// onlyEarlier leaves out the newest fetches, if their span of time allows that they came after the moment.
+	onlyEarlier bool
 }
 
 const endOfTime = math.MaxInt64
@@ -134,11 +123,11 @@ func (o *Options) moment(at time.Time) moment {
 }
 
 // fileMoment returns the moment for choosing among the files.
-func (t *Timeline) fileMoment(at time.Time) moment {
-	if t.undated {
+func (t *Timeline) fileMoment(when moment) moment {
+	if len(t.files.fetches) == 1 && t.files.fetches[0].Time.IsZero() { // It is in force at all times.
 		return moment{second: endOfTime}
 	}
-	return t.opts.moment(at)
+	return when
 }
 
 // hasCopyInForce reports whether the newest of the first end entries is young enough to go by.
@@ -147,5 +136,8 @@ func (t *Timeline) hasCopyInForce(s *sequence, end int, when moment) bool {
 		return false
 	}
 	newest := &s.entries[end-1]
-	return !when.isOwn || newest.fetch.Kind == FetchSupplied || when.second-newest.second <= t.maxAge
+	return !when.isOwn || newest.fetch.Kind == FetchSupplied || when.second <= t.expiry(newest)
 }
+
+// expiry returns the last second at which an entry is no older than max-age.
+func (t *Timeline) expiry(e *entry) int64 { return e.second + e.fetch.span() + t.maxAge }

@@ -27,7 +27,7 @@ func served(after time.Duration, rules string) Fetch {
 func describe(j Judgement) string { return fmt.Sprint(j.Verdict, " ", j.Reason, " ", j.Nearest) }
 
 func TestJudge(t *testing.T) {
-	const h, closed, open = time.Hour, "Disallow: /x", "Allow: /x"
+	const h = time.Hour
 	for name, c := range map[string]struct {
 		fetches []Fetch
 		opts    Options

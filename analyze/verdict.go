@@ -75,8 +75,12 @@ type Judgement struct {
 	ConflictingFetch *Fetch
 	// InOutage says that the newest fetch met an outage, and Fetch is the earlier copy that stayed in force.
 	InOutage bool
+	// InexactTime says that the capture or a fetch has only a span of time, such as a date. The start of
+	// that span gives Disallowed, and the rest of the judgement is that of another time in it.
+	InexactTime bool
 
-	group *robots.Group // the agent's rules in Fetch, where they were matched
+	group     *robots.Group // the agent's rules in Fetch, where they were matched
+	nextDoubt int64         // see atOtherTimes
 }
 
 // RulesInForce returns the robots.txt that was in force for the capture, or nil if none is known.

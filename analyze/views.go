@@ -88,13 +88,13 @@ func (f *Fetch) gaveFileOrAbsence() bool {
 	return f.Status == http.StatusNotFound || f.Status == http.StatusGone || f.Outcome(robots.RFC9309) == OutcomeRules
 }
 
-// IsGood reports whether the fetch gave a 404, a 410, or a file that is not an HTML page. An error, a refusal
-// or a challenge page is not good, and so withdraws no opt-out. To be told from a file, a page needs
-// Rules that have the IsHTMLPage method of a robots.File.
+// IsGood reports whether the fetch gave a 404, a 410, or a usable file that is not an HTML page. An error, a
+// refusal or a challenge page is not good, and so withdraws no opt-out. To be told from a file, such a body
+// needs Rules that have the IsRobotsTxt method of a robots.File.
 func (f *Fetch) IsGood() bool {
 	if !f.gaveFileOrAbsence() {
 		return false
 	}
-	file, canTell := f.Rules.(interface{ IsHTMLPage() bool })
-	return !canTell || !file.IsHTMLPage()
+	file, canTell := f.Rules.(interface{ IsRobotsTxt() bool })
+	return !canTell || file.IsRobotsTxt()
 }

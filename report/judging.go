@@ -128,6 +128,9 @@ func (f *Fetch) ForJudging() analyze.Fetch {
 	} else if fetch.Kind == "" { // The folder is older than that column.
 		fetch.Kind = analyze.FetchSupplied
 	}
+	if fetch.Kind == analyze.FetchSupplied && f.AnyScheme && f.FetchTime.IsZero() {
+		fetch.Kind = analyze.FetchSnapshot // Older folders call a folder's undated file supplied.
+	}
 	// The row of a revisit keeps its 304, and has the body of the answer that it stands for.
 	if fetch.Status == http.StatusNotModified && fetch.Fault != analyze.FaultBadStatus && fetch.Kind == "" {
 		fetch.Status = http.StatusOK

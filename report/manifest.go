@@ -101,6 +101,8 @@ type Input struct {
 	Columns map[string]string `json:"columns,omitempty"`
 	// SkippedRows counts the rows of a table of robots.txt files that have neither a body nor a status.
 	SkippedRows int64 `json:"skipped_rows,omitempty"`
+	// DamagedCopies counts the copies of robots.txt that hold something else, such as an error message.
+	DamagedCopies int64 `json:"damaged_copies,omitempty"`
 }
 
 // Totals count the rows of an audit. Verdicts are those of the audited agent.
@@ -110,6 +112,8 @@ type Totals struct {
 	Disallowed int64 `json:"disallowed"`
 	Unknown    int64 `json:"unknown"`
 	Exempt     int64 `json:"exempt"`
+	// Duplicates counts the records that have no row, because an earlier input holds them too.
+	Duplicates int64 `json:"duplicates"`
 	// UnknownReasons splits Unknown by reason.
 	UnknownReasons map[string]int64 `json:"unknown_reasons"`
 	// DisallowedByAgent counts, for each agent judged, the captures disallowed for it.

@@ -79,14 +79,14 @@ type Site struct {
 	LastFetchTime      time.Time
 	RobotsFetches      int64
 	RobotsVersions     int64  // distinct bodies
-	RobotsOutcome      string // of the fetch that --at chooses, as are the next five
+	RobotsOutcome      string // of the fetch that --at chooses. The next five are of the last good one
 	Policy             string // the rules forbid "none", "some" or "all" URLs
 	AgentNamed         Optional[bool]
 	AllowRules         Optional[int64]
 	DisallowRules      Optional[int64]
 	CrawlDelay         Optional[float64] // in seconds
 	CrawlDelayBreaches Optional[int64]
-	AITrainingReserved Optional[int64] // null without --signals, as is the next
+	AITrainingReserved Optional[int64] // null with --signals=false, as is the next
 	AITrainingGranted  Optional[int64]
 	RobotsRequests     Optional[int64] // by this agent itself; null where clients are unknown
 }

@@ -21,7 +21,7 @@ var (
 	// Problems has one row per fault in the input.
 	Problems = Table[Problem]{"problems", "fault in the input", 1 << 20, problemColumns}
 	// Signals has one row per opt-out statement.
-	Signals = Table[Signal]{"signals", "opt-out statement; empty without `--signals`", 1 << 20, signalColumns}
+	Signals = Table[Signal]{"signals", "opt-out statement; empty with `--signals=false`", 1 << 20, signalColumns}
 )
 
 // Meanings that several tables share.
@@ -50,7 +50,7 @@ func urlColumns(r *URL) []column {
 		optionalIntColumn("robots_age_seconds", &r.RobotsAgeSeconds, "Seconds from that fetch to the capture"),
 		stringsColumn("disallowed_agents", &r.DisallowedAgents, "Those of all the agents asked for whose verdict is `disallowed`"),
 		stringColumn("clean_url", &r.CleanURL, nullable, "The URL as Clean-param leaves it, where that changes it"),
-		stringColumn("ai_training", &r.AITraining, nullable|repetitive, "With `--signals`: `reserved` if a statement in force opts out, else `granted` if one opts in"),
+		stringColumn("ai_training", &r.AITraining, nullable|repetitive, "`reserved` if a statement in force opts out, else `granted` if one opts in"),
 	}, placeColumns(&r.Place, "the capture's record"), requestColumns(&r.Request), []column{
 		stringColumn("method", &r.Method, nullable|repetitive, "The request's method"),
 		stringColumn("referrer", &r.Referrer, nullable, "Its Referer header, or the `via` of a Heritrix log"),
@@ -112,7 +112,9 @@ func siteColumns(r *Site) []column {
 		timeColumn("last_fetch_time", &r.LastFetchTime, "The time of the last capture that is not exempt"),
 		countColumn("robots_fetches", &r.RobotsFetches, "Fetches of the origin's robots.txt"),
 		countColumn("robots_versions", &r.RobotsVersions, "Distinct bodies among them"),
-		stringColumn("robots_outcome", &r.RobotsOutcome, nullable|repetitive, "The `outcome` of the fetch that `--at` chooses, which the next five columns describe too. Under `--at fetch` that is the agent's own latest, or else the latest"),
+		stringColumn("robots_outcome", &r.RobotsOutcome, nullable|repetitive, "The `outcome` of the fetch that `--at` chooses, "+
+			"which under `--at fetch` is the agent's own latest, or else the latest. "+
+			"The next five columns describe the last good fetch up to that one"),
 		stringColumn("policy", &r.Policy, nullable|repetitive, policyMeaning),
 		optionalBoolColumn("agent_named", &r.AgentNamed, "Whether a group names the agent"),
 		optionalIntColumn("allow_rules", &r.AllowRules, "Allow rules that apply to the agent"),
@@ -120,8 +122,8 @@ func siteColumns(r *Site) []column {
 		doubleColumn("crawl_delay", &r.CrawlDelay, "The agent's Crawl-delay, in seconds"),
 		optionalIntColumn("crawl_delay_breaches", &r.CrawlDelayBreaches, "Gaps between one client's consecutive "+
 			"captures that are shorter than the delay, even after adding the timestamps' precision"),
-		optionalIntColumn("ai_training_reserved", &r.AITrainingReserved, "Captures whose `ai_training` is `reserved`. Null without `--signals`"),
-		optionalIntColumn("ai_training_granted", &r.AITrainingGranted, "Captures whose `ai_training` is `granted`. Null without `--signals`"),
+		optionalIntColumn("ai_training_reserved", &r.AITrainingReserved, "Captures whose `ai_training` is `reserved`. Null with `--signals=false`"),
+		optionalIntColumn("ai_training_granted", &r.AITrainingGranted, "Captures whose `ai_training` is `granted`. Null with `--signals=false`"),
 		optionalIntColumn("robots_requests", &r.RobotsRequests,
 			"How often the agent itself asked for robots.txt. Null where clients are unknown"),
 	}
@@ -145,13 +147,13 @@ func fetchColumns(r *Fetch) []column {
 	columns = append(columns, placeColumns(&r.Place, "the record that gave the answer")...)
 	columns = append(columns,
 		stringColumn("content_type", &r.ContentType, nullable|repetitive, "Content-Type of the last hop"),
-		stringColumn("fault", &r.Fault, nullable|repetitive, "Why there is no usable answer, whatever the dialect: `no_response`, `cut`, `interrupted`, `undecodable`, `lost_record`, `altered`, `bad_status`, `unresolved` or `too_many_redirects`"),
+		stringColumn("fault", &r.Fault, nullable|repetitive, "Why there is no usable answer, whatever the dialect: `no_response`, `cut`, `interrupted`, `undecodable`, `not_robots`, `lost_record`, `altered`, `bad_status`, `unresolved` or `too_many_redirects`"),
 		stringColumn("payload_digest", &r.PayloadDigest, nullable,
 			"The payload digest in the archive, by which revisits find this body"),
 	)
 	return append(append(columns, requestColumns(&r.Request)...),
 		stringColumn("fetch_kind", &r.FetchKind, nullable|repetitive,
-			"`supplied` for a file that does not expire, `snapshot` for a dated copy or a row of a table, "+
+			"`supplied` for a file that does not expire, `snapshot` for a copy from a table or folder, "+
 				"or `logged` for a line of a log. Null for records of an archive"),
 		optionalIntColumn("cache_max_age", &r.CacheMaxAgeSeconds, "The answer's Cache-Control max-age, in seconds"),
 		boolColumn("retries_dropped", &r.RetriesDropped,
@@ -218,7 +220,7 @@ func signalColumns(r *Signal) []column {
 		stringColumn("url", &r.URL, required, "The capture that made the statement"),
 		stringColumn("origin", &r.Origin, nullable|sorted, originMeaning),
 		timeColumn("fetch_time", &r.FetchTime, "When it was captured"),
-		stringColumn("source", &r.Source, repetitive, "`meta`, `x-robots-tag`, `tdmrep`, `content-usage`, `content-signal` or `license`"),
+		stringColumn("source", &r.Source, repetitive, "`meta`, `x-robots-tag`, `tdmrep`, `content-usage`, `content-signal`, `usage-group` or `license`"),
 		stringColumn("agent", &r.Agent, nullable|repetitive, "The agent addressed"),
 		stringColumn("key", &r.Key, repetitive, "What is stated, such as `noai` or `train-ai`"),
 		stringColumn("value", &r.Value, nullable|repetitive, "Its value, where it has one"),

@@ -74,6 +74,21 @@ func (f *File) Names(token string) bool {
 	return !f.surelyOmits(token) && len(f.linesOfFamily(token)) > 0
 }
 
+// OwnGroup returns the groups that name just this token, in any dialect, or nil if there are none.
+// It is for a token that stands for a purpose, for which "*" does not speak. The token is in lower case.
+func (f *File) OwnGroup(token string) *Group {
+	if f.agents.initials&initialsBit(token) == 0 {
+		return nil
+	}
+	lines := f.agents.startingWith(token)
+	if len(lines) == 0 {
+		return nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.rulesOfLines(lines)
+}
+
 // Agents returns the distinct product tokens that the file names, "*" included,
 // sorted and in lower case. "GPTBot/1.0" gives "gptbot". "MJ12bot" stays whole,
 // except in the Google dialect, where it does name the agent "mj".

@@ -2,6 +2,7 @@ package robots
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -128,10 +129,17 @@ const (
 	adsBots           = "adsbot-"
 )
 
-var googlebots = []family{{"googlebot-", "googlebot"}}
+// These are the families that their operators document.
+var (
+	googlebots = []family{
+		{"googlebot-", "googlebot"}, {"google-inspectiontool", "googlebot"}, {"google-cloudvertexbot", "googlebot"},
+		{"googleother-", "googleother"},
+	}
+	yandexBots = []family{{"yandex", "yandex"}}
+)
 
 var dialects = [...]settings{
-	RFC9309: {name: "rfc9309", sizeLimit: standardSizeLimit},
+	RFC9309: {name: "rfc9309", sizeLimit: standardSizeLimit, families: slices.Concat(googlebots, yandexBots)},
 	Google: {
 		name: "google", sizeLimit: standardSizeLimit,
 		families: googlebots, ignoresStarPrefix: adsBots, judgesRobotsTxt: true,
@@ -149,7 +157,7 @@ var dialects = [...]settings{
 	},
 	Yandex2013: {
 		name: "yandex-2013", sizeLimit: 32 << 10, oversizeAllowsAll: true,
-		families: []family{{"yandex", "yandex"}}, judgesRobotsTxt: true,
+		families: yandexBots, judgesRobotsTxt: true,
 		delayEndsAgents: true, blankIsError: true,
 		emptyDisallowAllows: true, emptyAllowDisallows: true,
 	},

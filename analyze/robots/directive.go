@@ -24,6 +24,9 @@ func (f *File) Host() string { return f.host }
 // Licenses returns the License lines, which belong to no group.
 func (f *File) Licenses() []Directive { return slices.Clone(f.licenses) }
 
+// HasSignals reports whether the file has a Content-Usage or Content-Signal line that speaks to some agent.
+func (f *File) HasSignals() bool { return len(f.signals) > 0 || len(f.leadingSignals) > 0 }
+
 // addDirective records a line that applies to the whole file, if its value is valid.
 func (f *File) addDirective(l *line) {
 	switch l.key {

@@ -13,6 +13,7 @@ type File struct {
 	text             string // the part of the body within the dialect's size limit
 	oversize         bool   // the body was longer than that limit
 	startsWithMarkup bool
+	isRobotsTxt      bool
 	stripsTags       bool // HTML tags are removed from each line
 	onlyASCII        bool // see settings.asciiWithoutBOM
 
@@ -62,6 +63,7 @@ func Parse(body []byte, d Dialect) *File {
 		p.readLine()
 	}
 	p.closeSection()
+	f.isRobotsTxt = len(f.sections) > 0 || !f.startsWithMarkup && IsUsable(body)
 	return f
 }
 

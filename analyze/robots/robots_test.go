@@ -42,8 +42,8 @@ func TestWhereDialectsPart(t *testing.T) {
 		{"star as a wildcard", "User-agent: *360*|Disallow: /", "FooBot", "/", "AAAAAA"},
 		{"no agent", "User-agent:|Disallow: /", "", "/", "AAAAAA"},
 		{"AdsBot and star", all + "Disallow: /", "AdsBot-Google", "/", "DAAADD"},
-		{"Googlebot's family", "User-agent: Googlebot|Disallow: /", "Googlebot-Image", "/", "ADDDAA"},
-		{"Yandex's family", "User-agent: Yandex|Disallow: /", "YandexNews", "/", "AAAADA"},
+		{"Googlebot's family", "User-agent: Googlebot|Disallow: /", "Googlebot-Image", "/", "DDDDAA"},
+		{"Yandex's family", "User-agent: Yandex|Disallow: /", "YandexNews", "/", "DAAADA"},
 		{"one of the family is not the family", "User-agent: YandexBot|Disallow: /", "YandexNews", "/", "AAAAAA"},
 		{"Sitemap in a list", "User-agent: a|Sitemap: http://a/|User-agent: b|Disallow: /", "a", "/", "DDDDDA"},
 		{"unknown key in a list", "User-agent: a|Noindex: /|User-agent: b|Disallow: /", "a", "/", "DDDDDA"},
@@ -163,7 +163,7 @@ func TestAgents(t *testing.T) {
 	file, google := parse(text, robots.RFC9309), parse(text, robots.Google)
 	equal(t, "agents", file.Agents(), []string{"*", "ai2bot", "archive.org_bot", "googlebot", "gptbot", "sogou"})
 	equal(t, "as Google cuts them", google.Agents(), []string{"*", "ai", "archive", "googlebot", "gptbot", "sogou"})
-	for token, want := range map[string]bool{"*": true, "GPTBOT": true, "GPT": false, "Googlebot-News": false, "": false} {
+	for token, want := range map[string]bool{"*": true, "GPTBOT": true, "GPT": false, "Googlebot-News": true, "": false} {
 		equal(t, "names "+token, file.Names(token), want)
 	}
 	equal(t, "names the family", google.Names("Googlebot-News"), true)

@@ -85,7 +85,7 @@ func (f *jobFlags) addAuditFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.LogFormat, "log-format", "",
 		"a log's `format`: a name, or the string of nginx's log_format or Apache's LogFormat (default: recognised)")
 	completeFlag(cmd, "log-format", logformat.Names())
-	flags.BoolVar(&o.Signals, "signals", false, "also read opt-out signals from headers, HTML and robots.txt")
+	flags.BoolVar(&o.Signals, "signals", true, "read opt-out statements from headers, HTML and robots.txt")
 	flags.StringVar(&o.Format, "format", string(report.Parquet), "the tables' `format`: parquet or arrow")
 	completeFlag(cmd, "format", []string{string(report.Parquet), string(report.Arrow)})
 }

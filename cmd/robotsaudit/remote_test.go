@@ -189,7 +189,9 @@ func TestSecretsInAddressesAreSentButNeverShown(t *testing.T) {
 	}
 	crawl.wantLocalTables(t, run(0, "run", inputs, "--json"), server.URL)
 	crawl.wantLocalTables(t, run(0, "run", signed(listing), "--base", signed("")), server.URL)
-	run(0, "run", inputs[2], "--robots", inputs[0], "--robots", "https://example.com="+signed("truth.json"))
+	stopOn(t, os.WriteFile(filepath.Join(crawl.dir, "rules.txt"), []byte("User-agent: *\nDisallow: /\n"), 0o666))
+	run(0, "run", inputs[2], "--robots", inputs[0], "--robots", "https://example.com="+signed("rules.txt"))
+	run(exitFailed, "run", inputs[2], "--robots", "https://example.com="+signed("truth.json"))
 	run(exitLost, "run", inputs[0], signed("absent.warc.gz"), "--keep-going")
 	run(exitFailed, "run", signed("absent.warc.gz"))
 	run(exitFailed, "run", signed("truth.json"))

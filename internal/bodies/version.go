@@ -18,6 +18,9 @@ type Version struct {
 	store  *Store
 	blob   spill.Blob
 	stored bool
+
+	// These outlive the parsed file. They are set once wasParsed is.
+	wasParsed, isRobotsTxt, hasStatements bool
 }
 
 // VersionOf returns the version behind some rules, or nil.
@@ -66,18 +69,33 @@ func (v *Version) Agent(token string) *robots.Group { return v.File().Agent(toke
 // Names reports whether the agent has a group of its own.
 func (v *Version) Names(token string) bool { return v.File().Names(token) }
 
-// IsHTMLPage reports whether the body is a page that was served in place of a robots.txt.
-func (v *Version) IsHTMLPage() bool { return v.File().IsHTMLPage() }
+// IsRobotsTxt reports whether the body is usable, and is no HTML page.
+func (v *Version) IsRobotsTxt() bool { return v.described().isRobotsTxt }
 
-// Statements returns the Content-Usage and Content-Signal statements in force for the agent and path.
+// HasStatements reports whether the file states anything to some agent about the use of a path.
+func (v *Version) HasStatements() bool { return v.described().hasStatements }
+
+// described returns v, once it has noted what is asked of a version most often.
+func (v *Version) described() *Version {
+	if !v.wasParsed {
+		file := v.File()
+		v.wasParsed, v.isRobotsTxt, v.hasStatements = true, file.IsRobotsTxt(), signals.Speaks(file)
+	}
+	return v
+}
+
+// Statements returns those in force for the agent and path.
 func (v *Version) Statements(agent, path string, crawlable bool) []analyze.Statement {
+	if !v.HasStatements() {
+		return nil
+	}
 	p := v.store.parse(v, v.store.dialect)
 	rules, compiled := p.statements[agent]
 	if !compiled {
 		if p.statements == nil {
 			p.statements = map[string]*signals.RobotsRules{}
 		}
-		rules = signals.ForGroup(p.Agent(agent), agent)
+		rules = signals.ForAgent(p.File, agent)
 		p.statements[agent] = rules
 	}
 	return rules.Match(path, crawlable)

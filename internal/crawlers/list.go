@@ -47,6 +47,7 @@ var builtIn = []Crawler{
 	{"Claude-Web", "Anthropic", aiTraining},
 	{"cohere-ai", "Cohere", aiTraining},
 	{"MistralAI-Training", "Mistral AI", aiTraining},
+	{"img2dataset", "Open source", aiTraining},
 
 	{"OAI-SearchBot", "OpenAI", aiSearch},
 	{"Claude-SearchBot", "Anthropic", aiSearch},

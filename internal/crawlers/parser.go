@@ -149,9 +149,7 @@ func operatorParser(token string, at time.Time) (Parser, bool) {
 		return Parser{Dialect: robots.RFC9309, agent: token, fallback: "googlebot"}, true
 	case token == "apis-google", token == "mediapartners-google":
 		return Parser{Dialect: googleDialect(at), agent: token, ignoresStar: true}, true
-	case token == "google-inspectiontool":
-		return Parser{Dialect: googleDialect(at), agent: token, fallback: "googlebot"}, true
-	case token == "googlebot", token == "googleother", token == "storebot-google",
+	case token == "googlebot", token == "googleother", token == "storebot-google", token == "google-inspectiontool",
 		strings.HasPrefix(token, "googlebot-"), strings.HasPrefix(token, "adsbot-google"):
 		return Parser{Dialect: googleDialect(at), agent: token}, true
 	}

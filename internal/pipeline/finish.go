@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
@@ -64,7 +66,7 @@ func newManifest(p *plan.Plan, scanned *scan.Result, resolved *resolve.Result) *
 			Records: counts.Records, OtherTargets: counts.OtherTargets,
 			NoRequest: counts.NoRequest, Columns: counts.Columns,
 			Captures: counts.Captures + resolved.Unanswered[i], Problems: counts.Problems + resolved.LateProblems[i],
-			SkippedRows: counts.SkippedRows,
+			SkippedRows: counts.SkippedRows, DamagedCopies: counts.Copies.Damaged,
 		})
 	}
 	return m
@@ -72,13 +74,18 @@ func newManifest(p *plan.Plan, scanned *scan.Result, resolved *resolve.Result) *
 
 // addEvaluated adds the files and totals of the evaluate stage to the manifest.
 func addEvaluated(ctx context.Context, job *work.Job, ranges int, m *report.Manifest) (*tally.Audit, error) {
-	counted := tally.NewAudit(m.Agents, m.Options)
+	counted, named := tally.NewAudit(m.Agents, m.Options), evaluate.NamedFiles{}
 	err := work.EachResult(ctx, job, work.Evaluate, ranges, func(r *evaluate.Result) {
+		named.Merge(r.Named)
 		m.Files = append(m.Files, r.Files...)
 		counted.Merge(r.Tally)
 	})
 	m.Totals = counted.Totals()
 	m.Complete = m.Totals.Lost == 0
+	if unused := named.Unused(); len(unused) > 0 && err == nil {
+		const format = "the robots.txt given for %s judged no URL; check its scheme, host, port and any time"
+		job.Notice(fmt.Sprintf(format, strings.Join(unused, ", ")))
+	}
 	return counted, err
 }
 

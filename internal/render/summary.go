@@ -41,7 +41,7 @@ type Summary struct {
 	// UnknownNearestDisallowed counts the unknown captures whose nearest_verdict is disallowed.
 	UnknownNearestDisallowed int64 `json:"unknown_nearest_disallowed"`
 	CrawlDelayBreaches       int64 `json:"crawl_delay_breaches"`
-	// AITrainingReserved and AITrainingGranted count captures, and are null without --signals.
+	// AITrainingReserved and AITrainingGranted count captures, and are null with --signals=false.
 	AITrainingReserved *int64 `json:"ai_training_reserved"`
 	AITrainingGranted  *int64 `json:"ai_training_granted"`
 	// AITrainingReservedOrigins counts the sites that opt out for their home page or a captured page.
@@ -61,8 +61,7 @@ type Summary struct {
 	ExampleURL string        `json:"example_url"`
 	Agents     []tally.Agent `json:"agents"`
 
-	// RobotsRowsSkipped counts the rows of tables of robots.txt files that have neither a body nor a status.
-	RobotsRowsSkipped int64 `json:"robots_rows_skipped"`
+	CopyCounts
 
 	// FirstProblems describes a few problems, those that lost records first.
 	FirstProblems []string `json:"first_problems"`
@@ -122,9 +121,7 @@ func Summarize(m *report.Manifest, t *tally.Audit) *Summary {
 		s.UnknownCauses = append(s.UnknownCauses,
 			UnknownCause{tally.ReasonOf(cause.Code), cause.N, words.Meaning, words.Remedy})
 	}
-	for _, in := range m.Inputs {
-		s.RobotsRowsSkipped += in.SkippedRows
-	}
+	s.CopyCounts = CopyCountsOf(m.Inputs)
 	if m.Options.Signals {
 		s.AITrainingReserved = new(t.OptOuts.Reserved)
 		s.AITrainingGranted = new(t.OptOuts.Granted)

@@ -225,9 +225,9 @@ func (s *Summary) noteLines() (lines []string) {
 		lines = append(lines, "The inputs hold no robots.txt at all, so nothing could be judged.",
 			"Supply it with --robots: an archive, an earlier result, or ORIGIN=FILE.")
 	}
-	if s.RobotsRowsSkipped > 0 {
-		rows := plaintext.Count(s.RobotsRowsSkipped, "row")
-		lines = append(lines, "Skipped "+rows+" of --robots with neither a body nor a numeric status.")
+	lines = append(lines, s.CopyLines()...)
+	if s.Duplicates > 0 {
+		lines = append(lines, "Counted once: "+plaintext.Count(s.Duplicates, "record")+" that an earlier input holds too.")
 	}
 	if s.CrawlDelayBreaches > 0 {
 		captures := plaintext.Count(s.CrawlDelayBreaches, "capture")
@@ -240,11 +240,11 @@ func (s *Summary) noteLines() (lines []string) {
 		lines = append(lines, "Changes: "+plaintext.Count(s.PolicyChangedOrigins, "site")+
 			" began or stopped blocking an agent; the report lists them.")
 	}
-	if s.AITrainingReservedOrigins != nil {
+	if s.AITrainingReservedOrigins != nil && *s.AITrainingReservedOrigins > 0 {
 		lines = append(lines, fmt.Sprintf("AI training: %s of %s opted out.",
 			number(*s.AITrainingReservedOrigins), plaintext.Count(s.Origins, "site")))
 	}
-	if s.AITrainingReserved != nil && s.Pages() > 0 && s.AITrainingGranted != nil {
+	if s.AITrainingReserved != nil && *s.AITrainingReserved+*s.AITrainingGranted > 0 {
 		lines = append(lines, fmt.Sprintf("AI training: reserved for %s, granted for %s.",
 			plaintext.Count(*s.AITrainingReserved, "capture"), number(*s.AITrainingGranted)))
 	}

@@ -24,15 +24,15 @@ type TrendSummary struct {
 	Agents       []TrendAgent `json:"agents"`
 	WeightColumn string       `json:"weight_column,omitempty"`
 
-	Changes           int64    `json:"changes"`
-	SitesChanged      int64    `json:"sites_changed"`
-	RobotsFetches     int64    `json:"robots_fetches"`
-	FetchesLeftOut    int64    `json:"robots_fetches_left_out"`
-	RobotsRowsSkipped int64    `json:"robots_rows_skipped"`
-	Problems          int64    `json:"problems"`
-	Lost              int64    `json:"lost"`
-	Complete          bool     `json:"complete"`
-	Warnings          []string `json:"warnings"`
+	Changes        int64 `json:"changes"`
+	SitesChanged   int64 `json:"sites_changed"`
+	RobotsFetches  int64 `json:"robots_fetches"`
+	FetchesLeftOut int64 `json:"robots_fetches_left_out"`
+	CopyCounts
+	Problems int64    `json:"problems"`
+	Lost     int64    `json:"lost"`
+	Complete bool     `json:"complete"`
+	Warnings []string `json:"warnings"`
 }
 
 // A TrendPeriod holds the denominators of one period.
@@ -67,9 +67,7 @@ func (t *Trend) Summary() *TrendSummary {
 		RobotsFetches: t.Tally.Fetches, FetchesLeftOut: t.Tally.FetchesLeftOut,
 		Problems: m.Totals.Problems, Lost: m.Totals.Lost, Complete: m.Complete, Warnings: t.warnings(),
 	}
-	for _, in := range m.Inputs {
-		s.RobotsRowsSkipped += in.SkippedRows
-	}
+	s.CopyCounts = CopyCountsOf(m.Inputs)
 	first, last, found := t.KnownRange()
 	if !found {
 		return s
@@ -192,9 +190,5 @@ func (s *TrendSummary) Notes() (notes []string) {
 		notes = append(notes, "Left out "+plaintext.Number(n)+plural(n, " fetch", " fetches")+
 			" of another port or scheme, with an unreadable time, or from a log.")
 	}
-	if s.RobotsRowsSkipped > 0 {
-		notes = append(notes,
-			"Skipped "+plaintext.Count(s.RobotsRowsSkipped, "row")+" with neither a body nor a numeric status.")
-	}
-	return notes
+	return append(notes, s.CopyLines()...)
 }

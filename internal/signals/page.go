@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -12,7 +13,8 @@ import (
 // FromPage returns the statements in a response's raw HTTP head and, if it is
 // HTML, in its head element. payload has no transfer or content coding, and is
 // read no further than is needed. A payload that fails counts as far as it went.
-func FromPage(httpHead []byte, contentType string, payload io.Reader) []Statement {
+// It is nil for a response whose HTML says nothing of a page.
+func FromPage(url string, httpHead []byte, contentType string, payload io.Reader) []Statement {
 	list := fromHeaders(httpHead)
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	mediaType, _, _ = strings.Cut(mediaType, ",") // a repeated header, joined by a proxy
@@ -21,7 +23,24 @@ func FromPage(httpHead []byte, contentType string, payload io.Reader) []Statemen
 	if payload != nil && (xhtml || mediaType == "" || strings.EqualFold(mediaType, "text/html")) {
 		list = appendHTMLHead(list, payload, xhtml)
 	}
+	for i, s := range list {
+		if s.Key == "noimageai" && isImage(url, mediaType) {
+			list[i].Value = analyze.OfImage
+		}
+	}
 	return list
+}
+
+// imageName matches the URLs of the usual formats of image.
+var imageName = regexp.MustCompile(`(?i)^[^?#]*\.(jpe?g|png|gif|webp|avif|svg|tiff?|bmp|heic|jxl)($|[?#])`)
+
+// isImage goes by the URL where the media type says nothing, as that of a revisit or of a file in a bucket may not.
+func isImage(url, mediaType string) bool {
+	mediaType = strings.ToLower(mediaType)
+	if mediaType == "" || strings.HasSuffix(mediaType, "/octet-stream") {
+		return imageName.MatchString(url)
+	}
+	return strings.HasPrefix(mediaType, "image/")
 }
 
 func fromHeaders(head []byte) []Statement {

@@ -10,10 +10,11 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
-	"github.com/robotsaudit/robotsaudit/analyze"
 	"golang.org/x/net/html"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/robotsaudit/robotsaudit/analyze"
 )
 
 const noai = `<meta name="robots" content="noai">`
@@ -28,7 +29,8 @@ func show(list []Statement) string {
 }
 
 func page(headers, document string) []Statement {
-	return FromPage([]byte("HTTP/1.1 200 OK\r\n"+headers+"\r\n\r\n"), "text/html; charset=utf-8", strings.NewReader(document))
+	head := []byte("HTTP/1.1 200 OK\r\n" + headers + "\r\n\r\n")
+	return FromPage("", head, "text/html; charset=utf-8", strings.NewReader(document))
 }
 
 var metaCases = map[string]string{
@@ -115,7 +117,7 @@ func TestKindsOfDocument(t *testing.T) {
 		"byte by byte": {"text/html", iotest.OneByteReader(strings.NewReader(noai))},
 		"cut short":    {"text/html", io.MultiReader(strings.NewReader(noai), iotest.ErrReader(errors.New("cut")))},
 	} {
-		if got := show(FromPage(nil, c.contentType, c.payload)); got != "meta * noai" {
+		if got := show(FromPage("", nil, c.contentType, c.payload)); got != "meta * noai" {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
@@ -134,7 +136,7 @@ func TestLittleIsRead(t *testing.T) {
 		{"text/html", "<title>implied end</title>", 2 + readBytes},
 	} {
 		payload := strings.NewReader(c.start + filler)
-		list := FromPage(nil, c.contentType, payload)
+		list := FromPage("", nil, c.contentType, payload)
 		if read := int(payload.Size()) - payload.Len(); list != nil || read > c.limit {
 			t.Errorf("%s %.20q: read %d bytes and found %v, want at most %d and nothing", c.contentType, c.start, read, list, c.limit)
 		}
@@ -189,7 +191,7 @@ func TestOtherRulesCannotCrowdOutAnOptOut(t *testing.T) {
 
 func TestSilentHeadersAllocateNothing(t *testing.T) {
 	head := []byte("HTTP/1.1 200 OK\r\nServer: nginx\r\nContent-Type: image/png\r\n\r\n")
-	if n := testing.AllocsPerRun(10, func() { FromPage(head, "image/png", nil) }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { FromPage("", head, "image/png", nil) }); n != 0 {
 		t.Errorf("%v allocations, want none", n)
 	}
 }
@@ -231,7 +233,7 @@ func BenchmarkFromPage(b *testing.B) {
 			b.ReportAllocs()
 			b.SetBytes(int64(len(document)))
 			for b.Loop() {
-				FromPage(head, "text/html", strings.NewReader(document))
+				FromPage("", head, "text/html", strings.NewReader(document))
 			}
 		})
 	}

@@ -12,7 +12,7 @@ var (
 	defaultRules = []string{"", "all", "index", "follow", "archive"}
 	// optOutRules are those that cannot be taken for the content of another kind of meta tag.
 	optOutRules = []string{"noai", "noimageai", "noindex", "nofollow", "noarchive", "nocache", "nosnippet",
-		"noimageindex"}
+		"noimageindex", "ai-training", "ai-grounding"}
 )
 
 // appendRobotsRules appends the rules of one robots meta tag or X-Robots-Tag
@@ -27,7 +27,7 @@ func appendRobotsRules(list []Statement, source, agent, text string) []Statement
 		case !colon:
 		case word == "unavailable_after" || word == "unavailable-after":
 			value, text = cutDate(rest)
-		case strings.HasPrefix(word, "max-"):
+		case strings.HasPrefix(word, "max-"), word == "ai-training", word == "ai-grounding":
 			value, text = cutValue(rest)
 		case word == "robots":
 			agent, text = anyAgent, rest
@@ -49,7 +49,7 @@ func appendRobotsRules(list []Statement, source, agent, text string) []Statement
 func startsWithOptOut(text string) bool {
 	for range 3 { // "index, follow, noai"
 		var word string
-		word, text = cutWord(text, ruleSeparators)
+		word, text = cutWord(text, ruleSeparators+":")
 		word = strings.ToLower(word)
 		if !slices.Contains(defaultRules, word) {
 			return slices.Contains(optOutRules, word)

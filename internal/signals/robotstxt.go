@@ -23,6 +23,10 @@ func FromRobots(f *robots.File) []Statement {
 				newStatement(analyze.SourceLicense, anyAgent, analyze.SourceLicense, d.Value))
 		}
 	}
+	list = appendUsageGroup(list, f)
+	if !f.HasSignals() {
+		return list
+	}
 	bytesLeft := maxListedBytes
 	agents := f.Agents()
 	if !slices.Contains(agents, anyAgent) {
@@ -83,24 +87,34 @@ func signalLines(key string) int {
 // maxRemembered bounds the joined lists that a RobotsRules keeps.
 const maxRemembered = 256
 
-// RobotsRules are the Content-Usage and Content-Signal lines of one group. They
-// are not safe for concurrent use. A nil one says nothing.
+// RobotsRules are what one robots.txt states to one agent: the Content-Usage and Content-Signal lines of its
+// group, and the file's group for training. They are not safe for concurrent use. A nil one says nothing.
 type RobotsRules struct {
-	matchers [lineSets]longestMatch
-	joined   map[[lineSets]int][]Statement // by the winner of each set
+	matchers   [lineSets]longestMatch
+	usageGroup *robots.Group // may be nil
+	joined     map[answer][]Statement
 }
 
-// ForGroup compiles a group's lines, or returns nil if it has none. agent only
-// labels the statements.
-func ForGroup(g *robots.Group, agent string) *RobotsRules {
-	if len(g.Directives()) == 0 {
+// An answer is what decides the statements for a path.
+type answer struct {
+	winners     [lineSets]int // of each set
+	groupAllows bool
+}
+
+// Speaks reports whether the file states anything to some agent about the use of a path.
+func Speaks(f *robots.File) bool { return f.HasSignals() || f.OwnGroup(trainingToken) != nil }
+
+// ForAgent compiles what the file states to the agent, or returns nil if that is nothing.
+func ForAgent(f *robots.File, agent string) *RobotsRules {
+	directives, usageGroup := f.Agent(agent).Directives(), compileUsageGroup(f)
+	if len(directives) == 0 && usageGroup == nil {
 		return nil
 	}
 	var byPath [lineSets]map[string][]Statement
 	for i := range byPath {
 		byPath[i] = map[string][]Statement{}
 	}
-	for _, d := range g.Directives() {
+	for _, d := range directives {
 		path, statements := parseDirective(d, agent)
 		if d.Key == analyze.SourceContentUsage {
 			// A line that says nothing still wins its path.
@@ -112,7 +126,7 @@ func ForGroup(g *robots.Group, agent string) *RobotsRules {
 			byPath[i][path] = add(byPath[i][path], maxPageStatements, s)
 		}
 	}
-	r := &RobotsRules{joined: map[[lineSets]int][]Statement{}}
+	r := &RobotsRules{usageGroup: usageGroup, joined: map[answer][]Statement{}}
 	for i := range byPath {
 		r.matchers[i] = newLongestMatch(byPath[i])
 	}
@@ -143,25 +157,28 @@ func (r *RobotsRules) Match(pathAndQuery string, crawlable bool) []Statement {
 	if r == nil {
 		return nil
 	}
-	var winners [lineSets]int
+	found := answer{groupAllows: r.usageGroup != nil && r.usageGroup.Match(pathAndQuery).Allowed}
 	for i := range r.matchers {
-		winners[i] = r.matchers[i].winner(pathAndQuery)
+		found.winners[i] = r.matchers[i].winner(pathAndQuery)
 	}
 	if !crawlable {
-		winners[usageLines] = noWinner
+		found.winners[usageLines] = noWinner
 	}
-	list, ok := r.joined[winners]
+	list, ok := r.joined[found]
 	if ok {
 		return list
 	}
-	for i, winner := range winners {
+	for i, winner := range found.winners {
 		if winner != noWinner {
 			list = append(list, r.matchers[i].statements[winner]...)
 		}
 	}
+	if r.usageGroup != nil {
+		list = append(list, usageGroupStatement(found.groupAllows))
+	}
 	if len(r.joined) == maxRemembered {
 		clear(r.joined)
 	}
-	r.joined[winners] = slices.Clip(list)
-	return r.joined[winners]
+	r.joined[found] = slices.Clip(list)
+	return r.joined[found]
 }

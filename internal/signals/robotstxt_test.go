@@ -11,8 +11,8 @@ import (
 func parse(text string) *robots.File { return robots.Parse([]byte(text), robots.RFC9309) }
 
 func inForce(text, agent, path string) []Statement {
-	g := parse(text).Agent(agent)
-	return ForGroup(g, agent).Match(path, g.Match(path).Allowed)
+	file := parse(text)
+	return ForAgent(file, agent).Match(path, file.Agent(agent).Match(path).Allowed)
 }
 
 const usageRobots = `User-agent: *
@@ -80,13 +80,13 @@ func TestStatementsInForce(t *testing.T) {
 }
 
 func TestGroupWithoutStatementsHasNoRules(t *testing.T) {
-	if rules := ForGroup(parse(usageRobots).Agent("OtherBot"), "OtherBot"); rules != nil {
+	if rules := ForAgent(parse(usageRobots), "OtherBot"); rules != nil {
 		t.Errorf("got %v, want nil", rules)
 	}
 }
 
 func TestMatchDoesNotAllocate(t *testing.T) {
-	rules := ForGroup(parse(signalRobots+usageRobots).Agent("*"), "*")
+	rules := ForAgent(parse(signalRobots+usageRobots), "*")
 	if n := testing.AllocsPerRun(10, func() { rules.Match("/open/a", true) }); n != 0 {
 		t.Errorf("%v allocations, want none", n)
 	}
@@ -97,7 +97,7 @@ func TestManyPaths(t *testing.T) {
 	for i := range 3 * maxRemembered {
 		text = fmt.Appendf(text, "Content-Signal: /%d/ n=%d\n", i, i)
 	}
-	rules := ForGroup(parse(string(text)).Agent("*"), "*")
+	rules := ForAgent(parse(string(text)), "*")
 	for i := range 3 * maxRemembered {
 		if got, want := show(rules.Match(fmt.Sprintf("/%d/a", i), true)), fmt.Sprint("content-signal * n=", i); got != want {
 			t.Fatalf("got %q, want %q", got, want)
@@ -139,7 +139,7 @@ func TestContentSignalAboveTheFirstGroupSpeaksToEveryAgent(t *testing.T) {
 	for _, groups := range []string{"", "User-agent: *\nAllow: /\n", "User-agent: A\nDisallow: /x\n"} {
 		file := robots.Parse([]byte(top+groups), robots.RFC9309)
 		for _, agent := range []string{"a", "b", "*"} {
-			got := ForGroup(file.Agent(agent), agent).Match("/", true)
+			got := ForAgent(file, agent).Match("/", true)
 			if len(got) != 1 || !optsOut(got) {
 				t.Errorf("above %q, %s is told %v", groups, agent, got)
 			}

@@ -211,6 +211,10 @@ func parseStatus(value string) (status int, ok bool) {
 
 var unescapeLines = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
 
+// literalStart matches the start of JSON, or of a string as a program prints it, such as b'...'. With its
+// line breaks restored, such a text would pass for a robots.txt, and lose its first line.
+var literalStart = regexp.MustCompile(`^\s*([bu]?['"]|[{\[])`)
+
 func (r *FileReader) readBody() string {
 	body := r.Text(r.body)
 	word := strings.TrimSpace(body)
@@ -218,7 +222,8 @@ func (r *FileReader) readBody() string {
 		return ""
 	}
 	// Databases write a line break as \n in TSV, so that each row stays on one line.
-	if !strings.ContainsAny(body, "\r\n") && strings.Contains(body, `\n`) && hasAgentLine(body) {
+	if !strings.ContainsAny(body, "\r\n") && strings.Contains(body, `\n`) && hasAgentLine(body) &&
+		!literalStart.MatchString(body) {
 		body = unescapeLines.Replace(body)
 	}
 	return body[:min(len(body), r.limit)]

@@ -29,6 +29,7 @@ type Audit struct {
 	NearestDisallowed int64 // unknown, and disallowed by the nearest fetch
 	Hypothetical      int64 // not known to be by the agent that was given
 	InServerLog       int64
+	Duplicates        int64 // records that are no captures, because an earlier input holds them too
 	Assumed           Assumed
 	OverTime          Histogram
 
@@ -234,6 +235,7 @@ func (t *Audit) Merge(other *Audit) {
 	t.NearestDisallowed += other.NearestDisallowed
 	t.Hypothetical += other.Hypothetical
 	t.InServerLog += other.InServerLog
+	t.Duplicates += other.Duplicates
 	t.Assumed.ByUndatedFile += other.Assumed.ByUndatedFile
 	t.Assumed.WithoutTime += other.Assumed.WithoutTime
 	t.Assumed.ByOtherOrigin += other.Assumed.ByOtherOrigin
@@ -270,6 +272,7 @@ func (t *Audit) Totals() report.Totals {
 		Disallowed:        t.Verdicts.Disallowed,
 		Unknown:           t.Verdicts.Unknown,
 		Exempt:            t.Excused[string(analyze.ReasonExempt)],
+		Duplicates:        t.Duplicates,
 		UnknownReasons:    byReason,
 		DisallowedByAgent: byAgent,
 		Origins:           t.SiteOutcomes.Total(),

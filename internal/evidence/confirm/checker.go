@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
@@ -47,7 +48,7 @@ func (c checker) check() (check Check) {
 }
 
 func (c checker) checkPlainFile() Check {
-	body, err := io.ReadAll(io.LimitReader(c.file, int64(bodyLimit)+1))
+	body, err := io.ReadAll(io.LimitReader(c.file, int64(bodies.CopyLimit)))
 	if err != nil {
 		return notConfirmed(err.Error())
 	}
@@ -55,7 +56,7 @@ func (c checker) checkPlainFile() Check {
 		return notConfirmed("the file is compressed, and only a plain one is compared")
 	}
 	var found comparison
-	found.compareBody(c.BodySHA256, records.PlainContent(body))
+	found.compareBody(c.BodySHA256, records.PlainContent(bodies.DecodeCopy(body)))
 	return found.check()
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/crawlclock"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -84,7 +85,7 @@ func (c *comparison) compareRecord(claim Claim, h *records.Header, r *records.Co
 		c.compareTarget(claim.URL, h.Target())
 	}
 	if !claim.Time.IsZero() {
-		c.compareTime(claim.Time, h)
+		c.compareTime(claim.Time, h, crawlclock.HoursOf(claim.File))
 	}
 	if claim.Status != 0 {
 		c.compareStatus(claim.Status, r.Status)
@@ -113,12 +114,14 @@ func (c *comparison) compareTarget(audited, archived string) {
 	}
 }
 
-func (c *comparison) compareTime(audited time.Time, h *records.Header) {
+func (c *comparison) compareTime(audited time.Time, h *records.Header, hours crawlclock.Hours) {
 	switch at, archived := h.Time(), h.Get("WARC-Date"); {
 	case at.IsZero():
 		c.cannotConfirm("the independent reader cannot read the date %.60q", archived)
 	case at.Unix() == audited.Unix():
 		c.agree("time")
+	case hours.Exclude(at) && audited.Equal(hours.Start):
+		c.agree("time by the file's name")
 	default:
 		c.differ("time", archived, audited.UTC().Format(time.RFC3339))
 	}

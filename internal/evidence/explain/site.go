@@ -133,7 +133,7 @@ func (v Version) String() string {
 	}
 	switch {
 	case v.FirstTime.IsZero():
-		return what + ", supplied and in force at all times"
+		return what + ", with no date"
 	case v.FetchCount == 1:
 		return fmt.Sprintf("%s, at %s", what, v.FirstTime)
 	}

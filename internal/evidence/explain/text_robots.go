@@ -54,6 +54,8 @@ func (p page) evidence(c *Capture, e *Evidence) {
 	}
 	when := e.FetchTime.String()
 	switch seconds := c.FetchTime.Unix() - e.FetchTime.Unix(); {
+	case e.FetchTime.IsZero() && e.FetchKind == Text(analyze.FetchSnapshot):
+		title, when = "The robots.txt", "a copy with no date"
 	case e.FetchTime.IsZero():
 		title, when = "The robots.txt", "a file given with --robots, in force at all times"
 	case c.FetchTime.IsZero() || seconds == 0:

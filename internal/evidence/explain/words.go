@@ -44,7 +44,7 @@ var reasonWords = map[analyze.Reason]string{
 		"The site may have changed its rules since.",
 	analyze.ReasonUnresolved: "The fetch of robots.txt leads to a record that is not among the audit's inputs, " +
 		"so its rules are not known.",
-	analyze.ReasonDamaged: "The archived answer for robots.txt is damaged ({fault}), so its rules are not known.",
+	analyze.ReasonDamaged: "The answer for robots.txt is damaged ({fault}), so its rules are not known.",
 	analyze.ReasonRulesChanged: "The newest fetch of robots.txt disallows this URL, " +
 		"but another within the {max_age} before the capture allows it. " +
 		"A crawler that went by that copy broke no rule.",
@@ -59,11 +59,16 @@ const conflictWords = "The newest fetch of robots.txt disallows this URL, " +
 const retriesDroppedWords = "The request for robots.txt failed ({status}). But Common Crawl keeps only the first " +
 	"capture of a URL, so a retry that succeeded would be missing, and the rules are not known."
 
+// inexactWords are for a capture that is disallowed at its stated time, and not at another that is as possible.
+const inexactWords = "By the times as they are given, robots.txt disallows this URL. But the capture or the fetch " +
+	"has only a date, or a span of hours, and at another time in it the URL would not be disallowed ({reason})."
+
 var faultWords = map[analyze.Fault]string{
 	analyze.FaultNoResponse:       "the request was never answered",
 	analyze.FaultCut:              "the body ends early",
 	analyze.FaultInterrupted:      "the transfer was interrupted",
 	analyze.FaultUndecodable:      "the body cannot be decoded",
+	analyze.FaultNotRobots:        "the copy holds something other than a robots.txt",
 	analyze.FaultLostRecord:       "the record cannot be read",
 	analyze.FaultAltered:          "the record does not match its own digest",
 	analyze.FaultBadStatus:        "the status says nothing usable",
@@ -81,6 +86,9 @@ func (x *explainer) inWords(c *Capture, j *analyze.Judgement) string {
 	if reason == analyze.ReasonUnresolved && j.ConflictingFetch == nil && j.Fetch.Fault != analyze.FaultUnresolved &&
 		j.Fetch.RetriesDropped && !j.InOutage {
 		words = retriesDroppedWords
+	}
+	if j.InexactTime {
+		words = inexactWords
 	}
 	decides := "allows"
 	if c.Verdict == analyze.Disallowed.String() {

@@ -16,6 +16,7 @@ import (
 type Result struct {
 	Files []report.File
 	Tally *tally.Audit
+	Named NamedFiles
 	// Decisions and UnknownHosts are those of a filter.
 	Decisions, UnknownHosts []spill.SortedFile
 }
@@ -33,11 +34,12 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 			return nil, err
 		}
 	}
-	if err := judgeRange(ctx, job, resolved, number, memory, a); err != nil {
+	named := NamedFilesOf(job.Plan)
+	if err := judgeRange(ctx, job, resolved, number, memory, a, named); err != nil {
 		return nil, err
 	}
 	files, err := a.parts.commit()
-	return &Result{Files: files, Tally: a.tally}, err
+	return &Result{Files: files, Tally: a.tally, Named: named}, err
 }
 
 // An auditor is the output that writes the tables.

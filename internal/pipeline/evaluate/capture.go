@@ -13,6 +13,9 @@ type capture struct {
 	record.Capture
 	judged     analyze.Capture       // the same, as the judge takes it
 	pageCopies []analyze.Declaration // archived copies of its page, in order of time
+	order      uint64                // of its record
+	// isDuplicate says that an earlier input holds the same record of an archive.
+	isDuplicate bool
 }
 
 // A captureReader decodes one origin's records of the captures stream.
@@ -52,7 +55,7 @@ func (r *captureReader) read(from *spill.Record, origin string) *capture {
 		Status: c.Status, Input: c.InputKind(),
 		IsHop: r.hops != nil && c.CanBeHop() && r.hops[hopKey{c.URL, record.OrderOf(c.Time)}],
 	}
-	c.pageCopies = nil
+	c.order, c.pageCopies = from.Order, nil
 	if r.pages != nil && record.PageOrder(c.Path) == r.pagesOrder {
 		c.pageCopies = r.pages
 	}

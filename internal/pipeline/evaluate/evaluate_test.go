@@ -49,7 +49,7 @@ func walkArchive(t *testing.T, agents string, records ...[]byte) []string {
 	resolved, err := resolve.LoadResult(t.Context(), job)
 	stagetest.Check(t, err)
 	r := new(recorder)
-	stagetest.Check(t, judgeRange(t.Context(), job, resolved, 0, LeastMemory, r))
+	stagetest.Check(t, judgeRange(t.Context(), job, resolved, 0, LeastMemory, r, nil))
 	return r.lines
 }
 

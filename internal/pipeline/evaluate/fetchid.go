@@ -19,10 +19,18 @@ const idBytes = 10
 type fetchIDs struct {
 	time time.Time
 	// The first fetch of a time is nearly always the only one, so the maps are made for the second.
-	first           fetchPlace
-	firstIsImported bool
-	counts          map[string]uint64   // of the fetches with each digest of facts
-	places          map[fetchPlace]bool // whether the fetch from each place was imported
+	first   seenFetch
+	counts  map[string]uint64   // of the fetches with each digest of facts
+	places  map[fetchPlace]bool // whether the fetch from each place was imported
+	records map[fetchRecord]int // the input that held each record first
+}
+
+// A seenFetch is what tells whether a fetch has been seen before.
+type seenFetch struct {
+	place      fetchPlace
+	record     fetchRecord
+	input      int
+	isImported bool
 }
 
 // A fetchPlace tells one fetch from another with the same facts.
@@ -33,32 +41,52 @@ type fetchPlace struct {
 	answer  report.Place
 }
 
-// assign sets the fetch's ID. It reports whether this very fetch has been seen already, which
-// happens when an earlier audit and its archives, or two earlier audits, both supply it.
+type fetchRecord struct {
+	id       string
+	recordID record.Hash
+}
+
+// assign sets the fetch's ID. It reports whether this very fetch has been seen already, which happens when two
+// inputs hold its record, or when an earlier audit and its archives, or two earlier audits, both supply it.
 func (ids *fetchIDs) assign(origin string, f *record.Fetch) (isRepeat bool) {
 	facts := record.Encoder(make([]byte, 0, 256)).Text(origin).Uint(record.OrderOf(f.Time)).Int(int64(statusOf(f)))
 	facts = facts.Text(bodyDigestOf(f.Rules)).Text(string(f.Fault)).Uint(uint64(len(f.Hops)))
 	id := idOf(facts)
-	place := fetchPlace{id, f.Position, f.Place}
-	if ids.first.id == "" || !ids.time.Equal(f.Time) {
-		*ids = fetchIDs{time: f.Time, first: place, firstIsImported: f.Imported}
+	this := seenFetch{fetchPlace{id, f.Position, f.Place}, fetchRecord{id, f.RecordID}, f.Start.Input, f.Imported}
+	if ids.first.place.id == "" || !ids.time.Equal(f.Time) {
+		*ids = fetchIDs{time: f.Time, first: this}
 		f.ID = id
 		return false
 	}
 	if ids.counts == nil {
-		ids.counts = map[string]uint64{ids.first.id: 1}
-		ids.places = map[fetchPlace]bool{ids.first: ids.firstIsImported}
+		ids.counts, ids.places, ids.records = map[string]uint64{}, map[fetchPlace]bool{}, map[fetchRecord]int{}
+		ids.remember(&ids.first)
 	}
-	if wasImported, seen := ids.places[place]; seen && (wasImported || f.Imported) {
+	if ids.has(&this) {
 		return true
 	}
-	ids.places[place] = f.Imported
 	f.ID = id
 	if earlier := ids.counts[id]; earlier > 0 {
 		f.ID = idOf(facts.Uint(earlier))
 	}
-	ids.counts[id]++
+	ids.remember(&this)
 	return false
+}
+
+func (ids *fetchIDs) has(f *seenFetch) bool {
+	if input, seen := ids.records[f.record]; seen && input != f.input {
+		return true
+	}
+	wasImported, seen := ids.places[f.place]
+	return seen && (wasImported || f.isImported)
+}
+
+func (ids *fetchIDs) remember(f *seenFetch) {
+	ids.counts[f.place.id]++
+	ids.places[f.place] = f.isImported
+	if f.record.recordID != 0 {
+		ids.records[f.record] = f.input
+	}
 }
 
 func idOf(facts []byte) string {

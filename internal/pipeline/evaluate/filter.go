@@ -25,8 +25,8 @@ func Filter(ctx context.Context, job *work.Job, resolved *resolve.Result, number
 		hosts:     unknownHosts{sorter: spill.NewSorter(file.Writer, memory/32), reasons: map[analyze.Reason]int64{}},
 		inDetail:  slices.Contains(job.Plan.Options.Write, plan.WriteDecisions),
 	}
-	err := judgeRange(ctx, job, resolved, number, memory, d)
-	result := &Result{Tally: d.tally}
+	result := &Result{Tally: d.tally, Named: NamedFilesOf(job.Plan)}
+	err := judgeRange(ctx, job, resolved, number, memory, d, result.Named)
 	if err == nil && number == 0 {
 		result.Files, err = WriteProblems(ctx, job, resolved, memory, d.tally)
 	}

@@ -23,10 +23,11 @@ type origin struct {
 	name string // empty for the captures whose URL cannot be read
 
 	History
-	tdmFiles bodies.TDMFiles
-	tdmURLs  []string // in step with tdmFiles
-	timeline *analyze.Timeline
-	agents   agentList
+	tdmFiles   bodies.TDMFiles
+	tdmURLs    []string // in step with tdmFiles
+	timeline   *analyze.Timeline
+	agents     agentList
+	duplicates duplicates
 	// hasCaptures says that the captures stream has records of the origin, and
 	// knowsClients that the client of one of its fetches or captures is known.
 	hasCaptures, knowsClients bool
@@ -39,6 +40,7 @@ func (o *origin) reset(key []byte) {
 	o.knowsClients = false
 	o.tdmFiles, o.tdmURLs = bodies.TDMFiles{}, nil
 	o.agents.reset()
+	o.duplicates.reset()
 }
 
 // startJudging is called once the origin's fetches have been loaded.
@@ -74,6 +76,7 @@ func (o *origin) judge(c *capture) {
 			c.judged.Position.Number += o.resolved.CapturesBefore(c.Identity)
 		}
 	}
+	o.duplicates.mark(c)
 	o.agents.judge(o.timeline, &c.judged)
 }
 

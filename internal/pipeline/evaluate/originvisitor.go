@@ -30,6 +30,7 @@ type originVisitor struct {
 	origin *origin
 	output output
 	reader captureReader
+	named  NamedFiles
 	// These are reused for every record.
 	exchange record.Exchange
 	fetch    record.Fetch
@@ -43,9 +44,10 @@ type originVisitor struct {
 	sortLimits spill.Limits
 }
 
-// judgeRange shows the output every origin in the range of a task.
+// judgeRange shows the output every origin in the range of a task, and marks the named files that judge.
 func judgeRange(
-	ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64, out output,
+	ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64,
+	out output, named NamedFiles,
 ) (err error) {
 	keys := resolved.Range(number)
 	o := &origin{
@@ -57,7 +59,7 @@ func judgeRange(
 	defer o.loader.Close()
 	defer o.siblings.close()
 	v := &originVisitor{
-		origin: o, output: out, needsCaptures: job.Plan.NeedsCaptures(),
+		origin: o, output: out, named: named, needsCaptures: job.Plan.NeedsCaptures(),
 		isByPath: job.Plan.Options.DropReserved, sortLimits: job.Limits(memory / 16),
 	}
 	if v.sites, err = job.Sites(ctx); err != nil {
@@ -160,5 +162,6 @@ func (v *originVisitor) eachCapture(
 
 func (v *originVisitor) judge(c *capture) error {
 	v.origin.judge(c)
+	v.named.note(v.origin)
 	return v.output.capture(v.origin, c)
 }

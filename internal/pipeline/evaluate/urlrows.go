@@ -11,6 +11,10 @@ import (
 
 // capture writes the row of urls, and counts it.
 func (a *auditor) capture(o *origin, c *capture) error {
+	if c.isDuplicate {
+		a.tally.Duplicates++
+		return nil
+	}
 	audited := o.agents.audited
 	j, row := o.agents.judgement(audited), &a.url
 	*row = report.URL{

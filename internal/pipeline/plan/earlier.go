@@ -107,6 +107,6 @@ func (l *lister) warnAbout(audit *report.Folder, role Role) {
 	case role == RoleAudit && len(options.Robots) == 0:
 		l.Notice(fmt.Sprintf("reading only the URLs of %s; for its robots.txt files, give --robots %[1]s", audit.Name))
 	case role == RoleRobots && options.Signals && !audit.Manifest.Options.Signals:
-		l.Notice(audit.Name + " was made without --signals, so it holds only the statements in robots.txt")
+		l.Notice(audit.Name + " was made with --signals=false, so it holds only the statements in robots.txt")
 	}
 }

@@ -85,6 +85,9 @@ type Copy struct {
 	Status        int
 }
 
+// IsNamed reports whether the copy was given as ORIGIN=FILE or ORIGIN@TIME=FILE.
+func (c *Copy) IsNamed() bool { return c.Kind == analyze.FetchSupplied && !c.AnyScheme }
+
 // Named makes sure that an error names the input.
 func (in *Input) Named(err error) error {
 	if err == nil || strings.Contains(err.Error(), in.Name) {

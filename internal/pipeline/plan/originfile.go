@@ -11,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
@@ -38,10 +39,21 @@ func cutOriginFile(word string) (f originFile, ok bool) {
 // redacted returns the word in its one spelling, and without credentials.
 func (f originFile) redacted() string {
 	origin := f.origin
-	if f.dated {
+	switch {
+	case f.precision() == timetext.Day:
+		origin += "@" + ParseTime(f.from).Format(time.DateOnly)
+	case f.dated:
 		origin += "@" + ParseTime(f.from).Format(time.RFC3339Nano)
 	}
 	return origin + "=" + store.Redact(f.file)
+}
+
+// precision is a day for a TIME that is a date alone, and otherwise 0.
+func (f originFile) precision() time.Duration {
+	if t, _ := timetext.Parse(f.from, 0); t.Precision == timetext.Day { // A time that cannot be read is refused.
+		return timetext.Day
+	}
+	return 0
 }
 
 func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
@@ -70,7 +82,7 @@ func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
 	in.Role, in.Kind, in.Entry.Address = RoleRobots, KindCopies, absolute(in.Entry.Address)
 	in.Copies = []Copy{{
 		Name: in.Name, File: in.Entry, Origin: site.Origin,
-		Kind: analyze.FetchSupplied, Time: from, Status: http.StatusOK,
+		Kind: analyze.FetchSupplied, Time: from, TimePrecision: f.precision(), Status: http.StatusOK,
 	}}
 	l.add(in)
 	return nil

@@ -67,10 +67,7 @@ func siteFileOf(address, host, timestamp string) (Copy, bool) {
 	t, err := timetext.Parse(timestamp, 0)
 	c := Copy{
 		File: store.Entry{Address: address, Size: -1}, Origin: u.Origin, AnyScheme: true,
-		Kind: analyze.FetchSupplied, Time: t.Instant(), TimePrecision: t.Precision, Status: http.StatusOK,
-	}
-	if !c.Time.IsZero() {
-		c.Kind = analyze.FetchSnapshot
+		Kind: analyze.FetchSnapshot, Time: t.Instant(), TimePrecision: t.Precision, Status: http.StatusOK,
 	}
 	return c, ok && err == nil
 }

@@ -55,7 +55,7 @@ func TestOneInputCanHoldSeveralFiles(t *testing.T) {
 
 func TestATimeIsToldFromAUserName(t *testing.T) {
 	for word, want := range map[string]string{
-		"https://a.example@2024-03-01=f":                 "https://a.example@2024-03-01T00:00:00Z=f",
+		"https://a.example@2024-03-01=f":                 "https://a.example@2024-03-01=f",
 		"https://a.example:81/@2024-03-01T06:00+01:00=f": "https://a.example:81@2024-03-01T05:00:00Z=f",
 		"https://a.example@20240301120000=f@1=x":         "https://a.example@2024-03-01T12:00:00Z=f@1=x",
 		"https://me:secret@a.example=f":                  "https://a.example=f",

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/analyze/robots"
+	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -16,6 +18,7 @@ type Fetch struct {
 	Hops          []report.Hop // empty unless its records are in an archive
 	UserAgent     string
 	Start         Identity     // of its first hop
+	RecordID      Hash         // of that hop
 	Place         report.Place // of the record that gave the answer
 	PayloadDigest string
 	// NotModified says that the last hop was a 304, and Status is that of the answer that it stands for.
@@ -65,7 +68,7 @@ func fetchBegunBy(first *Capture, names Names) Fetch {
 			Time: first.Time, TimePrecision: first.TimePrecision, Client: first.Client,
 			Position: first.Position(names), RetriesDropped: first.RetriesDropped,
 		},
-		UserAgent: first.UserAgent, Start: first.Identity,
+		UserAgent: first.UserAgent, Start: first.Identity, RecordID: first.ID,
 	}
 }
 
@@ -99,6 +102,8 @@ func FetchOf(first *Capture, hops []report.Hop, answer *Exchange, names Names) F
 	case answer.BodyFault != "":
 		f.Fault = answer.BodyFault
 		f.HasLength, f.BodyBytes = true, int64(len(answer.Body))
+	case answer.InputKind() == analyze.InputHAR:
+		f.SetCopy(answer.Body)
 	default:
 		f.SetBody(answer.Body)
 	}
@@ -114,6 +119,15 @@ func (e *Exchange) AsFetch(names Names) Fetch {
 func (f *Fetch) SetBody(body []byte) {
 	f.HasBody, f.Body = true, body
 	f.HasLength, f.BodyBytes = true, int64(len(body))
+}
+
+// SetCopy gives the fetch a body from a table, a folder, a HAR or a file given by name. Unlike an archive,
+// those do not show what a crawler got, so a body that is no robots.txt and no HTML page is taken for damage.
+func (f *Fetch) SetCopy(saved []byte) {
+	f.SetBody(bodies.DecodeCopy(saved))
+	if !robots.IsUsable(f.Body) && !robots.Parse(f.Body, robots.RFC9309).IsHTMLPage() {
+		f.Fault = analyze.FaultNotRobots
+	}
 }
 
 // ImportedFetch returns the fetch behind a row of an earlier audit's robots table, without its Body.
@@ -140,7 +154,7 @@ func (f *Fetch) Order() uint64 {
 func (f *Fetch) Append(e Encoder) Encoder {
 	e = append(e, byte(KindFetch)).Flags(f.BadTime, f.NotModified, f.HasLength, f.HasBody, f.Imported,
 		f.RetriesDropped, f.AnyScheme, f.Shared != nil)
-	e = e.Text(string(f.Kind)).Text(string(f.Client)).Text(f.UserAgent).Identity(f.Start)
+	e = e.Text(string(f.Kind)).Text(string(f.Client)).Text(f.UserAgent).Identity(f.Start).Uint(uint64(f.RecordID))
 	e = e.Text(f.Position.File).Int(f.Position.Offset).Int(f.Position.Number)
 	e = e.Int(int64(f.TimePrecision)).Int(int64(f.CacheMaxAge))
 	e = e.time(f.Time).Int(int64(f.Status)).Text(f.ContentType).Text(string(f.Fault)).Int(f.BodyBytes)
@@ -160,7 +174,7 @@ func DecodeFetch(value []byte) (f Fetch) {
 		&isShared)
 	f.Kind = analyze.FetchKind(d.Text())
 	f.Client, f.UserAgent = analyze.Client(d.Text()), d.Text()
-	f.Start = d.Identity()
+	f.Start, f.RecordID = d.Identity(), Hash(d.Uint())
 	f.Position = analyze.Position{File: d.Text(), Offset: d.Int(), Number: d.Int()}
 	f.TimePrecision = time.Duration(d.Int())
 	f.CacheMaxAge = time.Duration(d.Int())

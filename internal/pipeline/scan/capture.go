@@ -24,10 +24,13 @@ func (s *scanner) keep(c *ingest.Capture, head []byte, content io.Reader) any {
 		kept.readBody(content)
 	}
 	if s.job.Plan.Options.Signals && (s.input.Role == plan.RoleAudit || s.joinsPages) {
-		if kept.body != nil {
+		switch {
+		case s.robotsSubset || strings.HasSuffix(c.URL, weburl.RobotsPath) && pathOf(c.URL) == weburl.RobotsPath:
+			content = nil // HTML that answers a request for robots.txt is no page of the site.
+		case kept.body != nil:
 			content = bytes.NewReader(kept.body)
 		}
-		kept.statements = signals.FromPage(head, c.ContentType, content)
+		kept.statements = signals.FromPage(c.URL, head, c.ContentType, content)
 	}
 	if kept.body == nil && kept.statements == nil {
 		kept.release()
@@ -47,8 +50,19 @@ func (s *scanner) wantsBody(c *ingest.Capture) bool {
 	case !strings.Contains(c.URL, weburl.RobotsPath) && !strings.Contains(c.URL, signals.TDMRepPath):
 		return false
 	}
-	u, _ := weburl.Parse(c.URL)
-	return s.isSiteFile(u.Path)
+	return s.isSiteFile(pathOf(c.URL))
+}
+
+func pathOf(url string) string {
+	u, _ := weburl.Parse(url)
+	return u.Path
+}
+
+// correctClock dates a record of robots.txt by the hours of its file, if its own date cannot be right.
+func (s *scanner) correctClock(c *record.Capture) {
+	if s.hours.Exclude(c.Time) && c.Type != ingest.Listed && (s.robotsSubset || c.IsRobots()) {
+		c.Time, c.TimePrecision, c.BadTime = s.hours.Start, s.hours.Length, false
+	}
 }
 
 // isSiteFile reports whether a path holds statements about a whole origin.
@@ -72,6 +86,7 @@ func (s *scanner) needsExchange(c *record.Capture) bool {
 // emitCapture puts a capture into the streams that need it.
 func (s *scanner) emitCapture(read *ingest.Capture) error {
 	c, origin := record.CaptureOf(read, s.next, s.input.Name)
+	s.correctClock(&c)
 	s.setOrigin(origin)
 	audited := s.describeRequest(&c, read)
 	if c.Type == ingest.Listed && (c.Path == "" || c.BadTime) {
@@ -103,6 +118,9 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 		exchange := record.ExchangeOf(c, read, kept.body)
 		if err := s.addExchange(&exchange); err != nil {
 			return err
+		}
+		if c.InputKind() == analyze.InputHAR && c.IsRobots() && exchange.IsFinal() {
+			s.countDamage(new(exchange.AsFetch(s.job.InputName)))
 		}
 	}
 	if c.Log != 0 && c.Type == ingest.Listed && c.IsRobots() && c.IsGet() && c.Status > 0 && !c.Time.IsZero() {
@@ -156,6 +174,7 @@ func (s *scanner) emitDamage(d *ingest.Damage) error {
 		return nil
 	}
 	s.next.Ordinal++
+	s.correctClock(&suspect)
 	// Only the URL and time are trusted, so no lookup by ID or digest may find it.
 	suspect.Status, suspect.ID, suspect.ConcurrentTo, suspect.Digest = 0, 0, 0, 0
 	s.setOrigin(origin)

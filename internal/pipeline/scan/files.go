@@ -3,9 +3,11 @@ package scan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
@@ -21,6 +23,8 @@ func (s *scanner) importCopies(ctx context.Context, copies []plan.Copy) error {
 	for i := 0; err == nil && i < len(copies); i++ {
 		if sites.Covers(copies[i].Origin) {
 			err = cmp.Or(s.importCopy(ctx, &copies[i]), ctx.Err())
+		} else {
+			s.counts.Copies.MayBeUsable++
 		}
 	}
 	return err
@@ -34,6 +38,13 @@ func (s *scanner) importCopy(ctx context.Context, file *plan.Copy) error {
 	body, err := s.readFile(ctx, file.File)
 	if err == nil {
 		setAnswer(&fetch, file.Status, body)
+		if fetch.Fault == analyze.FaultNotRobots && file.IsNamed() {
+			err = fmt.Errorf("it is no robots.txt: no line has a field such as User-agent, and it begins %.40q", fetch.Body)
+			fetch.HasBody, fetch.Body = false, nil
+		}
+	}
+	if err == nil {
+		s.countCopy(&fetch)
 		return s.addSupplied(file.Origin, &fetch)
 	}
 	failed := &plan.Input{Name: file.Name, Entry: file.File}
@@ -63,6 +74,6 @@ func (s *scanner) readFile(ctx context.Context, entry store.Entry) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(io.LimitReader(text, int64(record.BodyLimit)+1))
+	body, err := io.ReadAll(io.LimitReader(text, int64(bodies.CopyLimit)))
 	return body, cmp.Or(err, object.Verify())
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/sitelist"
@@ -46,7 +47,7 @@ func (s *scanner) openFileTable(source io.Reader) (*tablefile.FileReader, error)
 		return nil, err
 	}
 	options := s.job.Plan.FileOptions()
-	options.BodyLimit = record.BodyLimit + 1
+	options.BodyLimit = bodies.CopyLimit
 	rows, err := tablefile.NewFileReader(table, options)
 	if err != nil {
 		return nil, err
@@ -92,6 +93,7 @@ func (s *scanner) emitFileRow(rows *tablefile.FileReader, sites *sitelist.Set) e
 		const format = "%s: %.200q is not a host, or the URL of a site or of its robots.txt"
 		return s.emitLostRow(problem.BadURL, fmt.Sprintf(format, rows.Place(), row.Site))
 	case !sites.Covers(row.Origin):
+		s.counts.Copies.MayBeUsable++
 		return nil
 	case row.BadTime:
 		detail := fmt.Sprintf("%s: the time of %.200q cannot be read", rows.Place(), row.Site)
@@ -100,6 +102,7 @@ func (s *scanner) emitFileRow(rows *tablefile.FileReader, sites *sitelist.Set) e
 		}
 	}
 	fetch := s.fetchOfRow(&row)
+	s.countCopy(&fetch)
 	return s.addSupplied(row.Origin, &fetch)
 }
 
@@ -123,7 +126,7 @@ func setAnswer(fetch *record.Fetch, status int, body []byte) {
 	fetch.Status = status
 	switch class := status / 100; {
 	case record.HasRules(status):
-		fetch.SetBody(body)
+		fetch.SetCopy(body)
 	case class == 3: // The source does not say where a redirect led, or what a 304 stood for.
 		fetch.Fault = analyze.FaultUnresolved
 	case class != 4 && class != 5:

@@ -98,6 +98,12 @@ func (s *scanner) emitHeld(held *heldFetch, bodies map[string]spill.Blob, blobs 
 			return err
 		}
 	}
+	if fetch.HasBody && fetch.Kind != "" {
+		fetch.SetCopy(fetch.Body) // An earlier release kept any copy as it was.
+	}
+	if !fetch.AnyScheme || held.origin.Scheme == "https" { // A bare host's copy may have two rows.
+		s.countDamage(&fetch)
+	}
 	if err := s.bodies.Share(held.bodySHA256, &fetch); err != nil {
 		return err
 	}

@@ -27,8 +27,9 @@ type InputCounts struct {
 	NoRequest    int64
 	Captures     int64 // without requests, whose responses may be in other inputs
 	Problems     int64
-	SkippedRows  int64 `json:",omitempty"` // of a table of files, with neither a body nor a status
-	Lost         bool  // whether any record was lost
+	SkippedRows  int64      `json:",omitempty"` // of a table of files, with neither a body nor a status
+	Copies       CopyCounts `json:",omitzero"`
+	Lost         bool       // whether any record was lost
 	// Columns names the columns that were chosen in a table.
 	Columns map[string]string `json:",omitempty"`
 	// PieceCaptures tells how many captures each piece held, if there were several.
@@ -55,13 +56,17 @@ func (c *InputCounts) add(piece InputCounts) {
 	c.Captures += piece.Captures
 	c.Problems += piece.Problems
 	c.SkippedRows += piece.SkippedRows
+	c.Copies.add(piece.Copies)
 	c.Lost = c.Lost || piece.Lost
 	c.PieceCaptures = append(c.PieceCaptures, piece.Captures)
 }
 
 func loadScanResults(ctx context.Context, job *work.Job) (*Result, error) {
 	all := new(Result)
-	return all, work.EachResult(ctx, job, work.Scan, len(job.Plan.ScanEnds), all.add)
+	if err := work.EachResult(ctx, job, work.Scan, len(job.Plan.ScanEnds), all.add); err != nil {
+		return nil, err
+	}
+	return all, checkUsable(job.Plan, all.Inputs)
 }
 
 // LoadResults joins the results of all scan and import tasks, and fails if one is not done.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
+	"github.com/robotsaudit/robotsaudit/internal/crawlclock"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
@@ -43,6 +44,7 @@ type scanner struct {
 	input        *plan.Input
 	limits       compression.Limits
 	robotsSubset bool
+	hours        crawlclock.Hours
 	next         record.Identity // of its next capture
 	counts       InputCounts
 }
@@ -75,7 +77,7 @@ func (s *scanner) finish() (_ *Result, err error) {
 // scanInput reads one input, or the unit's piece of it. With --keep-going, an input that fails becomes a problem.
 func (s *scanner) scanInput(ctx context.Context, index int) error {
 	s.input = &s.job.Plan.Inputs[index]
-	s.robotsSubset = s.input.InRobotsSubset()
+	s.robotsSubset, s.hours = s.input.InRobotsSubset(), crawlclock.HoursOf(s.input.Name)
 	s.next = record.Identity{Input: index, Piece: s.unit.pieceIndex}
 	s.counts = InputCounts{Input: index, Size: s.input.Entry.Size}
 	limits, release := s.job.Buffers().Claim()

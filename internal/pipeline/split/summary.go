@@ -7,6 +7,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -36,6 +37,7 @@ type Summary struct {
 	RobotsFetches  int64            `json:"robots_fetches"`
 	Problems       int64            `json:"problems"`
 	Complete       bool             `json:"complete"`
+	render.CopyCounts
 	// Warnings name the first few tables whose weights could be read in two ways.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -97,6 +99,7 @@ func Summarize(
 		Warnings: warnings, Match: cmp.Or(m.Options.Match, plan.MatchOrigin), Write: m.Options.Write,
 		UnknownReasons: totals.UnknownReasons,
 	}
+	s.CopyCounts = render.CopyCountsOf(m.Inputs)
 	if s.Write == nil {
 		s.Write = DefaultOutputs
 	}

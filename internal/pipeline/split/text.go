@@ -80,6 +80,9 @@ func (s *Summary) writeUnknown(b *strings.Builder) {
 }
 
 func (s *Summary) writeCautions(b *strings.Builder) {
+	for _, line := range s.CopyLines() {
+		b.WriteString(line + "\n")
+	}
 	if s.Problems > 0 {
 		fmt.Fprintf(b, "\n%s in the input: see the problems table.\n", plaintext.Count(s.Problems, "problem"))
 	}

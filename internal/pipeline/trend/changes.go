@@ -51,6 +51,9 @@ func (e *evaluator) tallyChanges(steps []step) {
 		if before == nil || before.state == now.state || now.from < e.from {
 			continue
 		}
+		if before.Time.IsZero() && e.calendar != sources {
+			continue // An undated copy is not known to be the earlier one.
+		}
 		for column := range e.columns.names {
 			from, to := before.state.of(column).policy(), now.state.of(column).policy()
 			if from != to {

@@ -104,7 +104,7 @@ func (c *stateCache) historyOf(s *site) (result stateHistory) {
 // lastStep returns the newest fetch of a history, as the step for those periods.
 func (c *stateCache) lastStep(history []analyze.SiteFetch, periods span) step {
 	newest := history[len(history)-1]
-	return step{newest, c.stateOf(newest.Fetch), periods.from, periods.until}
+	return step{newest, c.stateOf(newest), periods.from, periods.until}
 }
 
 func (c *stateCache) stepsInTime(history []analyze.SiteFetch) []step {
@@ -117,7 +117,7 @@ func (c *stateCache) stepsInTime(history []analyze.SiteFetch) []step {
 		if expiry, expires := f.Expiry(c.maxAge); expires {
 			next.until = c.calendar.periodOf(expiry)
 		}
-		next.state = c.stateOf(f.Fetch)
+		next.state = c.stateOf(f)
 		steps = append(steps, next)
 	}
 	return steps

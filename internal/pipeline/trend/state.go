@@ -68,10 +68,13 @@ type stateCache struct {
 }
 
 // stateOf returns the state that a fetch of a site's history gives.
-func (c *stateCache) stateOf(f *analyze.Fetch) state {
+func (c *stateCache) stateOf(f analyze.SiteFetch) state {
 	digest := ""
 	if f.Outcome(c.dialect) == analyze.OutcomeRules {
-		digest = digestOf(f)
+		digest = digestOf(f.Fetch)
+	}
+	for _, rival := range f.Rivals {
+		digest += " " + digestOf(rival)
 	}
 	if known, found := c.byDigest[digest]; found {
 		return known
