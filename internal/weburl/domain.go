@@ -1,6 +1,7 @@
 package weburl
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -24,4 +25,15 @@ func (o Origin) RegisteredDomain() string {
 		return ""
 	}
 	return host[strings.LastIndexByte(owner, '.')+1:]
+}
+
+// privateEndings are reserved for examples and private networks, or are commonly used in them.
+var privateEndings = []string{
+	"example", "test", "invalid", "localhost", "local", "localdomain", "internal", "intranet", "lan", "home", "corp",
+}
+
+// HasKnownEnding reports whether the host is an address or ends as domains do, which a file's name seldom does.
+func (o Origin) HasKnownEnding() bool {
+	suffix, official := publicsuffix.PublicSuffix(o.Host)
+	return official || strings.Contains(suffix, ".") || slices.Contains(privateEndings, suffix) || o.isIP()
 }
