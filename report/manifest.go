@@ -60,6 +60,10 @@ type Options struct {
 	Quoting   string `json:"quoting,omitempty"`
 	// BodyColumn is the column of a table of robots.txt files that holds them.
 	BodyColumn string `json:"body_column,omitempty"`
+	// Columns names the columns of the other roles of --column.
+	Columns map[string]string `json:"column,omitempty"`
+	// DecimalMark is "point" or "comma", if it was given.
+	DecimalMark string `json:"decimal_mark,omitempty"`
 
 	Match   string   `json:"match,omitempty"` // "host" or "site"; empty for "origin"
 	Crawler []string `json:"crawler,omitempty"`

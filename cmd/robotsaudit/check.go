@@ -63,7 +63,7 @@ func (o *checkOptions) run(cmd *cobra.Command, name string, urls []string) error
 	if len(o.agents) == 0 {
 		o.agents = []string{"*"}
 	}
-	agents, err := expandAgents(o.agents)
+	agents, err := expandAgents(cmd, o.agents)
 	if err != nil {
 		return err
 	}

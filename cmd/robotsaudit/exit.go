@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,8 +30,9 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 func execute(ctx context.Context, root *cobra.Command) int {
 	// Whatever cobra refuses before a command starts is wrong usage.
 	started := false
+	countSingleValues(root)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmd.ValidateRequiredFlags()
+		err := cmp.Or(cmd.ValidateRequiredFlags(), refuseRepeatedFlags(cmd))
 		started = err == nil
 		return err
 	}

@@ -65,7 +65,7 @@ func (o *explainOptions) run(cmd *cobra.Command, out, url string) (err error) {
 		return err
 	}
 	if len(request.Agents) > 0 {
-		if request.Agents, err = expandAgents(request.Agents); err != nil {
+		if request.Agents, err = expandAgents(cmd, request.Agents); err != nil {
 			return err
 		}
 	}

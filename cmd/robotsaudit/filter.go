@@ -38,6 +38,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but rows were lost,
 	flags.Var(&f.maxUnknown, "max-unknown",
 		"exit with 4 if more rows than this have no verdict, or there is no row: a share like 5%, or a number")
 	flags.BoolVar(&f.failOnUnknown, "fail-on-unknown", false, "exit with 4 if a row has no verdict, or there is no row")
+	f.addDecimalMarkFlag(cmd)
 	f.addProcessFlags(cmd)
 	f.addEngineFlags(cmd)
 	for _, name := range []string{"unknown", "unreachable"} {

@@ -9,6 +9,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // addAgentFlag adds --agent, whose values are for expandAgents. byDefault says
@@ -28,10 +29,13 @@ func addAgentFlag(cmd *cobra.Command, names *[]string, byDefault string) {
 }
 
 // expandAgents turns the values of --agent into product tokens, with each set replaced by its members.
-func expandAgents(names []string) ([]string, error) {
+func expandAgents(cmd *cobra.Command, names []string) ([]string, error) {
 	agents, _, err := crawlers.Expand(names)
 	if err != nil {
 		return nil, usage.Wrap(err)
+	}
+	for _, question := range crawlers.Suggestions(agents) {
+		cmd.PrintErrln("robotsaudit:", plaintext.Terminal(question))
 	}
 	return agents, nil
 }

@@ -20,7 +20,7 @@ var documentedExitCodes = []struct {
 	{exitFailed, "failed", "Failed or interrupted; no `_SUCCESS` was written"},
 	{exitUsage, "usage", "Wrong usage"},
 	{exitLost, "lost", "Done, but records were or may have been lost: see the `problems` table"},
-	{exitFound, "found", "Done, and `--fail-on-disallowed` found a disallowed URL, `--fail-on-unknown` or " +
+	{exitFound, "found", "Done, and `--fail-on-disallowed` found a disallowed URL or judged no page, `--fail-on-unknown` or " +
 		"`--max-unknown` unknown ones, `lint` an error, or `verify` a difference. 3 outranks 4"},
 }
 

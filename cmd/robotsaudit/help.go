@@ -41,7 +41,7 @@ var flagPurposes = []flagPurpose{
 	{"What is removed", "unknown unreachable drop-reserved"},
 	{"Periods and segments", "every from to by"},
 	{"What is read", "sites crawler base subset limit skim keep-going"},
-	{"Tables and logs", "url-column time-column body-column weight-column date-order quoting " +
+	{"Tables and logs", "url-column time-column body-column weight-column column date-order decimal-mark quoting " +
 		"log-format origin scheme"},
 	{"When to exit with 4", exitFlagNames},
 	{"HTTP and S3", "retries anonymous requester-pays"},

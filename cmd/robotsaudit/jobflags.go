@@ -40,7 +40,7 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt, 
 	addAgentFlag(cmd, &o.Agent, defaultAgent)
 	flags.StringArrayVar(&o.Robots, "robots", nil,
 		"take robots.txt from this `source` too: archives, an earlier output folder, a table or folder of files, "+
-			"an index, or ORIGIN[@TIME]=FILE; repeatable")
+			"an index, ORIGIN[@TIME]=FILE, ORIGIN=git:FILE or git:FOLDER; repeatable")
 	flags.StringVar(&o.BodyColumn, "body-column", "",
 		"the `column` that holds the files in a table of robots.txt files (default: found by name)")
 	addDialectFlag(cmd, &f.dialect, nil)
@@ -55,6 +55,7 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt, 
 	flags.StringVar(&o.URLColumn, "url-column", "", "a table's `column` of URLs (default: found by name)")
 	flags.StringVar(&o.TimeColumn, "time-column", "",
 		"a table's `column` of fetch times, or none (default: found by name)")
+	addColumnFlag(cmd, &o.Columns)
 	flags.StringVar(&o.DateOrder, "date-order", "", "the `order` of a table's dates like 03/04/2025: dmy or mdy")
 	completeFlag(cmd, "date-order", []string{"dmy", "mdy"})
 	flags.StringVar(&o.Quoting, "quoting", "", "the `style` of a TSV file that can be read both ways: standard or none")
@@ -88,6 +89,13 @@ func (f *jobFlags) addAuditFlags(cmd *cobra.Command) {
 	flags.BoolVar(&o.Signals, "signals", true, "read opt-out statements from headers, HTML and robots.txt")
 	flags.StringVar(&o.Format, "format", string(report.Parquet), "the tables' `format`: parquet or arrow")
 	completeFlag(cmd, "format", []string{string(report.Parquet), string(report.Arrow)})
+}
+
+// addDecimalMarkFlag adds the flag that settles how a command's weights are read.
+func (f *jobFlags) addDecimalMarkFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.options.DecimalMark, "decimal-mark", "",
+		"the `sign` before the fraction in weights like 1.200: point or comma (default: as the other weights show)")
+	completeFlag(cmd, "decimal-mark", []string{"point", "comma"})
 }
 
 // addProcessFlags adds the flags that never change a result.

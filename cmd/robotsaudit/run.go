@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
 )
 
@@ -19,7 +20,7 @@ a glob, - for stdin, an http(s):// or s3:// address, or a Common Crawl
 robots.txt files alone. The same command resumes an unfinished OUT.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but records were lost,
-4 done and a --fail-on flag found a URL.`,
+4 done and a --fail-on flag or --max-unknown found what it looks for.`,
 		Example: `  # Did this crawl obey robots.txt?
   robotsaudit run crawl/ -o audit
 
@@ -42,7 +43,9 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but records were lost,
 	f.addProcessFlags(cmd)
 	f.addEngineFlags(cmd)
 	cmd.Flags().BoolVar(&f.failOnDisallowed, "fail-on-disallowed", false,
-		"exit with 4 if a URL is disallowed for the audited agent")
+		"exit with 4 if a URL is disallowed for the audited agent, or no page could be judged")
+	cmd.Flags().Var(&f.maxUnknown, "max-unknown",
+		"exit with 4 if more pages than this have no verdict: a share like 5%, or a number")
 	cmd.Flags().BoolVar(&f.failOnUnknown, "fail-on-unknown", false,
 		"exit with 4 if a URL could not be judged, or there is none")
 	return cmd
@@ -58,8 +61,15 @@ func (f *jobFlags) printAudit(cmd *cobra.Command, text []byte) error {
 	if err := f.print(cmd, summary, summary.Complete, writeText); err != nil {
 		return err
 	}
-	lacksVerdicts := summary.Unknown > 0 || summary.Captures == 0
-	if (f.failOnDisallowed && summary.Disallowed > 0) || (f.failOnUnknown && lacksVerdicts) {
+	if f.failOnDisallowed && summary.Disallowed > 0 {
+		return exitFound
+	}
+	pages, unknown := summary.Captures-summary.Exempt, summary.Unknown
+	judgedNone := pages > 0 && unknown == pages
+	if f.failOnDisallowed && judgedNone || f.maxUnknown.isExceededBy(unknown, pages) ||
+		f.failOnUnknown && (unknown > 0 || summary.Captures == 0) {
+		cmd.PrintErrf("robotsaudit: the gate failed: no verdict for %s of %s\n",
+			plaintext.Number(unknown), plaintext.Count(pages, "page"))
 		return exitFound
 	}
 	return nil

@@ -30,11 +30,12 @@ import (
 
 // An indexRow has the columns of Common Crawl's index that locate a record.
 type indexRow struct {
-	URL    string `parquet:"url"`
-	Status int32  `parquet:"fetch_status"`
-	File   string `parquet:"warc_filename"`
-	Offset int64  `parquet:"warc_record_offset"`
-	Length int64  `parquet:"warc_record_length"`
+	URL    string    `parquet:"url"`
+	Time   time.Time `parquet:"fetch_time"`
+	Status int32     `parquet:"fetch_status"`
+	File   string    `parquet:"warc_filename"`
+	Offset int64     `parquet:"warc_record_offset"`
+	Length int64     `parquet:"warc_record_length"`
 }
 
 func indexOf(t *testing.T, archive string) (rows []indexRow) {
@@ -47,7 +48,7 @@ func indexOf(t *testing.T, archive string) (rows []indexRow) {
 			return rows
 		}
 		stopOn(t, err)
-		rows = append(rows, indexRow{c.URL, int32(c.Status), filepath.Base(archive), c.Offset, c.Length})
+		rows = append(rows, indexRow{c.URL, c.Time, int32(c.Status), filepath.Base(archive), c.Offset, c.Length})
 	}
 }
 
@@ -59,8 +60,8 @@ func writeIndexes(t *testing.T, rows []indexRow) (columnar, cdxj, cdx string) {
 	stopOn(t, parquet.WriteFile(columnar, rows, parquet.MaxRowsPerRowGroup(16)))
 	objects, lines := "", " CDX a s V g\n"
 	for _, r := range rows {
-		objects += fmt.Sprintf(`key 20230320000000 {"url":%q,"status":"%d","filename":%q,"offset":"%d","length":"%d"}`+"\n",
-			r.URL, r.Status, r.File, r.Offset, r.Length)
+		objects += fmt.Sprintf(`key %s {"url":%q,"status":"%d","filename":%q,"offset":"%d","length":"%d"}`+"\n",
+			r.Time.Format("20060102150405"), r.URL, r.Status, r.File, r.Offset, r.Length)
 		lines += fmt.Sprintln(r.URL, r.Status, r.Offset, r.File)
 	}
 	stopOn(t, os.WriteFile(cdxj, []byte(objects), 0o666))
@@ -188,16 +189,44 @@ func TestAnIndexIsSearchedByTasksThatASchedulerRuns(t *testing.T) {
 	}
 }
 
-func TestAnIndexThatMissesItsRecordsIsALoss(t *testing.T) {
+func TestAnIndexThatDoesNotMatchItsArchiveIsALoss(t *testing.T) {
 	t.Parallel()
-	record := warctest.Response("https://a.example/robots.txt", time.Now(), 200, "User-agent: *\n")
-	archive := writeTemp(t, "a.warc.gz", string(warctest.Gzip(record, record)))
-	for _, shift := range []int64{7, 1 << 20} {
-		rows := indexOf(t, archive)
-		rows[0].Offset += shift
-		index, _, _ := writeIndexes(t, rows)
-		wantRunExit(t, exitLost, "run", "--robots", index, "--base", filepath.Dir(archive), "-o", t.TempDir())
+	records := [][]byte{
+		warctest.Response("https://a.example/robots.txt", newYear, 200, "User-agent: *\nAllow: /x\nDisallow: /\n"),
+		warctest.Response("https://b.example/robots.txt", newYear, 200, "User-agent: *\nDisallow:\n"),
 	}
+	for name, data := range map[string][]byte{"a.warc.gz": warctest.Gzip(records...), "a.warc": slices.Concat(records...)} {
+		archive := writeTemp(t, name, string(data))
+		rows := indexOf(t, archive)
+		for fault, change := range map[string]func(*indexRow){
+			"within a record": func(r *indexRow) { r.Offset += 7 },
+			"beyond the end":  func(r *indexRow) { r.Offset += 1 << 20 },
+			"another record":  func(r *indexRow) { r.Offset, r.Length = rows[1].Offset, rows[1].Length },
+			"another status":  func(r *indexRow) { r.Status = 404 },
+			"another date":    func(r *indexRow) { r.Time = r.Time.AddDate(0, -1, 0) },
+			"cut in the body": func(r *indexRow) { r.Length -= 16 },
+			"cut in the head": func(r *indexRow) { r.Length = 40 },
+		} {
+			t.Run(name+" "+fault, func(t *testing.T) {
+				wrong := slices.Clone(rows)
+				change(&wrong[0])
+				index, _, _ := writeIndexes(t, wrong)
+				wantRunExit(t, exitLost, "run", "--robots", index, "--base", filepath.Dir(archive), "-o", t.TempDir())
+			})
+		}
+	}
+}
+
+func TestASiteThatIsNamedAsAnOriginIsNeverAsked(t *testing.T) {
+	t.Parallel()
+	server := storetest.Web(t, t.TempDir())
+	server.Always(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { t.Errorf("%s was requested", r.URL) })
+	rules := writeTemp(t, "robots.txt", "User-agent: *\n")
+	for _, word := range []string{"/blog=" + rules, "/blog/=missing.txt", "/blog@2024-01-01=" + rules, "/?a=b=" + rules} {
+		wantRunExit(t, exitUsage, "run", "--robots", server.URL+word, "--keep-going", "-o", t.TempDir())
+		wantRunExit(t, exitUsage, "trend", server.URL+word, "--agent", "GPTBot", "-o", t.TempDir())
+	}
+	wantRunExit(t, exitUsage, "run", server.URL+"/="+rules, "-o", t.TempDir())
 }
 
 // This test is not parallel, because it changes scan.MinPiece.

@@ -33,6 +33,7 @@ unfinished OUT.`,
 		RunE: f.runJob,
 	}
 	f.addTrendFlags(cmd)
+	f.addDecimalMarkFlag(cmd)
 	f.addProcessFlags(cmd)
 	f.addEngineFlags(cmd)
 	return cmd
@@ -40,8 +41,8 @@ unfinished OUT.`,
 
 // flagsSharedWithRun say how sources are read and tables written.
 var flagsSharedWithRun = []string{
-	"output", "dialect", "body-column", "time-column", "date-order", "base", "limit", "skim", "format", "keep-going",
-	"overwrite",
+	"output", "dialect", "body-column", "time-column", "column", "date-order", "base", "limit", "skim", "format",
+	"keep-going", "overwrite",
 }
 
 func (f *jobFlags) addTrendFlags(cmd *cobra.Command) {

@@ -20,7 +20,7 @@ type Job struct {
 	Dir string
 	// Stages run in order. Each has at least one task, and the last has exactly one.
 	Stages []Stage
-	// TaskFlags follow each task's words. Unless they set --workers, it is the
+	// TaskFlags follow each task's words. Unless they begin with --workers, it is the
 	// number of CPUs that the engine gives a task.
 	TaskFlags []string
 	// EngineArgs go to spark-submit or to each sbatch.

@@ -3,6 +3,7 @@
 # I+STEP and so on. Every path comes as an argument, so no shell ever parses one.
 logs=$1 binary=$2 out=$3 stage=$4 tasks=$5 step=$6 numbered=$7 also_done=$8
 shift 8
+if [ "$1" != --workers ]; then set -- --workers "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}" "$@"; fi
 
 n=0
 if [ "$step" -gt 1 ]; then n=$SLURM_ARRAY_TASK_ID; fi
@@ -10,9 +11,7 @@ while [ "$n" -lt "$tasks" ]; do
 	number=
 	if [ "$numbered" = true ]; then number=$n; fi
 	log=$logs/$stage${number:+-$number}
-	# Of two --workers, the later one counts.
-	"$binary" task "$out" "$stage" ${number:+"$number"} \
-		--workers "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}" "$@" >/dev/null 2>"$log.log"
+	"$binary" task "$out" "$stage" ${number:+"$number"} "$@" >/dev/null 2>"$log.log"
 	code=$?
 	if [ "$code" -ne 0 ] && [ "$code" -ne "$also_done" ]; then
 		{

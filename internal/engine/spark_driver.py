@@ -73,8 +73,9 @@ def run_task(job: Job, stage: Stage, aws: dict[str, str], number: int) -> None:
     """Run one task on an executor. Raising makes Spark try it again."""
     words = [stage["name"], str(number)] if stage["numbered"] else [stage["name"]]
     context = TaskContext.get()
-    # Of two --workers, the later one counts.
-    flags = ["--workers", str(context.cpus() if context else 1), *(job["flags"] or [])]
+    flags = job["flags"] or []
+    if flags[:1] != ["--workers"]:
+        flags = ["--workers", str(context.cpus() if context else 1), *flags]
     try:
         task = subprocess.run(
             [SparkFiles.get(BINARY), "task", job["out"], *words, *flags],

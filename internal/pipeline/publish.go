@@ -73,6 +73,11 @@ func (s *session) publish(
 // recordPublished adds the old and the new result's files to publishedFile. It returns the stale ones,
 // which the new result does not replace.
 func (s *session) recordPublished(ctx context.Context, files []report.File) (stale []string, err error) {
+	// The folder is listed first, so that what another attempt moves in meanwhile is known to be ours.
+	present, err := s.out.List(ctx, "")
+	if err != nil {
+		return nil, err
+	}
 	var published []string
 	text, err := store.ReadFile(ctx, s.out, publishedFile)
 	if err == nil {
@@ -90,6 +95,9 @@ func (s *session) recordPublished(ctx context.Context, files []report.File) (sta
 			published = append(published, file.Name)
 		}
 	}
+	if err := s.checkNoneIsForeign(files, present, published); err != nil {
+		return nil, err
+	}
 	fresh := map[string]bool{}
 	for _, file := range files {
 		published = append(published, file.Name)
@@ -102,6 +110,19 @@ func (s *session) recordPublished(ctx context.Context, files []report.File) (sta
 	}
 	stale = slices.DeleteFunc(published, func(name string) bool { return fresh[name] })
 	return stale, store.WriteFile(ctx, s.out, publishedFile, text)
+}
+
+// checkNoneIsForeign fails if a new file would replace one that is present and that no run has published.
+func (s *session) checkNoneIsForeign(files []report.File, present, published []string) error {
+	slices.Sort(published)
+	for _, file := range files {
+		_, isPresent := slices.BinarySearch(present, file.Name)
+		if _, isOurs := slices.BinarySearch(published, file.Name); isPresent && !isOurs {
+			return fmt.Errorf("%s was not written by robotsaudit, and the result has a file of that name; "+
+				"move it away and repeat the command, which keeps the work done", s.out.Address(file.Name))
+		}
+	}
+	return nil
 }
 
 // withdrawSuccess removes _SUCCESS, unless another attempt has just published this very result.

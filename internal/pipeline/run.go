@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )
 
@@ -30,6 +31,9 @@ func Run(ctx context.Context, request plan.Request, settings Settings) (summary 
 	}
 	if c != nil {
 		if err := s.explainTakeover(ctx, c, s.runStages(ctx, cmd, c)); err != nil {
+			if work.IsRefusal(err) {
+				_ = s.release(ctx, c) // If the work stays, the corrected command only needs --overwrite.
+			}
 			return nil, s.explainInterruption(ctx, err)
 		}
 	}

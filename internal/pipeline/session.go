@@ -69,7 +69,8 @@ func (s *session) makePlan(ctx context.Context, request plan.Request) (*command,
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, err := s.inspect(ctx); err != nil {
+	folder, err := s.inspect(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
 	environment := plan.Environment{
@@ -77,7 +78,10 @@ func (s *session) makePlan(ctx context.Context, request plan.Request) (*command,
 		Buffers: budget.New(s.Memory),
 	}
 	p, err := cmd.Plan(ctx, request, environment)
-	return cmd, p, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return cmd, p, p.CheckOutput(environment, folder.manifest)
 }
 
 // removePipes ignores errors, because whatever it leaves is removed when the run finishes.

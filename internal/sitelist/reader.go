@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
-	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -20,6 +20,8 @@ type Columns struct {
 	Weight string
 	// Label is a column of any values, from --by.
 	Label string
+	// DecimalMark is the value of --decimal-mark.
+	DecimalMark string
 }
 
 // A Row is one entry of a list. A list may name a site in several rows.
@@ -38,13 +40,19 @@ type Reader struct {
 
 	table               *tablefile.SiteTable
 	rank, weight, label tablefile.Field
+	reversed            bool
+	more                []weburl.URL // the other sites of the current row
 	rows                int64
 	firstNegative       string // the first site with a negative weight
 }
 
-// NewReader opens the list in r. Parquet needs r to be an io.ReaderAt and io.Seeker as well.
+// NewReader opens the list in r. A zip or Parquet needs r to be an io.ReaderAt and io.Seeker as well.
 func NewReader(r io.Reader, columns Columns) (*Reader, error) {
-	table, err := tablefile.OpenSiteTable(r, compression.Limits{})
+	r, err := unzip(r)
+	if err != nil {
+		return nil, err
+	}
+	table, err := tablefile.OpenSiteTable(r, columns.DecimalMark)
 	if err == tablefile.ErrNotTable { //nolint:errorlint // an error that wraps it gives a cause of its own
 		return nil, errors.New("it is not a list of sites; write a host or a URL on each line, " +
 			"or in a column of a table")
@@ -52,7 +60,7 @@ func NewReader(r io.Reader, columns Columns) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &Reader{table: table, rank: tablefile.NoField}
+	list := &Reader{table: table, rank: tablefile.NoField, reversed: table.HasReversedSites()}
 	if columns.Rank {
 		list.rank = table.PickRank()
 	}
@@ -74,7 +82,7 @@ func (r *Reader) pick(name, flag string) (tablefile.Field, error) {
 
 // Next returns the next row, or io.EOF. Any error is final: a list that has lost a row would give wrong denominators.
 func (r *Reader) Next() (Row, error) {
-	for {
+	for len(r.more) == 0 {
 		err := r.table.Next()
 		if fault, ok := errors.AsType[*problem.Fault](err); ok && !fault.Lost {
 			continue // The row comes next, and is checked like any other.
@@ -83,11 +91,25 @@ func (r *Reader) Next() (Row, error) {
 			return Row{}, err
 		}
 		text := r.table.Text(tablefile.SiteField)
-		if u, _, ok := weburl.ParseSite(text); ok {
-			return r.row(u.Site())
+		if sites := tablefile.SitesIn(r.inOrder(text)); len(sites) > 0 {
+			r.more = sites[1:]
+			return r.row(sites[0].Site())
 		}
 		r.skip(text)
 	}
+	row, err := r.row(r.more[0].Site())
+	row.Weight, r.more = 0, r.more[1:] // The first site of the cell has had its weight.
+	return row, err
+}
+
+// inOrder turns "com.example" round, in a list that writes hosts so.
+func (r *Reader) inOrder(host string) string {
+	if !r.reversed {
+		return host
+	}
+	labels := strings.Split(strings.TrimSpace(host), ".")
+	slices.Reverse(labels)
+	return strings.Join(labels, ".")
 }
 
 func (r *Reader) skip(text string) {
@@ -117,14 +139,10 @@ func (r *Reader) row(site string) (Row, error) {
 
 // Warning says what was doubtful about the weights read so far, or is "".
 func (r *Reader) Warning() string {
-	var doubts []string
-	if doubt := r.table.Warning(); doubt != "" {
-		doubts = append(doubts, doubt)
+	if r.firstNegative == "" {
+		return ""
 	}
-	if r.firstNegative != "" {
-		doubts = append(doubts, "the weight of "+r.firstNegative+" is negative, so shares by weight may be wrong")
-	}
-	return strings.Join(doubts, "; ")
+	return "the weight of " + r.firstNegative + " is negative, so shares by weight may be wrong"
 }
 
 // Each calls visit for each remaining row, until either fails.

@@ -1,6 +1,7 @@
 package sitelist
 
 import (
+	"archive/zip"
 	"reflect"
 	"strings"
 	"testing"
@@ -21,19 +22,37 @@ func readAll(text string, columns Columns) (rows []Row, list *Reader, err error)
 }
 
 var spellings = map[string]string{
-	"hosts":              "a.example\nb.example\n",
-	"URLs":               "https://www.a.example/x,y\nhttp://B.example:8080\n",
-	"Tranco":             "1,a.example\r\n2,b.example\r\n",
-	"spaces":             "1 a.example\n2 b.example\n",
-	"host first":         "a.example,7.5\nb.example,3.25\n",
-	"header":             "Domain\na.example\nb.example",
-	"unusual header":     "Outlet;Score\na.example;1,5\nb.example;2,5\n",
-	"title":              "Top sites, by domain\n\nRank\tDomain Name\n1\ta.example\n2\tb.example\n",
-	"title and no names": "My sites\na.example\nb.example\n",
-	"comments":           "# from c.example\na.example\n#d.example\n\n  www.b.example/  \n",
-	"numbered header":    "#,site\n1,a.example\n2,b.example\n",
-	"quoted":             "\ufeff\"origin\",\"rank\"\n\"https://a.example\",\"1\"\n\"https://b.example\",\"2\"\n",
-	"JSON Lines":         `{"host":"a.example"}` + "\n" + `{"host":"b.example"}`,
+	"hosts":                    "a.example\nb.example\n",
+	"URLs":                     "https://www.a.example/x,y\nhttp://B.example:8080\n",
+	"Tranco":                   "1,a.example\r\n2,b.example\r\n",
+	"spaces":                   "1 a.example\n2 b.example\n",
+	"host first":               "a.example,7.5\nb.example,3.25\n",
+	"header":                   "Domain\na.example\nb.example",
+	"unusual header":           "Outlet;Score\na.example;1,5\nb.example;2,5\n",
+	"title":                    "Top sites, by domain\n\nRank\tDomain Name\n1\ta.example\n2\tb.example\n",
+	"title and no names":       "My sites\na.example\nb.example\n",
+	"comments":                 "# from c.example\na.example\n#d.example\n\n  www.b.example/  \n",
+	"numbered header":          "#,site\n1,a.example\n2,b.example\n",
+	"quoted":                   "\ufeff\"origin\",\"rank\"\n\"https://a.example\",\"1\"\n\"https://b.example\",\"2\"\n",
+	"one line":                 "a.example b.example\n",
+	"commas":                   "a.example, https://b.example/ # not c.example\n",
+	"as in Python":             "['a.example', 'b.example']\n",
+	"several in a cell":        "domain\na.example; b.example\n",
+	"a second column of hosts": "domain,owner\na.example,c.example\nb.example,c.example\n",
+	"reversed":                 "#harmonicc_pos\t#harmonicc_val\t#host_rev\n1\t3.1E7\texample.a\n2\t2.9E7\texample.b.www\n",
+	"zip":                      zipOf("top-1m.csv", "__MACOSX/._top-1m.csv"),
+	"JSON Lines":               `{"host":"a.example"}` + "\n" + `{"host":"b.example"}`,
+}
+
+func zipOf(names ...string) string {
+	var data strings.Builder
+	archive := zip.NewWriter(&data)
+	for _, name := range names {
+		file, _ := archive.Create(name) // Writing to memory cannot fail.
+		_, _ = file.Write([]byte("1,a.example\n2,b.example\n"))
+	}
+	_ = archive.Close()
+	return data.String()
 }
 
 func TestEverySpellingGivesTheSameRows(t *testing.T) {
@@ -60,11 +79,14 @@ func TestFurtherColumns(t *testing.T) {
 
 func TestFaultsNameTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                            "not a list of sites",
-		"name,n\nAlice,1\nBob,2\n":    `the columns are "name", "n"`,
-		"domain,size\na.example,1\n":  `--weight-column: there is no column "n"`,
-		"domain,n\na.example,12 kB\n": `line 2: column "n" holds "12 kB"`,
-		"domain,n\na.example,1,200\n": "line 2: the row has 3 fields",
+		"":                      "not a list of sites",
+		zipOf("a.csv", "b.csv"): "the zip holds 2 files",
+		zipOf("a.csv")[:40]:     "the zip is damaged",
+		zipOf("[Content_Types].xml", "xl/workbook.xml"): "save it as CSV",
+		"name,n\nAlice,1\nBob,2\n":                      `the columns are "name", "n"`,
+		"domain,size\na.example,1\n":                    `--weight-column: there is no column "n"`,
+		"domain,n\na.example,12 kB\n":                   `line 2: column "n" holds "12 kB"`,
+		"domain,n\na.example,1,200\n":                   "line 2: the row has 3 fields",
 	} {
 		if _, _, err := readAll(text, Columns{Weight: "n"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -97,7 +97,7 @@ func (n Naming) Parse(file string) (File, bool) {
 var (
 	errOtherFile = errors.New("not named after one site")
 	// document matches the files that describe a folder, whose ending is also that of Moldova's domains.
-	document = regexp.MustCompile(`(?i)^(readme|licen[cs]e|changelog|contributing|notes|todo)\.md$`)
+	document        = regexp.MustCompile(`(?i)^(readme|licen[cs]e|changelog|contributing|notes|todo)\.md$`)
 	doubtfulEndings = []string{".md", ".py", ".sh", ".pl", ".rs", ".zip", ".java", ".data"}
 )
 

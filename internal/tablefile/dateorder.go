@@ -22,8 +22,8 @@ type dateOrder struct {
 	search Options        // for reading the table again, in search of evidence
 }
 
-// dateOrders holds the values of Options.DateOrder.
-var dateOrders = map[string]timetext.Order{"": 0, "dmy": timetext.DayFirst, "mdy": timetext.MonthFirst}
+// DateOrders holds the values of Options.DateOrder.
+var DateOrders = map[string]timetext.Order{"": 0, "dmy": timetext.DayFirst, "mdy": timetext.MonthFirst}
 
 // needsOrder reports whether any of the dates is written with day and month as numbers before the year. Such a
 // table is not cut into pieces, because each piece might search the whole of it for the order.

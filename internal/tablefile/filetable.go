@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
@@ -27,12 +29,22 @@ var ErrNoBodies = errors.New("no column has a usual name for the text of a robot
 
 // FileOptions adjust a FileReader.
 type FileOptions struct {
-	// BodyColumn, TimeColumn and DateOrder are the values of their flags.
-	BodyColumn, TimeColumn, DateOrder string
+	// The columns are found by their names and values when empty. TimeColumn may be NoColumn.
+	SiteColumn, BodyColumn, TimeColumn, StatusColumn string
+	DateOrder, Quoting                               string
 	// TimeColumnShared says that TimeColumn may be meant for other tables, and so counts only if this one has it.
 	TimeColumnShared bool
 	// BodyLimit is the length to which a body is cut.
 	BodyLimit int
+}
+
+// Open opens a table for NewFileReader or NewIndexReader.
+func (o FileOptions) Open(r io.Reader, limits compression.Limits) (*SiteTable, error) {
+	names := []string{o.BodyColumn, o.StatusColumn}
+	if !o.TimeColumnShared {
+		names = append(names, o.TimeColumn)
+	}
+	return openSiteTable(r, Options{siteColumn: o.SiteColumn, otherNames: names, Quoting: o.Quoting, Limits: limits})
 }
 
 // A FileRow is what a table says about one copy of a robots.txt.
@@ -61,14 +73,46 @@ type FileReader struct {
 // NewFileReader picks the columns of a table of robots.txt files.
 func NewFileReader(t *SiteTable, opts FileOptions) (*FileReader, error) {
 	r := &FileReader{SiteTable: t, limit: opts.BodyLimit}
-	if err := cmp.Or(r.pickBody(opts.BodyColumn), t.chooser.err); err != nil {
+	err := r.pickBody(opts.BodyColumn)
+	if err == nil {
+		if opts.SiteColumn == "" {
+			r.preferRobotsURLs()
+		}
+		err = cmp.Or(r.pickStatus(opts.StatusColumn), r.pickTime(opts), r.checkWholeFiles())
+	}
+	if err := cmp.Or(err, t.chooser.err); err != nil {
 		return nil, t.reader.in.rootCause(err)
 	}
-	if err := cmp.Or(r.pickTime(opts), t.chooser.err); err != nil {
-		return nil, t.reader.in.rootCause(err)
-	}
-	r.pickStatus()
 	return r, nil
+}
+
+// targetName matches the name of a column that says where a request ended, and not whose file was asked for.
+var targetName = regexp.MustCompile(`(?i)final|redirect|effective|resolved|location|response`)
+
+// preferRobotsURLs takes the sites from a column of the URLs of robots.txt. Another column's URL or host may be
+// where the copy is kept, or may lack the scheme and the "www." that were asked.
+func (r *FileReader) preferRobotsURLs() {
+	c := r.chooser
+	isRobotsURL := func(value string) bool {
+		u, _, ok := parseCopyURL(value)
+		return ok && isRobotsPath(u.Path)
+	}
+	others := c.where(func(col column) bool { return col.form == text && !targetName.MatchString(col.name) })
+	for _, i := range slices.Concat([]int{r.picked[SiteField]}, others) {
+		if i != r.picked[r.body] && len(c.holding([]int{i}, mostly, isRobotsURL)) > 0 {
+			r.picked[SiteField], c.chosen[urlRole] = i, i
+			return
+		}
+	}
+}
+
+// checkWholeFiles refuses a table with a row for each line of a file, as advertools writes.
+func (r *FileReader) checkWholeFiles() error {
+	if found := r.named([]string{"directive"}); len(found) > 0 && !r.HoldsRules() {
+		return errors.New("it has a row for each directive, and so no cell holds a whole robots.txt; " +
+			"join each file's lines into one cell")
+	}
+	return nil
 }
 
 func (r *FileReader) pickBody(name string) (err error) {
@@ -88,7 +132,11 @@ func (r *FileReader) pickBody(name string) (err error) {
 }
 
 // pickStatus prefers a column of numbers, since one named "status" may hold words.
-func (r *FileReader) pickStatus() {
+func (r *FileReader) pickStatus(name string) (err error) {
+	if name != "" {
+		r.status, err = r.PickNamed(name, "--column robots.status")
+		return err
+	}
 	r.status = NoField
 	candidates := r.named(statusNames)
 	if len(candidates) > 1 {
@@ -97,6 +145,7 @@ func (r *FileReader) pickStatus() {
 	if len(candidates) > 0 {
 		r.status = r.pick(candidates[0])
 	}
+	return nil
 }
 
 func (r *FileReader) pickTime(opts FileOptions) error {
@@ -108,30 +157,38 @@ func (r *FileReader) pickTime(opts FileOptions) error {
 	if err := c.chooseTime(name); err != nil {
 		return err
 	}
+	if name == "" && (c.chosen[timeRole] == absent || len(c.values(c.chosen[timeRole])) == 0) {
+		if err := c.chooseOnly(timeRole, r.dateColumns(), "fetch time", "--column robots.time=NAME, or =none"); err != nil {
+			return err
+		}
+	}
 	r.times = [2]Field{NoField, NoField}
 	for i, column := range []int{c.chosen[timeRole], c.chosen[clockRole]} {
 		if column != absent {
 			r.times[i] = r.pick(column)
 		}
 	}
-	search := Options{bySite: true, URLColumn: strconv.Itoa(r.picked[SiteField] + 1), TimeColumn: name}
-	r.reader.dates = dateOrder{order: dateOrders[opts.DateOrder], search: search}
+	search := r.reader.opened
+	search.trustsKeys = true
+	search.URLColumn, search.TimeColumn = strconv.Itoa(r.picked[SiteField]+1), strconv.Itoa(c.chosen[timeRole]+1)
+	r.reader.dates = dateOrder{order: DateOrders[opts.DateOrder], search: search}
 	return nil
 }
 
-// UnusedTimes returns the quoted name of a column that seems to hold times, if the rows are read as having none.
-func (r *FileReader) UnusedTimes() string {
-	c := r.chooser
-	if r.times[0] != NoField {
-		return ""
-	}
-	for i, col := range c.columns {
-		isUnused := col.form != unreadable && !slices.Contains(r.picked, i)
-		if isUnused && len(c.holding([]int{i}, mostly, isSpelledTime)) > 0 {
-			return quote(col.name)
+// dateColumns returns the columns of any name that hold dates. A number counts only if it is written as a date is,
+// since a size or an ID could pass for seconds since 1970.
+func (r *FileReader) dateColumns() []int {
+	isDated := func(value string) bool {
+		const dayDigits = len("20060102")
+		if len(value) == dayDigits && isNumber(value) {
+			_, err := timetext.ParseDate(value)
+			return err == nil
 		}
+		return isSpelledTime(value)
 	}
-	return ""
+	readable := r.chooser.where(func(col column) bool { return col.form != unreadable })
+	unused := filter(readable, func(i int) bool { return !slices.Contains(r.picked, i) })
+	return r.chooser.holding(unused, mostly, isDated)
 }
 
 var agentLine = regexp.MustCompile(`(?im)(^|\r|\\n)\W*user-agent\s*:`)
@@ -232,15 +289,25 @@ func (r *FileReader) readBody() string {
 // replayPath matches the path under which the Wayback Machine serves a copy of the URL that follows it.
 var replayPath = regexp.MustCompile(`^/web/\d{4,14}([a-z]{2}_)?/`)
 
+// parseCopyURL is weburl.ParseSite, but returns the URL that the Wayback Machine's address stands for.
+func parseCopyURL(site string) (u weburl.URL, bare, ok bool) {
+	u, bare, ok = weburl.ParseSite(site)
+	if prefix := replayPath.FindString(u.Path); prefix != "" {
+		return weburl.ParseSite(u.Path[len(prefix):])
+	}
+	return u, bare, ok
+}
+
+func isRobotsPath(path string) bool {
+	path, _, _ = strings.Cut(path, "?")
+	return strings.EqualFold(path, weburl.RobotsPath)
+}
+
 // originOf returns the origin whose robots.txt a row holds. The URL of a page gives none, since the text beside it is
 // probably the page's own, unless the name of the column of bodies says otherwise.
 func (r *FileReader) originOf(site string) (origin weburl.Origin, bare, ok bool) {
-	u, bare, ok := weburl.ParseSite(site)
-	if prefix := replayPath.FindString(u.Path); prefix != "" {
-		u, bare, ok = weburl.ParseSite(u.Path[len(prefix):])
-	}
-	path, _, _ := strings.Cut(u.Path, "?")
-	isSiteURL := path == "/" || strings.EqualFold(path, weburl.RobotsPath)
+	u, bare, ok := parseCopyURL(site)
+	isSiteURL := u.Path == "/" || strings.HasPrefix(u.Path, "/?") || isRobotsPath(u.Path)
 	if !ok || !isSiteURL && !r.chooser.columns[r.picked[r.body]].hasName(robotsBodyNames...) {
 		return weburl.Origin{}, false, false
 	}

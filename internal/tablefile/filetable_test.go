@@ -18,7 +18,7 @@ import (
 
 // readFiles describes each row of a table of files, and each fault.
 func readFiles(table string, opts FileOptions) (rows []string, err error) {
-	sites, err := OpenSiteTable(strings.NewReader(table), compression.Limits{})
+	sites, err := FileOptions{}.Open(strings.NewReader(table), compression.Limits{})
 	if err != nil {
 		return nil, err
 	}

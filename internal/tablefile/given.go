@@ -102,7 +102,7 @@ func (o Options) urlName() string { return cmp.Or(o.URLColumn, o.Columns["path"]
 
 // namedColumns returns the names that the user has given to columns, leaving out numbers.
 func (o Options) namedColumns() []string {
-	names := []string{o.URLColumn, o.TimeColumn, o.WeightColumn, o.IDColumn}
+	names := append([]string{o.URLColumn, o.TimeColumn, o.WeightColumn, o.IDColumn, o.siteColumn}, o.otherNames...)
 	for _, role := range slices.Sorted(maps.Keys(o.Columns)) {
 		if slices.Contains(ColumnRoles, role) {
 			names = append(names, o.Columns[role])
@@ -141,14 +141,44 @@ func (r *Reader) checkLateKeys(choice *chooser, opts Options) error {
 		}
 		if errors.Is(err, io.EOF) {
 			choice.chosen[role] = absent
-			return fmt.Errorf("%w %s in any row; the columns of the first rows are %s",
-				errNoSuchColumn, quote(choice.columns[i].name), listNames(seenColumns(choice.columns)))
+			return choice.inNoRow(i)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkLateKeys is that of the Reader, for a table whose columns are picked later.
+func (t *SiteTable) checkLateKeys() error {
+	opts := t.reader.opened
+	for i, c := range t.chooser.columns {
+		if !c.isLate || t.reader.in.file == nil || opts.trustsKeys {
+			continue
+		}
+		again := opts
+		again.trustsKeys = true
+		search, err := openSiteTable(t.reader.again(), again)
+		if err != nil {
+			return err
+		}
+		key := search.pick(i)
+		if err = search.Start(0, 0); err == nil {
+			err = search.reader.findValue(search.vectors[key])
+		}
+		if errors.Is(err, io.EOF) {
+			return t.chooser.inNoRow(i)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *chooser) inNoRow(key int) error {
+	return fmt.Errorf("%w %s in any row; the columns of the first rows are %s",
+		errNoSuchColumn, quote(c.columns[key].name), listNames(seenColumns(c.columns)))
 }
 
 // findValue moves to the first row in which v is not empty.
@@ -163,7 +193,7 @@ func (r *Reader) findValue(v *vector) error {
 
 // prepared checks the options, and sets those that follow from them.
 func (o Options) prepared() (_ Options, err error) {
-	if _, ok := dateOrders[o.DateOrder]; !ok {
+	if _, ok := DateOrders[o.DateOrder]; !ok {
 		return o, fmt.Errorf("--date-order is %s, but must be dmy or mdy", quote(o.DateOrder))
 	}
 	if o.LogFormat != "" {

@@ -1,10 +1,17 @@
 package tablefile
 
+import (
+	"time"
+
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
+)
+
 // An IndexRow says where the record of a capture is.
 type IndexRow struct {
 	URL            string
-	Status         int    // is -1 when not given
-	Redirect       string // is the Location header, in the indexes that have it
+	Time           time.Time // is zero when not given, or not readable
+	Status         int       // is -1 when not given
+	Redirect       string    // is the Location header, in the indexes that have it
 	File           string
 	Offset, Length int64 // are -1 when not given
 }
@@ -13,13 +20,14 @@ type IndexRow struct {
 // any SiteTable is.
 type IndexReader struct {
 	*SiteTable
-	status, redirect, file, offset, length Field
+	time, status, redirect, file, offset, length Field
 }
 
 // NewIndexReader picks the columns of an index. It reports false if the table is not one.
 func NewIndexReader(t *SiteTable) (*IndexReader, bool) {
 	r := &IndexReader{
 		SiteTable: t, status: t.Pick(statusName, "status"), redirect: t.Pick("fetch_redirect", "redirect"),
+		time: t.Pick("fetch_time", "timestamp"),
 		file: t.Pick(fileName, "filename"), offset: t.Pick(offsetName, "offset"), length: t.Pick(lengthName, "length"),
 	}
 	return r, r.file != NoField && r.offset != NoField
@@ -30,6 +38,9 @@ func (r *IndexReader) Row() IndexRow {
 	row := IndexRow{
 		URL: r.Text(SiteField), Status: int(r.Count(r.status)),
 		File: r.Text(r.file), Offset: r.Count(r.offset), Length: r.Count(r.length),
+	}
+	if t, err := timetext.Parse(r.Text(r.time), 0); err == nil {
+		row.Time = t.Instant()
 	}
 	if !r.IsNull(r.redirect) {
 		row.Redirect = r.Text(r.redirect)

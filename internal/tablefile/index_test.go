@@ -22,7 +22,7 @@ func readIndexOf[Row any](t *testing.T, rows []Row, sites ...string) (urls []str
 	if err := parquet.Write(&file, rows, parquet.MaxRowsPerRowGroup(2)); err != nil {
 		t.Fatal(err)
 	}
-	table, err := OpenSiteTable(bytes.NewReader(file.Bytes()), compression.Limits{})
+	table, err := FileOptions{}.Open(bytes.NewReader(file.Bytes()), compression.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

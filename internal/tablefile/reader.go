@@ -36,7 +36,6 @@ type Reader struct {
 	weights     numberColumn
 	weightSum   float64 // of the rows so far,
 	weighedRows int64   // and how many of them had a weight
-	warning     string
 
 	index, count int // the next row of the vectors, and how many they hold
 	row          Row
@@ -105,7 +104,7 @@ func (r *Reader) open(opts Options) error {
 	if err != nil {
 		return err
 	}
-	r.dates = dateOrder{order: dateOrders[opts.DateOrder], search: Options{
+	r.dates = dateOrder{order: DateOrders[opts.DateOrder], search: Options{
 		URLColumn: opts.URLColumn, TimeColumn: opts.TimeColumn, Columns: opts.Columns, LogFormat: opts.LogFormat,
 		Quoting: opts.Quoting, Defaults: opts.Defaults, Limits: opts.Limits, trustsKeys: true,
 	}}

@@ -43,6 +43,8 @@ type Options struct {
 	URLOptional bool
 	// DateOrder is "dmy", "mdy", or empty to infer it from the table's dates.
 	DateOrder string
+	// DecimalMark is "point", "comma", or empty to infer it from the table's weights.
+	DecimalMark string
 	// Requests reads the columns of the client, the referrer and the redirect too.
 	Requests bool
 	// Defaults complete the URLs of a server's log.
@@ -54,6 +56,8 @@ type Options struct {
 	From, To int64
 
 	bySite     bool              // the table is a SiteTable, whose rows may have bare hosts in place of URLs
+	siteColumn string            // the name that the user gave its column of sites
+	otherNames []string          // and those of its other columns
 	logFormat  *logformat.Format // what LogFormat stands for
 	trustsKeys bool              // a key that was named is not searched for
 }

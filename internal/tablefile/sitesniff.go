@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
@@ -12,7 +13,11 @@ import (
 
 // siteNames are the usual names of a column of sites. The more exact a name is about the origin, the earlier it is.
 var siteNames = slices.Concat([]string{"url", "uri", "robots_url", "robots_txt_url", "warc_target_uri", "origin"},
-	[]string{"host", "hostname", "fqdn", "domain", "domain_name", "site", "website", "link", "address"})
+	[]string{"host", "hostname", "fqdn", "domain", "domain_name", "site", "website", "link", "address"},
+	reversedSiteNames)
+
+// reversedSiteNames are those of a column of hosts written as "com.example", as in Common Crawl's ranks.
+var reversedSiteNames = []string{"host_rev", "domain_rev", "rev_host", "reversed_host", "host_reversed"}
 
 func isSite(value string) bool {
 	_, _, ok := weburl.ParseSite(value)
@@ -22,13 +27,21 @@ func isSite(value string) bool {
 // sniffSites finds the separator and the header of a text whose rows each name a site. It differs from sniffDelimited
 // in that a site may be a bare host, and in that the rest of a row may be a file of many lines, and longer than the
 // head. So a header is recognised by the one row below it, and not by the shares of rows that agree with it.
-func sniffSites(h *head) (shape, error) {
+func sniffSites(h *head, siteColumn string) (shape, error) {
+	if listsSites(h) {
+		lines := &siteRows{delimited: &delimited{separator: noSeparator, width: 1}, verbatim: absent}
+		return shape{format: Delimited, syntax: lines, schema: textColumns("1"), headerless: true}, nil
+	}
+	names := siteNames
+	if siteColumn != "" {
+		names = []string{siteColumn}
+	}
 	var best shape
 	strongest := noEvidence
 	for _, separator := range []byte{noSeparator, '\t', ',', ';', '|', ' '} {
 		g := newGrid(h, separator)
 		g.rows = slices.DeleteFunc(g.rows, func(row gridRow) bool { return isComment([]byte(row.raw), separator) })
-		first, found := g.findSiteHeader()
+		first, found := g.findSiteHeader(names)
 		if found == noEvidence {
 			continue
 		}
@@ -43,6 +56,57 @@ func sniffSites(h *head) (shape, error) {
 	}
 	best.syntax = &siteRows{delimited: best.syntax.(*delimited), verbatim: absent}
 	return best, nil
+}
+
+// SitesIn returns the hosts and URLs of a cell of a list, which may have several, and a comment after them.
+func SitesIn(cell string) (sites []weburl.URL) {
+	words := siteWords(cell)
+	for i, word := range words {
+		u, bare, ok := weburl.ParseSite(word)
+		switch {
+		case !ok && i == 0: // It is a sentence, which may mention a site.
+			return nil
+		case ok && (i == 0 || !bare || u.HasKnownEnding()): // What follows a comma in a URL's path is no host.
+			sites = append(sites, u)
+		}
+	}
+	return sites
+}
+
+func namesSite(cell string) bool { return len(SitesIn(cell)) > 0 }
+
+func siteWords(text string) []string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|"'[]`, r) })
+	if len(words) > 0 && !strings.ContainsAny(text, " \t,;|") {
+		return []string{strings.Trim(text, `"'`)} // Brackets may be those of an IPv6 address.
+	}
+	if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
+		return words[:comment]
+	}
+	return words
+}
+
+// listsSites reports whether the text is no table, but has several sites on some lines and mostly nothing else.
+func listsSites(h *head) bool {
+	isHeader := func(words []string) bool {
+		isName := func(word string) bool { return column{name: word}.hasName(siteNames...) }
+		return len(words) > 1 && slices.ContainsFunc(words, isName)
+	}
+	var lines, onlySites, several int
+	for _, line := range h.lines {
+		words := siteWords(line.text)
+		if len(words) == 0 || line.text[0] == '#' {
+			continue
+		}
+		lines++
+		if !slices.ContainsFunc(words, func(word string) bool { return !isSite(word) }) {
+			onlySites++
+			several += min(1, len(words)-1)
+		} else if lines == 1 && isHeader(words) {
+			return false // It says which one column is the site.
+		}
+	}
+	return several > 0 && 2*onlySites >= lines
 }
 
 // siteRows is the syntax of a delimited table that may have comments between its rows.
@@ -89,8 +153,8 @@ func isComment(line []byte, separator byte) bool {
 }
 
 // findSiteHeader returns the index of the header, or of the first row if there is none.
-func (g *grid) findSiteHeader() (int, evidence) {
-	if header, ok := g.fullest(maxTitle, g.namesSiteColumn); ok {
+func (g *grid) findSiteHeader(names []string) (int, evidence) {
+	if header, ok := g.fullest(maxTitle, func(i int) bool { return g.namesSiteColumn(i, names) }); ok {
 		return header, namedHeader
 	}
 	width := g.usualWidth()
@@ -108,8 +172,8 @@ func (g *grid) findSiteHeader() (int, evidence) {
 	return first, bareURLRows
 }
 
-// namesSiteColumn reports whether row i has a usual name of a column of sites, with a site soon below it.
-func (g *grid) namesSiteColumn(i int) bool {
+// namesSiteColumn reports whether row i has one of the names of a column of sites, with a site soon below it.
+func (g *grid) namesSiteColumn(i int, names []string) bool {
 	const nearRows = 8
 	row := g.rows[i]
 	isData := func(above gridRow) bool {
@@ -120,10 +184,10 @@ func (g *grid) namesSiteColumn(i int) bool {
 	}
 	below := g.rows[i+1 : min(i+1+nearRows, len(g.rows))]
 	for at, name := range row.values {
-		if !(column{name: name}).hasName(siteNames...) || strings.ContainsAny(name, ",;\t|:/") {
+		if !(column{name: name}).hasName(names...) || strings.ContainsAny(name, ",;\t|:/") {
 			continue
 		}
-		hasSite := func(r gridRow) bool { return len(r.values) == len(row.values) && isSite(r.values[at]) }
+		hasSite := func(r gridRow) bool { return len(r.values) == len(row.values) && namesSite(r.values[at]) }
 		// A table may have no rows, or bad ones, so a header on the first line needs no site below it.
 		isFirstLine := i == 0 && g.separator != ' ' && (row.filled > 1 || len(below) == 0) && !isData(row)
 		if isFirstLine || slices.ContainsFunc(below, hasSite) {

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 )
 
@@ -34,14 +33,19 @@ const (
 	NoField Field = -1
 )
 
-// OpenSiteTable opens the table in r, as NewReader does, and finds its column of sites.
-func OpenSiteTable(r io.Reader, limits compression.Limits) (*SiteTable, error) {
+// OpenSiteTable opens the list in r, as NewReader does, and finds its column of sites.
+func OpenSiteTable(r io.Reader, decimalMark string) (*SiteTable, error) {
+	return openSiteTable(r, Options{DecimalMark: decimalMark})
+}
+
+func openSiteTable(r io.Reader, opts Options) (*SiteTable, error) {
+	opts.bySite = true
 	in, err := newInput(r)
 	if err != nil {
 		return nil, err
 	}
 	reader := &Reader{in: in}
-	if err := reader.openSource(Options{bySite: true, Limits: limits}); err != nil {
+	if err := reader.openSource(opts); err != nil {
 		return nil, in.rootCause(err)
 	}
 	t := &SiteTable{reader: reader, chooser: newChooser(reader.source)}
@@ -51,23 +55,27 @@ func OpenSiteTable(r io.Reader, limits compression.Limits) (*SiteTable, error) {
 	}
 	t.chooser.chosen[urlRole] = site
 	t.pick(site)
-	return t, nil
+	return t, t.checkLateKeys()
 }
 
 // findSites prefers a column with a usual name that holds sites, then the first of any name that holds mostly sites,
 // and then one with a usual name and no values. It samples no column that it need not.
 func (t *SiteTable) findSites() (int, error) {
 	c := t.chooser
+	if name := t.reader.opened.siteColumn; name != "" {
+		err := c.chooseNamed(urlRole, name, "--column robots.site")
+		return c.chosen[urlRole], err
+	}
 	usual := t.named(siteNames)
 	if len(usual) > 0 && c.columns[usual[0]].name == "url" && t.reader.format == Parquet {
 		return usual[0], nil
 	}
 	for _, i := range usual {
-		if len(c.holding([]int{i}, 0, isSite)) > 0 {
+		if len(c.holding([]int{i}, 0, namesSite)) > 0 {
 			return i, nil
 		}
 	}
-	found := c.holding(c.where(func(col column) bool { return col.form == text }), mostly, isSite)
+	found := c.holding(c.where(func(col column) bool { return col.form == text }), mostly, namesSite)
 	found = append(found, filter(usual, func(i int) bool { return len(c.values(i)) == 0 })...)
 	if len(found) == 0 {
 		return absent, notTableError{fmt.Errorf("no column holds hosts or URLs; the columns are %s", t.ColumnNames())}
@@ -114,11 +122,16 @@ func (t *SiteTable) PickNamed(name, flag string) (Field, error) {
 	return t.pick(t.chooser.chosen[weightRole]), nil
 }
 
+// HasReversedSites reports whether the hosts are written as "com.example".
+func (t *SiteTable) HasReversedSites() bool {
+	return t.chooser.columns[t.picked[SiteField]].hasName(reversedSiteNames...)
+}
+
 // PickRank picks the column named "rank". In a table with no header, it picks a first column of rising whole numbers.
 func (t *SiteTable) PickRank() Field {
 	table := t.reader.Text()
 	if table == nil || !table.headerless {
-		return t.Pick("rank", "global_rank", "tranco_rank")
+		return t.Pick("rank", "global_rank", "tranco_rank", "harmonicc_pos")
 	}
 	previous := 0
 	for _, value := range table.samples[0] {
@@ -177,9 +190,6 @@ func (t *SiteTable) Number(f Field) (float64, error) {
 	}
 	return t.reader.numberAt(t.numbers[f], t.reader.index-1)
 }
-
-// Warning says what was doubtful about the numbers read so far, or is "".
-func (t *SiteTable) Warning() string { return t.reader.Warning() }
 
 // Count returns a value of the current row that is a whole number from 0 up, or else -1.
 func (t *SiteTable) Count(f Field) int64 {

@@ -201,7 +201,7 @@ func (h *head) sniff(opts Options) (shape, error) {
 		}
 	}
 	if opts.bySite {
-		return sniffSites(h)
+		return sniffSites(h, opts.siteColumn)
 	}
 	found, hasURLs := sniffDelimited(h, opts.urlName())
 	if !hasURLs {

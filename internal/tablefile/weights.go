@@ -16,7 +16,7 @@ import (
 //
 // Each number is read in the only way that it can be: 1.234.567 has a decimal comma. The first that can be read both
 // ways, such as 1.200, starts a search of the whole column for such evidence. If all of it agrees, its mark holds.
-// Otherwise the mark is the point, and there is a warning.
+// If there is none and the format does not tell, or if it conflicts, reading fails.
 type numberColumn struct {
 	index      int // among the source's columns
 	values     *vector
@@ -57,23 +57,44 @@ func (c *numberColumn) note(number numbertext.Number) {
 
 // inferMark sets the column's mark, having met a number at row i that can be read both ways.
 func (r *Reader) inferMark(c *numberColumn, i int) error {
+	if c.mark = decimalMarks[r.opened.DecimalMark]; c.mark != 0 {
+		return nil
+	}
 	if again := r.again(); again != nil {
 		if err := r.searchMarks(c, again); !errors.Is(err, io.EOF) {
 			return err
 		}
 	}
-	c.mark = c.seen
-	if c.mark == numbertext.Point || c.mark == numbertext.Comma {
-		return nil
-	}
-	c.mark = numbertext.Point
-	if r.format != JSONLines { // JSON's own numbers always have a decimal point.
+	switch {
+	case c.seen == numbertext.Point, c.seen == numbertext.Comma:
+		c.mark = c.seen
+	case c.seen == 0 && r.writesPoints():
+		c.mark = numbertext.Point
+	default:
 		value := c.values.texts[i]
-		r.warning = fmt.Sprintf("%s: the weight %s is ambiguous, and the column's other numbers do not settle it; "+
-			"it was read as %v, with a decimal point; if that is wrong, save the column without separators",
-			r.source.place(i), quote(value), numbertext.Parse(value).Value(c.mark))
+		number := numbertext.Parse(value)
+		return fmt.Errorf("%s: the number %s could be %v or %v, and the others in its column do not settle it; "+
+			"say which with --decimal-mark point or --decimal-mark comma",
+			r.source.place(i), quote(value), number.Value(numbertext.Point), number.Value(numbertext.Comma))
 	}
 	return nil
+}
+
+// decimalMarks holds the values of Options.DecimalMark.
+var decimalMarks = map[string]numbertext.Mark{"point": numbertext.Point, "comma": numbertext.Comma}
+
+// writesPoints reports whether the format implies a decimal point. JSON has no other mark, and where the mark is a
+// comma, spreadsheets put semicolons between fields.
+func (r *Reader) writesPoints() bool {
+	if table := r.Text(); table != nil {
+		switch rows := table.syntax.(type) {
+		case *delimited:
+			return rows.separator == ','
+		case *siteRows:
+			return rows.separator == ','
+		}
+	}
+	return r.format == JSONLines
 }
 
 // searchMarks notes every number of the column in another copy of the table. It ends with io.EOF.
@@ -108,9 +129,6 @@ func (r *Reader) searchMarks(c *numberColumn, table io.Reader) error {
 	}
 	return err
 }
-
-// Warning says what was doubtful about the weights read so far, or is "".
-func (r *Reader) Warning() string { return r.warning }
 
 // totalLabel matches a field with which a spreadsheet's row says that it sums up others.
 var totalLabel = regexp.MustCompile(`(?i)(^|[,;\t|])[ "*]*((grand|sub)[ -]?)?` +

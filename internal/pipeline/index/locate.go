@@ -28,7 +28,7 @@ type located struct {
 type archive struct {
 	Index      int // is the number of the index, of the earliest source, that names it
 	Path       string
-	Records    []store.Range
+	Records    []plan.Record
 	Size       int64
 	Version    string
 	Unreadable string `json:",omitempty"`

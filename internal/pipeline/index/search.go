@@ -37,7 +37,7 @@ type pass struct {
 
 // found is the result of one pass over one index.
 type found struct {
-	Records map[string][]store.Range // by the path of their archive
+	Records map[string][]plan.Record // by the path of their archive
 	// Targets are the URLs that those records redirect to, apart from those that the first pass wants.
 	Targets map[string]bool
 	// Damage says why some of the index could not be read.
@@ -79,12 +79,11 @@ func (p pass) run(ctx context.Context, job *work.Job, numbers []int) error {
 	}
 	searchOne := func(ctx context.Context, task work.Task, _ int64) (any, error) {
 		s := &search{
-			pass: p, job: job, listed: listed, index: job.Plan.Index(task.Number), unread: map[string][]store.Range{},
-			found: found{Records: map[string][]store.Range{}, Targets: map[string]bool{}},
+			pass: p, job: job, listed: listed, index: job.Plan.Index(task.Number), unread: map[string][]plan.Record{},
+			found: found{Records: map[string][]plan.Record{}, Targets: map[string]bool{}},
 		}
-		if err := s.index.ReadTable(ctx, job.Client, job.Buffers(), func(table *tablefile.SiteTable) error {
-			return s.readRows(ctx, table)
-		}); err != nil {
+		read := func(table *tablefile.SiteTable) error { return s.readRows(ctx, table) }
+		if err := s.index.ReadTable(ctx, job.Client, job.Buffers(), tablefile.FileOptions{}, read); err != nil {
 			if !job.Plan.Options.KeepGoing || ctx.Err() != nil {
 				return nil, s.index.Named(err)
 			}
@@ -106,7 +105,7 @@ type search struct {
 	listed *sitelist.Set
 	index  *plan.Input
 	// unread are the records that may redirect, to a target that the index does not give.
-	unread  map[string][]store.Range
+	unread  map[string][]plan.Record
 	targets sync.Mutex // guards Targets
 }
 
@@ -147,7 +146,10 @@ func (s *search) takeRow(rows *tablefile.IndexReader) error {
 	if !plan.StaysBelowBase(row.File) {
 		return fmt.Errorf("%s names %.200q, which is not a path below --base", rows.Place(), row.File)
 	}
-	path, place := strings.Clone(row.File), store.Range{Offset: row.Offset, Length: max(row.Length, 0)}
+	path, place := strings.Clone(row.File), plan.Record{
+		Range: store.Range{Offset: row.Offset, Length: max(row.Length, 0)},
+		URL:   strings.Clone(u.String()), Time: row.Time, Status: max(row.Status, 0),
+	}
 	s.Records[path] = append(s.Records[path], place)
 	switch mayRedirect := row.Status <= 0 || row.Status/100 == 3; {
 	case mayRedirect && row.Redirect == "":
@@ -197,7 +199,7 @@ func (s *search) readLocations(ctx context.Context, archive *plan.Input) error {
 	}
 	defer object.Close() //nolint:errcheck // only read
 	for _, place := range archive.Records {
-		reader := NewRecordReader(object, place, ingest.Options{Name: archive.Name})
+		reader := NewRecordReader(object, place.Range, ingest.Options{Name: archive.Name})
 		capture, err := reader.Next()
 		if err == nil && capture.Status/100 == 3 && capture.Location != "" {
 			from, _ := weburl.Parse(capture.URL)

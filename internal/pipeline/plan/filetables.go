@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,17 +19,19 @@ func (p *Plan) FileOptions() tablefile.FileOptions {
 
 func fileOptions(o report.Options, hasInputs bool) tablefile.FileOptions {
 	return tablefile.FileOptions{
-		BodyColumn: o.BodyColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder, TimeColumnShared: hasInputs,
+		SiteColumn: o.Columns[robotsSite], BodyColumn: o.BodyColumn, StatusColumn: o.Columns[robotsStatus],
+		TimeColumn: cmp.Or(o.Columns[robotsTime], o.TimeColumn), DateOrder: o.DateOrder, Quoting: o.Quoting,
+		TimeColumnShared: hasInputs && o.Columns[robotsTime] == "",
 	}
 }
 
 // classify marks a source as a table of files or as an index, or fails.
 func (l *lister) classify(ctx context.Context, in *Input) error {
 	options := fileOptions(l.request.Options, len(l.request.Inputs) > 0)
-	return in.ReadTable(ctx, l.Client, l.Buffers, func(table *tablefile.SiteTable) error {
+	return in.ReadTable(ctx, l.Client, l.Buffers, options, func(table *tablefile.SiteTable) error {
 		files, err := tablefile.NewFileReader(table, options)
 		if err == nil {
-			return l.checkFileTable(in, files)
+			return checkFileTable(in, files)
 		}
 		if _, isIndex := tablefile.NewIndexReader(table); isIndex && errors.Is(err, tablefile.ErrNoBodies) {
 			in.Role, in.Kind, err = RoleIndex, KindIndex, nil
@@ -37,19 +40,12 @@ func (l *lister) classify(ctx context.Context, in *Input) error {
 	})
 }
 
-func (l *lister) checkFileTable(in *Input, files *tablefile.FileReader) error {
+func checkFileTable(in *Input, files *tablefile.FileReader) error {
 	if !files.NamesSites() {
 		return errors.New("its URLs are those of pages, so its texts are not taken for robots.txt files; " +
 			"if they are, call their column robots_txt")
 	}
 	in.Kind = KindFileTable
-	l.timesChecked.Do(func() {
-		column := files.UnusedTimes()
-		if column != "" && l.request.Options.TimeColumn != tablefile.NoColumn {
-			l.Notice(fmt.Sprintf("the rows of %s are taken to be in force at all times; "+
-				"if column %s says when each was fetched, name it with --time-column", in.Name, column))
-		}
-	})
 	return nil
 }
 
@@ -57,7 +53,7 @@ func (l *lister) checkFileTable(in *Input, files *tablefile.FileReader) error {
 func (l *lister) seemsFileTable(ctx context.Context, in *Input) (seems bool) {
 	options := tablefile.FileOptions{BodyColumn: l.request.Options.BodyColumn, TimeColumn: tablefile.NoColumn}
 	// Any fault is reported when the input is read for its URLs.
-	_ = in.ReadTable(ctx, l.Client, l.Buffers, func(table *tablefile.SiteTable) error {
+	_ = in.ReadTable(ctx, l.Client, l.Buffers, options, func(table *tablefile.SiteTable) error {
 		files, err := tablefile.NewFileReader(table, options)
 		seems = err == nil && files.NamesSites() && files.HoldsRules()
 		return nil

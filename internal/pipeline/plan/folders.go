@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,8 +12,8 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/sitepath"
 	"github.com/robotsaudit/robotsaudit/internal/store"
-	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // A foundFile is a file of a folder or glob, with its kind or the error of detecting it.
@@ -43,7 +42,16 @@ func (l *lister) addFound(ctx context.Context, word string, entries []store.Entr
 
 // addDetected adds those of the files whose content is of the wanted kind.
 func (l *lister) addDetected(ctx context.Context, word string, entries []store.Entry, role Role) error {
-	files := l.detectAll(ctx, l.withoutOutputs(entries), role)
+	if sample := sampleOf(entries); len(sample) < len(entries) {
+		isInput := func(f foundFile) bool {
+			return !errors.Is(f.err, ingest.ErrNotInput) && (role != RoleRobots || f.kind == ingest.Archive)
+		}
+		if !slices.ContainsFunc(l.detectAll(ctx, sample, role), isInput) {
+			detail := fmt.Sprintf(", by a look into %d of them", len(sample))
+			return l.holdsNothing(word, role, len(entries), detail)
+		}
+	}
+	files := l.detectAll(ctx, entries, role)
 	for i := range files {
 		f := &files[i]
 		f.Below = pathBelow(word, f.Entry.Address)
@@ -60,11 +68,7 @@ func (l *lister) addDetected(ctx context.Context, word string, entries []store.E
 		if len(taken) > 0 {
 			example = fmt.Sprintf("; %s: %s", taken[0].Name, taken[0].Unreadable)
 		}
-		if len(taken) == 0 && role == RoleAudit && l.wantsArchives(role) {
-			example = ", " + l.adviceOnLogs()
-		}
-		return fmt.Errorf("%s holds no %s among its %s%s",
-			store.Redact(word), l.wantedName(role), plaintext.Count(len(files), "file"), example)
+		return l.holdsNothing(word, role, len(files), example)
 	}
 	l.noticeSkipped(word, skipped)
 	for _, f := range limited(taken, l.request.Options.Limit) {
@@ -76,6 +80,37 @@ func (l *lister) addDetected(ctx context.Context, word string, entries []store.E
 		}
 	}
 	return nil
+}
+
+// sampleOf returns the files that are looked into first, so that a large folder with no input is refused quickly.
+// They are spread over all its files, and over those that are named like data.
+func sampleOf(entries []store.Entry) (sample []store.Entry) {
+	const each = 200
+	if len(entries) <= 2*each {
+		return entries
+	}
+	named := slices.DeleteFunc(slices.Clone(entries), func(entry store.Entry) bool {
+		name := filepath.Base(entry.Address)
+		return !archiveName.MatchString(name) && !isNamedLikeSourceTable(name) && !logName.MatchString(name)
+	})
+	for _, files := range [][]store.Entry{entries, named} {
+		for i := range min(each, len(files)) {
+			sample = append(sample, files[i*len(files)/min(each, len(files))])
+		}
+	}
+	return sample
+}
+
+// holdsNothing is the error for a folder or glob with no input.
+func (l *lister) holdsNothing(word string, role Role, files int, detail string) error {
+	advice := "a folder of robots.txt files is given with --robots"
+	if role == RoleRobots {
+		advice = sitepath.Advice
+	} else if l.wantsArchives(role) {
+		detail += ", " + l.adviceOnLogs()
+	}
+	return fmt.Errorf("%s holds no %s among its %s%s; %s",
+		store.Redact(word), l.wantedName(role), plaintext.Count(files, "file"), detail, advice)
 }
 
 func (l *lister) noticeSkipped(word string, skipped []string) {
@@ -134,7 +169,7 @@ func pathBelow(word, address string) string {
 func (l *lister) wantedName(role Role) string {
 	switch {
 	case role == RoleRobots:
-		return "web archive, table of robots.txt files, index or HOST.txt"
+		return "web archive, table of robots.txt files, index or file named after a site"
 	case !l.wantsArchives(role):
 		return "table of URLs"
 	}
@@ -184,34 +219,6 @@ func (l *lister) detectAll(ctx context.Context, entries []store.Entry, role Role
 	}
 	_ = group.Wait() // Each file keeps its own error.
 	return files
-}
-
-// withoutOutputs leaves out this run's output folder and those of other runs.
-// Otherwise "run . -o audit" would have other inputs when it is resumed.
-func (l *lister) withoutOutputs(entries []store.Entry) []store.Entry {
-	slashed := func(address string) string { return strings.TrimSuffix(filepath.ToSlash(absolute(address)), "/") }
-	names := make([]string, len(entries))
-	present := map[string]bool{}
-	for i, entry := range entries {
-		names[i] = slashed(entry.Address)
-		present[names[i]] = true
-	}
-	outputs := []string{slashed(l.Out.Address("")) + "/"}
-	for _, name := range names {
-		folder, base := path.Split(name)
-		if base == report.SuccessFile && present[folder+report.ManifestFile] && present[folder+SummaryFile] {
-			outputs = append(outputs, folder)
-		} else if folder, ok := strings.CutSuffix(name, ClaimFile); ok {
-			outputs = append(outputs, folder)
-		}
-	}
-	var kept []store.Entry
-	for i, entry := range entries {
-		if !slices.ContainsFunc(outputs, func(folder string) bool { return strings.HasPrefix(names[i], folder) }) {
-			kept = append(kept, entry)
-		}
-	}
-	return kept
 }
 
 func firstFew(names []string) string {

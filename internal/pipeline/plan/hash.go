@@ -24,6 +24,7 @@ func (p *Plan) hash() string {
 	for _, in := range p.Inputs {
 		_ = encoder.Encode([]any{
 			in.Name, in.Role, in.Entry.Size, in.ContentVersion(), in.Unreadable != "", in.unsignedQuery(),
+			in.Files,
 		})
 		for _, c := range in.Copies {
 			c.File.Address, c.File.Version = "", ""

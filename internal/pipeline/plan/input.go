@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/gitlog"
+	"github.com/robotsaudit/robotsaudit/internal/sitepath"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
@@ -31,6 +33,7 @@ const (
 	KindFileTable             // a table of robots.txt files
 	KindSiteFiles             // Files that are named after their sites
 	KindCopies                // Copies whose origins are stated
+	KindGit                   // the History of a file, whose origin is that of Copies[0], or of a folder of files named after sites
 	KindEarlier               // a part of an earlier audit's robots or signals table
 	KindDeferred              // such a part that an import task reads, and not the scan
 	KindIndex                 // an index, which the index stage searches
@@ -62,13 +65,25 @@ type Input struct {
 	// Files are paths below FolderName. Entry has the address of the first, and the size of all.
 	Files      []string `json:"files,omitempty"`
 	FolderName string   `json:"folder_name,omitempty"`
-	// Records are in order. A Length of 0 is not known.
-	Records []store.Range `json:"records,omitempty"`
+	// Naming reads the paths of Files, or of a folder's History.
+	Naming   sitepath.Naming `json:"naming,omitzero"`
+	History  *gitlog.History `json:"history,omitempty"`
+	Versions int64           `json:"versions,omitempty"` // counts those of the History
+	// Records are in the order of their offsets.
+	Records []Record `json:"records,omitempty"`
 	// Base is the address that an index's paths are relative to, and BaseName is how it was given.
 	Base     string `json:"base,omitempty"`
 	BaseName string `json:"base_name,omitempty"`
 	// Earlier is set for a part of any table of an earlier audit.
 	Earlier *EarlierPart `json:"earlier,omitempty"`
+}
+
+// A Record is what an index says of one record of an archive. A Length, Time or Status of 0 is not known.
+type Record struct {
+	store.Range
+	URL    string
+	Time   time.Time `json:",omitzero"`
+	Status int       `json:",omitempty"`
 }
 
 // A Copy is an answer to a request for robots.txt that is in no archive or table.

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
@@ -28,8 +27,6 @@ type lister struct {
 
 	// tableChecked says that the first row of some table has been read.
 	tableChecked bool
-	// timesChecked looks for an unused column of times in the first table of files.
-	timesChecked sync.Once
 	// subsetTaken says that --subset has applied to some listing.
 	subsetTaken bool
 }
@@ -86,7 +83,7 @@ func (l *lister) add(in Input) {
 	in.Name = cmp.Or(in.Name, store.Redact(in.Entry.Address))
 	in.Entry.Address = absolute(in.Entry.Address)
 	in.Source = l.source
-	identity := fmt.Sprint(len(in.Files), canonicalAddress(in.Entry.Address))
+	identity := fmt.Sprint(in.Kind == KindGit, len(in.Files), canonicalAddress(in.Entry.Address))
 	if len(in.Copies) > 0 { // One file may serve several origins, or one at several times.
 		identity = fmt.Sprint(identity, in.Copies[0].Origin, in.Copies[0].Time)
 	}
@@ -179,7 +176,11 @@ func (l *lister) addGlob(ctx context.Context, pattern string, role Role) error {
 		}
 		files = append(files, inside...)
 	}
-	return l.addFound(ctx, pattern, files, role)
+	exists, err := l.existence(ctx, pattern, files)
+	if err != nil {
+		return err
+	}
+	return l.addFound(ctx, pattern, l.withoutOutputs(pattern, files, exists), role)
 }
 
 func (l *lister) addFolder(ctx context.Context, folder string, role Role) error {
@@ -194,7 +195,7 @@ func (l *lister) addFolder(ctx context.Context, folder string, role Role) error 
 	if err != nil {
 		return err
 	}
-	return l.addFound(ctx, folder, files, role)
+	return l.addFound(ctx, folder, l.withoutOutputs(folder, files, among(files)), role)
 }
 
 // limited applies --limit to the files of one listing, folder or glob.

@@ -41,12 +41,13 @@ func lookInto(
 	return read(object, limits)
 }
 
-// ReadTable opens the input as a table of sites, and gives it to read.
+// ReadTable opens the input as a table of sites with the named columns, and gives it to read.
 func (in *Input) ReadTable(
-	ctx context.Context, client *store.Client, buffers *budget.Budget, read func(*tablefile.SiteTable) error,
+	ctx context.Context, client *store.Client, buffers *budget.Budget, named tablefile.FileOptions,
+	read func(*tablefile.SiteTable) error,
 ) error {
 	return lookInto(ctx, client, buffers, in.Entry, func(object store.Object, limits compression.Limits) error {
-		table, err := tablefile.OpenSiteTable(object, limits)
+		table, err := named.Open(object, limits)
 		if err != nil {
 			return err
 		}

@@ -68,6 +68,8 @@ func (c *Command) normalize(o report.Options) (report.Options, error) {
 	}
 	err = cmp.Or(
 		normalizeMatch(&o),
+		normalizeColumns(&o),
+		OneOf("--decimal-mark", cmp.Or(o.DecimalMark, "point"), "point", "comma"),
 		OneOf("--scheme", cmp.Or(o.Scheme, "https"), "http", "https"),
 		OneOf("--quoting", cmp.Or(o.Quoting, tablefile.QuotingNone), tablefile.QuotingStandard, tablefile.QuotingNone),
 		checkLogFormat(o.LogFormat),
@@ -98,7 +100,8 @@ func OneOf(flag, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return usage.Errorf("%s %q is not known; use %s", flag, value, strings.Join(choices, " or "))
+	last := len(choices) - 1
+	return usage.Errorf("%s %q is not known; use %s or %s", flag, value, strings.Join(choices[:last], ", "), choices[last])
 }
 
 // JudgingOf returns how the options say to judge.
@@ -200,7 +203,7 @@ func (p *Plan) ReaderOptions(name string, limits compression.Limits) ingest.Opti
 	o, everyRow := &p.Options, p.Needs.EveryRow
 	return ingest.Options{
 		Name: name, Skim: o.Skim, URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder,
-		Quoting: o.Quoting, LogFormat: o.LogFormat,
+		Columns: o.Columns, Quoting: o.Quoting, LogFormat: o.LogFormat,
 		Origin: o.Origin, Scheme: o.Scheme, MaxWindow: limits.MaxWindow, Reserve: limits.Reserve,
 		EveryRow: everyRow, URLsOnly: everyRow && o.At != AtFetch, // Clients matter only to --at fetch.
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +38,47 @@ func cutOriginFile(word string) (f originFile, ok bool) {
 	return f, found && ok && (u.Path == "/" || u.IsRobots())
 }
 
+// checkOriginFiles refuses the words that were meant as ORIGIN=FILE and would be taken for web addresses. The site
+// that they name must never be asked for anything.
+func checkOriginFiles(request *Request) error {
+	for i, word := range slices.Concat(request.Inputs, request.Options.Robots) {
+		f, isOriginFile := cutOriginFile(word)
+		switch {
+		case isOriginFile && i < len(request.Inputs):
+			return usage.Errorf("%s is no INPUT; give it as --robots %[1]s", f.redacted())
+		case !isOriginFile && seemsOriginFile(word):
+			origin, _, _ := strings.Cut(word, "=")
+			return usage.Errorf("%s=...: an ORIGIN is a scheme and a host with no path, since one robots.txt serves "+
+				"a whole site; write it like https://example.com=robots.txt. In a web address, write = as %%3D",
+				store.Redact(origin))
+		}
+	}
+	return nil
+}
+
+// seemsOriginFile reports whether a web address ends in "=FILE". An "=" is also part of a query, and of the
+// folders of a data set, such as crawl=CC-MAIN-2024-10/.
+func seemsOriginFile(word string) bool {
+	address, query, _ := strings.Cut(word, "?")
+	if _, isURL := weburl.Parse(strings.SplitN(address, "=", 2)[0]); !isURL {
+		return false
+	}
+	isData := func(name string) bool {
+		return archiveName.MatchString(name) || isNamedLikeSourceTable(name) || isListing(name) || logName.MatchString(name)
+	}
+	if _, file, found := strings.Cut(address, "="); found {
+		return isLocalFile(file) || !isData(file) && !otherTableName.MatchString(file)
+	}
+	file := query[strings.LastIndexByte(query, '=')+1:]
+	return strings.Contains(query, "=") && !isData(address) && !isData(file) &&
+		(isLocalFile(file) || strings.HasPrefix(file, gitPrefix))
+}
+
+func isLocalFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
 // redacted returns the word in its one spelling, and without credentials.
 func (f originFile) redacted() string {
 	origin := f.origin
@@ -62,7 +105,14 @@ func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
 		return usage.Errorf("%s@TIME=FILE: the time is not known; "+
 			"write it like 2025-03-14 or 2025-03-14T06:00:00Z", l.asSource(f.origin))
 	}
-	in, err := l.statFile(ctx, f.file)
+	open, kind := l.statFile, KindCopies
+	if strings.HasPrefix(f.file, gitPrefix) {
+		open, kind = l.openFileHistory, KindGit
+	}
+	if f.dated && kind == KindGit {
+		return usage.Errorf("%s has the times of its commits; give it as ORIGIN=git:FILE, with no @TIME", f.file)
+	}
+	in, err := open(ctx, f.file)
 	if err != nil {
 		return err
 	}
@@ -72,14 +122,16 @@ func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
 	site, _ := weburl.Parse(f.origin)
 	for _, other := range l.inputs {
 		for _, c := range other.Copies {
-			overlaps := c.Time.Equal(from) || c.Time.IsZero() || from.IsZero()
+			// A history fits beside a dated file or another history, such as that of the file's earlier name.
+			isAlways := c.Time.IsZero() && other.Kind != KindGit || from.IsZero() && kind != KindGit
+			overlaps := isAlways || f.dated && c.Time.Equal(from)
 			if c.Origin == site.Origin && overlaps && other.Name != in.Name {
 				return usage.Errorf("%s is given two files, %s and %s; keep one, "+
 					"or give each the time from which it held: ORIGIN@TIME=FILE", f.origin, other.Name, in.Name)
 			}
 		}
 	}
-	in.Role, in.Kind, in.Entry.Address = RoleRobots, KindCopies, absolute(in.Entry.Address)
+	in.Role, in.Kind, in.Entry.Address = RoleRobots, kind, absolute(in.Entry.Address)
 	in.Copies = []Copy{{
 		Name: in.Name, File: in.Entry, Origin: site.Origin,
 		Kind: analyze.FetchSupplied, Time: from, TimePrecision: f.precision(), Status: http.StatusOK,

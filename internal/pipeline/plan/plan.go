@@ -102,10 +102,16 @@ func (c *Command) Plan(ctx context.Context, request Request, environment Environ
 		request.Options.Robots, request.Inputs = request.Inputs, nil
 	}
 	p := &Plan{Version: version.String(), Command: c.Name, Needs: c.Needs}
-	var err error
+	err := checkOriginFiles(&request)
+	if err != nil {
+		return nil, err
+	}
 	if len(request.Options.Agent) > 0 {
 		if p.Agents, p.AgentSets, err = crawlers.Expand(request.Options.Agent); err != nil {
 			return nil, usage.Wrap(err)
+		}
+		for _, question := range crawlers.Suggestions(p.Agents) {
+			environment.Notice(question)
 		}
 	}
 	if c.SetDefaults != nil {

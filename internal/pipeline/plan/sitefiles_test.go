@@ -2,44 +2,17 @@ package plan
 
 import (
 	"slices"
-	"strings"
 	"testing"
-	"time"
 
+	"github.com/robotsaudit/robotsaudit/internal/sitepath"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )
-
-func TestAPathNamesItsSiteAndTime(t *testing.T) {
-	for address, want := range map[string]string{
-		"/d/A.example.txt":                       "a.example",
-		"/d/a.example.robots.txt":                "a.example",
-		"/d/163.com.txt":                         "163.com",
-		"/d/www.a.example/robots.txt":            "www.a.example",
-		"/d/a.example/20240301120000.html":       "a.example 2024-03-01 12:00:00",
-		"/d/a.example/20240301120000id_.txt.gz":  "a.example 2024-03-01 12:00:00",
-		"s3://b/a.example/2024-03-01/robots.txt": "a.example 2024-03-01 00:00:00",
-		"/d/a.example/20241301120000.txt":        "",
-		"/d/a.example/20240301.parquet":          "",
-		"/d/robots.txt":                          "",
-		"/d/README.txt":                          "",
-		"/d/notes-1.2.txt":                       "",
-	} {
-		got := ""
-		f, ok := parseSiteFile(address)
-		if ok {
-			got = strings.TrimSuffix(f.Origin.Host+" "+f.Time.Format(time.DateTime), " 0001-01-01 00:00:00")
-		}
-		if got != want {
-			t.Errorf("%s: got %q, want %q", address, got, want)
-		}
-	}
-}
 
 func TestOneInputCanHoldSeveralFiles(t *testing.T) {
 	entries := []store.Entry{
 		{Address: "/d/a.example/robots.txt", Size: 1}, {Address: "/d/ab.example.txt", Size: 2, Version: "old"},
 	}
-	in := siteFilesInput(entries)
+	in := siteFilesInput("/d/", sitepath.Naming{}, entries)
 	var got []string
 	for _, f := range in.SiteFiles() {
 		got = append(got, f.Origin.Host, f.Name)
@@ -48,7 +21,7 @@ func TestOneInputCanHoldSeveralFiles(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	entries[1].Version = "new"
-	if siteFilesInput(entries).Digest == in.Digest {
+	if siteFilesInput("/d/", sitepath.Naming{}, entries).Digest == in.Digest {
 		t.Error("the digest does not follow the files")
 	}
 }
@@ -63,6 +36,27 @@ func TestATimeIsToldFromAUserName(t *testing.T) {
 	} {
 		if f, ok := cutOriginFile(word); !ok || f.redacted() != want {
 			t.Errorf("%s: got %s, %v", word, f.redacted(), ok)
+		}
+	}
+}
+
+func TestAnOriginWithAPathIsToldFromAWebAddress(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "rules", "")
+	for word, want := range map[string]bool{
+		"https://a.example/blog=robots.txt":                  true,
+		"https://a.example/blog/=saved/missing":              true,
+		"https://a.example/blog@2024-03-01=robots.txt":       true,
+		"https://a.example/blog=git:robots.txt":              true,
+		"https://a.example/blog=https://b.example/saved.txt": true,
+		"https://a.example/?lang=en=rules":                   true,
+		"https://a.example/crawl=CC-MAIN/part-0.gz.parquet":  false,
+		"https://a.example/day=1/a.warc.gz?sig=rules":        false,
+		"https://a.example/get?id=7":                         false,
+		"s3://bucket/crawl=x":                                false,
+	} {
+		if got := seemsOriginFile(word); got != want {
+			t.Errorf("%s: got %t", word, got)
 		}
 	}
 }

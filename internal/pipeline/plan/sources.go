@@ -20,6 +20,9 @@ func (l *lister) addRobotsSource(ctx context.Context, word string) error {
 	if supplied, ok := cutOriginFile(word); ok {
 		return l.addOriginFile(ctx, supplied)
 	}
+	if strings.HasPrefix(word, gitPrefix) {
+		return l.addGitFolder(ctx, word)
+	}
 	err := l.addWord(ctx, word, RoleRobots)
 	if errors.Is(err, fs.ErrNotExist) && strings.Contains(word, "=") && !store.IsRemote(word) {
 		return fmt.Errorf("%w; for a plain robots.txt, write the origin in full: %s",
@@ -61,16 +64,19 @@ func isNoSourceTable(err error) bool {
 
 var robotsLine = regexp.MustCompile(`(?im)^\W*(user-agent|disallow|sitemap)\s*:`)
 
-// startsLikeRobots reports whether a file that is no table of files seems to be a robots.txt itself.
+// LooksLikeRobots reports whether a text has a line that only a robots.txt would.
+func LooksLikeRobots(text []byte) bool { return robotsLine.Match(text) }
+
+// startsLikeRobots reports whether a file whose name does not tell seems to be a robots.txt.
 func (l *lister) startsLikeRobots(ctx context.Context, entry store.Entry) bool {
 	object, err := l.Client.OpenPart(ctx, entry, store.Range{})
 	if err != nil {
 		return false
 	}
 	defer object.Close() //nolint:errcheck // only read
-	head := make([]byte, 4<<10)
-	n, _ := object.Read(head) // This only chooses between two messages.
-	return !tableName.MatchString(store.Redact(entry.Address)) && robotsLine.Match(head[:n])
+	head := make([]byte, 16<<10)
+	n, _ := object.Read(head) // A file that cannot be read seems to be nothing.
+	return !tableName.MatchString(store.Redact(entry.Address)) && LooksLikeRobots(head[:n])
 }
 
 // indexName matches the usual names of CDX files.
@@ -83,20 +89,23 @@ func isNamedLikeSourceTable(name string) bool {
 // addFoundSources adds the sources among the files of a folder or glob. It takes one kind: archives if there are any,
 // else the files that are named after sites, else tables of files, else indexes. The others describe those.
 func (l *lister) addFoundSources(ctx context.Context, word string, entries []store.Entry) error {
-	entries = l.withoutOutputs(entries)
 	isArchive := func(entry store.Entry) bool { return archiveName.MatchString(entry.Address) }
-	switch {
-	case slices.ContainsFunc(entries, isArchive):
-	case slices.ContainsFunc(entries, isSiteFile):
-		l.addSiteFiles(word, entries)
-		return nil
-	default:
-		files := l.classifyAll(ctx, word, entries)
-		if slices.ContainsFunc(files, func(f foundFile) bool { return !isNoSourceTable(f.err) }) {
-			return l.addSourceTables(ctx, word, files)
-		}
+	if slices.ContainsFunc(entries, isArchive) {
+		return l.addDetected(ctx, word, entries, RoleRobots)
 	}
-	return l.addDetected(ctx, word, entries, RoleRobots)
+	if added, err := l.addSiteFiles(ctx, word, entries); added || err != nil {
+		return err
+	}
+	isTable := func(f foundFile) bool { return !isNoSourceTable(f.err) }
+	sample := sampleOf(entries)
+	files := l.classifyAll(ctx, word, sample)
+	if !slices.ContainsFunc(files, isTable) {
+		return l.addDetected(ctx, word, entries, RoleRobots)
+	}
+	if len(sample) < len(entries) {
+		files = l.classifyAll(ctx, word, entries)
+	}
+	return l.addSourceTables(ctx, word, files)
 }
 
 // classifyAll looks into the files that are named like tables or indexes.

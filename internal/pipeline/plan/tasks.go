@@ -41,6 +41,8 @@ func (in *Input) Cost() int64 {
 		return 1
 	case in.Kind == KindSiteList, in.Kind == KindIndex: // The scan does not read these.
 		return fileCost
+	case in.Kind == KindGit:
+		return fileCost + in.Versions*smallReadCost
 	case in.Kind == KindRecords:
 		return fileCost + int64(len(in.Records))*smallReadCost
 	case in.Kind == KindSiteFiles && !store.IsRemote(in.Entry.Address):

@@ -12,8 +12,6 @@ func chooseAgents(p *plan.Plan, clients *scan.Clients) (agents []string, reason 
 		return p.Agents, "given with --agent"
 	case len(p.Agents) > 1:
 		return p.Agents, "the first given with --agent"
-	case len(clients.Crawlers) == 0 && len(p.Options.Crawler) > 0:
-		return []string{"*"}, "no request matches --crawler; a run without it lists the crawlers"
 	case len(clients.Crawlers) == 0:
 		return []string{"*"}, "no request record names a crawler; --agent sets one"
 	}

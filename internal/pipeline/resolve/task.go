@@ -97,6 +97,9 @@ const memoryShares = 14
 // Run carries out the task.
 func Run(ctx context.Context, job *work.Job) error {
 	scanned, err := scan.LoadResults(ctx, job)
+	if err == nil {
+		err = scanned.CheckSelection(job.Plan)
+	}
 	if err != nil {
 		return err
 	}

@@ -95,6 +95,11 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 		}
 	}
 	s.next.Ordinal++
+	if audited {
+		s.result.Selection.HasCapture = true
+	} else if s.input.Role == plan.RoleAudit {
+		s.result.Selection.leaveOut(c.Client.Crawler(), 1)
+	}
 	if audited && s.notesHosts {
 		if err := s.noteHost(); err != nil {
 			return err

@@ -19,9 +19,9 @@ import (
 // importCopies emits a fetch for each copy whose site is listed.
 func (s *scanner) importCopies(ctx context.Context, copies []plan.Copy) error {
 	defer s.job.Advance(s.input.Cost())
-	sites, err := s.job.Sites(ctx)
+	var err error
 	for i := 0; err == nil && i < len(copies); i++ {
-		if sites.Covers(copies[i].Origin) {
+		if s.sites.Covers(copies[i].Origin) {
 			err = cmp.Or(s.importCopy(ctx, &copies[i]), ctx.Err())
 		} else {
 			s.counts.Copies.MayBeUsable++
@@ -33,8 +33,7 @@ func (s *scanner) importCopies(ctx context.Context, copies []plan.Copy) error {
 func (s *scanner) importCopy(ctx context.Context, file *plan.Copy) error {
 	s.counts.Records++
 	s.next.Ordinal++
-	fetch := newSupplied(file.Name, file.Kind)
-	fetch.Time, fetch.TimePrecision, fetch.AnyScheme = file.Time, file.TimePrecision, file.AnyScheme
+	fetch := fetchOfCopy(file)
 	body, err := s.readFile(ctx, file.File)
 	if err == nil {
 		setAnswer(&fetch, file.Status, body)
@@ -60,7 +59,13 @@ func (s *scanner) importCopy(ctx context.Context, file *plan.Copy) error {
 	return cmp.Or(s.emitProblem(record.Problem{Row: row}), s.addSupplied(file.Origin, &fetch))
 }
 
-// readFile returns as much of a robots.txt as is kept. It undoes gzip, in which downloads are often saved.
+// fetchOfCopy returns a fetch that still lacks its answer.
+func fetchOfCopy(file *plan.Copy) record.Fetch {
+	fetch := newSupplied(file.Name, file.Kind)
+	fetch.Time, fetch.TimePrecision, fetch.AnyScheme = file.Time, file.TimePrecision, file.AnyScheme
+	return fetch
+}
+
 func (s *scanner) readFile(ctx context.Context, entry store.Entry) ([]byte, error) {
 	if entry.Address == "" {
 		return nil, nil
@@ -70,10 +75,15 @@ func (s *scanner) readFile(ctx context.Context, entry store.Entry) ([]byte, erro
 		return nil, err
 	}
 	defer object.Close() //nolint:errcheck // only read
-	text, err := compression.Gunzip(object)
+	body, err := readCopy(object)
+	return body, cmp.Or(err, object.Verify())
+}
+
+// readCopy returns as much of a robots.txt as is kept. It undoes gzip, in which downloads are often saved.
+func readCopy(file io.Reader) ([]byte, error) {
+	text, err := compression.Gunzip(file)
 	if err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(io.LimitReader(text, int64(bodies.CopyLimit)))
-	return body, cmp.Or(err, object.Verify())
+	return io.ReadAll(io.LimitReader(text, int64(bodies.CopyLimit)))
 }

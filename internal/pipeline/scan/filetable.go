@@ -12,17 +12,12 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
-	"github.com/robotsaudit/robotsaudit/internal/sitelist"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // importFileTable emits a fetch for each row of a table of robots.txt files, or of the unit's piece of one.
 func (s *scanner) importFileTable(ctx context.Context) error {
-	sites, err := s.job.Sites(ctx)
-	if err != nil {
-		return err
-	}
 	source, err := s.openInput(ctx)
 	if err != nil {
 		return s.inputFailed(err)
@@ -33,7 +28,7 @@ func (s *scanner) importFileTable(ctx context.Context) error {
 	if err != nil {
 		return s.inputFailed(err)
 	}
-	err = s.emitFileRows(rows, sites)
+	err = s.emitFileRows(rows)
 	if err := source.Verify(); err != nil {
 		return s.inputFailed(err)
 	}
@@ -42,11 +37,11 @@ func (s *scanner) importFileTable(ctx context.Context) error {
 }
 
 func (s *scanner) openFileTable(source io.Reader) (*tablefile.FileReader, error) {
-	table, err := tablefile.OpenSiteTable(source, s.limits)
+	options := s.job.Plan.FileOptions()
+	table, err := options.Open(source, s.limits)
 	if err != nil {
 		return nil, err
 	}
-	options := s.job.Plan.FileOptions()
 	options.BodyLimit = bodies.CopyLimit
 	rows, err := tablefile.NewFileReader(table, options)
 	if err != nil {
@@ -55,13 +50,13 @@ func (s *scanner) openFileTable(source io.Reader) (*tablefile.FileReader, error)
 	return rows, rows.Start(s.unit.piece.From, s.unit.piece.To)
 }
 
-func (s *scanner) emitFileRows(rows *tablefile.FileReader, sites *sitelist.Set) error {
+func (s *scanner) emitFileRows(rows *tablefile.FileReader) error {
 	for {
 		err := rows.Next()
 		fault, isFault := errors.AsType[*problem.Fault](err)
 		switch {
 		case err == nil:
-			err = s.emitFileRow(rows, sites)
+			err = s.emitFileRow(rows)
 		case isFault:
 			damage := ingest.Damage{
 				File: s.input.Name, Offset: fault.Offset, Code: fault.Code, Detail: fault.Detail, Lost: fault.Lost,
@@ -78,7 +73,7 @@ func (s *scanner) emitFileRows(rows *tablefile.FileReader, sites *sitelist.Set) 
 	}
 }
 
-func (s *scanner) emitFileRow(rows *tablefile.FileReader, sites *sitelist.Set) error {
+func (s *scanner) emitFileRow(rows *tablefile.FileReader) error {
 	row, err := rows.Row()
 	if err != nil {
 		return s.inputFailed(err)
@@ -92,7 +87,7 @@ func (s *scanner) emitFileRow(rows *tablefile.FileReader, sites *sitelist.Set) e
 	case row.Origin.Host == "":
 		const format = "%s: %.200q is not a host, or the URL of a site or of its robots.txt"
 		return s.emitLostRow(problem.BadURL, fmt.Sprintf(format, rows.Place(), row.Site))
-	case !sites.Covers(row.Origin):
+	case !s.sites.Covers(row.Origin):
 		s.counts.Copies.MayBeUsable++
 		return nil
 	case row.BadTime:

@@ -10,9 +10,10 @@ import (
 // A Result is what a scan task, or several in sequence, leaves to the later stages.
 type Result struct {
 	// Sorted lists the sorted files of each stream, in the order of the inputs.
-	Sorted  [streamCount][]spill.SortedFile
-	Inputs  []InputCounts
-	Clients Clients
+	Sorted    [streamCount][]spill.SortedFile
+	Inputs    []InputCounts
+	Clients   Clients
+	Selection Selection
 	// FetchesPassedOver counts those of earlier audits that were not read, because no capture needs them.
 	FetchesPassedOver int64
 	Samples           []Sample
@@ -45,6 +46,7 @@ func (r *Result) add(next *Result) {
 	r.Samples = append(r.Samples, next.Samples...)
 	r.FetchesPassedOver += next.FetchesPassedOver
 	r.Clients.add(&next.Clients)
+	r.Selection.add(&next.Selection)
 }
 
 // add adds the counts of the next piece of the same input.

@@ -70,7 +70,7 @@ func (s *scanner) finish() (_ *Result, err error) {
 			return nil, err
 		}
 	}
-	s.result.Samples = []Sample{s.sample}
+	s.result.Samples, s.result.Selection.HasListedSite = []Sample{s.sample}, s.hasListedSite
 	return &s.result, nil
 }
 
@@ -95,7 +95,10 @@ func (s *scanner) scanInput(ctx context.Context, index int) error {
 	return err
 }
 
-func (s *scanner) readInput(ctx context.Context) error {
+func (s *scanner) readInput(ctx context.Context) (err error) {
+	if s.sites, err = s.job.Sites(ctx); err != nil {
+		return err
+	}
 	if s.input.Unreadable != "" {
 		return s.emitUnreadable(s.input.Unreadable)
 	}
@@ -103,13 +106,15 @@ func (s *scanner) readInput(ctx context.Context) error {
 	case plan.KindCaptures:
 		return s.readCaptures(ctx)
 	case plan.KindRecords:
-		return s.readRanges(ctx)
+		return s.readRecords(ctx)
 	case plan.KindFileTable:
 		return s.importFileTable(ctx)
 	case plan.KindSiteFiles:
 		return s.importCopies(ctx, s.input.SiteFiles())
 	case plan.KindCopies:
 		return s.importCopies(ctx, s.input.Copies)
+	case plan.KindGit:
+		return s.importHistory(ctx)
 	case plan.KindEarlier:
 		defer s.job.Advance(s.input.Cost())
 		return s.importEarlierPart(ctx)

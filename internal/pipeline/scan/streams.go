@@ -6,6 +6,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/signals"
+	"github.com/robotsaudit/robotsaudit/internal/sitelist"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
@@ -43,7 +44,10 @@ type streams struct {
 	key      []byte        // of that origin
 	value    record.Encoder
 	siblings *record.SiblingWriter // nil if the plan needs none
-	names    record.Names
+
+	sites         *sitelist.Set // of --sites
+	hasListedSite bool
+	names         record.Names
 }
 
 // setOrigin sets the origin under which the next records are added.
@@ -51,6 +55,7 @@ func (s *streams) setOrigin(origin weburl.Origin) {
 	if origin != s.origin {
 		s.origin = origin
 		s.key = origin.AppendKey(s.key[:0])
+		s.hasListedSite = s.hasListedSite || s.sites.Covers(origin)
 	}
 }
 

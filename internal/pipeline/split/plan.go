@@ -141,6 +141,6 @@ func corpusOptions(p *plan.Plan, input int, limits compression.Limits) corpus.Op
 	return corpus.Options{
 		Name:      p.Inputs[input].Name,
 		URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder, WeightColumn: o.WeightColumn,
-		IDColumn: o.IDColumn, Quoting: o.Quoting, Limits: limits,
+		IDColumn: o.IDColumn, Quoting: o.Quoting, DecimalMark: o.DecimalMark, Columns: o.Columns, Limits: limits,
 	}
 }

@@ -106,7 +106,6 @@ func (s *splitter) copyRows(ctx context.Context, job *work.Job, table plan.Table
 	defer release()
 	options := corpusOptions(job.Plan, table.Input, limits)
 	options.Begin = s.outputs.startDecisions
-	options.Warn = func(warning string) { s.warning = warning }
 	err = corpus.Split(ctx, source, s.outputs.writer(keptFolder), s.outputs.writer(removedFolder), options, s.decide)
 	// A failure of the outputs or of the work files is no fault of the table, so --keep-going must not drop it.
 	if err := cmp.Or(s.outputs.err(), s.decisions.Err(), s.sortErr); err != nil {

@@ -27,13 +27,15 @@ type sortedList struct {
 
 func listColumns(p *plan.Plan) sitelist.Columns {
 	by := settingsOf(p).by
-	return sitelist.Columns{Rank: by.ranks != nil, Weight: p.Options.WeightColumn, Label: by.column}
+	return sitelist.Columns{
+		Rank: by.ranks != nil, Weight: p.Options.WeightColumn, Label: by.column, DecimalMark: p.Options.DecimalMark,
+	}
 }
 
 // CheckList reads the columns of --sites that the trend needs, so that a fault is found before any long work.
 func CheckList(ctx context.Context, environment plan.Environment, p *plan.Plan) error {
 	columns := listColumns(p)
-	if columns == (sitelist.Columns{}) {
+	if !columns.Rank && columns.Weight == "" && columns.Label == "" {
 		return nil
 	}
 	labels := map[string]bool{}

@@ -143,3 +143,12 @@ func EachResult[Result any](ctx context.Context, j *Job, stage string, tasks int
 func (j *Job) Unusable(err error) error {
 	return fmt.Errorf("%w; delete %s and repeat the command", err, j.Work.Address(""))
 }
+
+type refusal struct{ error }
+
+// Refuse marks a fault that shows only once the inputs are read, and that no repeat of the same command can mend.
+// The work is then not kept, so that it does not stand in the way of the corrected command.
+func Refuse(err error) error { return refusal{err} }
+
+// IsRefusal reports whether err is, or wraps, an error of Refuse.
+func IsRefusal(err error) bool { return errors.As(err, new(refusal)) }

@@ -27,8 +27,9 @@ type Options struct {
 	Limits compression.Limits
 	// Begin, if set, is told before Split's first row what IDColumn holds.
 	Begin func(tablefile.IDKind)
-	// Warn, if set, is told at the end of Split if the weights could be read in two ways.
-	Warn func(string)
+	// DecimalMark and Columns are as in tablefile.Options.
+	DecimalMark string
+	Columns     map[string]string
 }
 
 // A Description is what Check finds of a table.
@@ -87,9 +88,6 @@ func Split(ctx context.Context, src io.Reader, kept, removed io.Writer, opts Opt
 	if err != nil {
 		return fmt.Errorf("%s: %w", opts.Name, err)
 	}
-	if table.Warning() != "" && opts.Warn != nil {
-		opts.Warn(opts.Name + ": " + table.Warning())
-	}
 	return nil
 }
 
@@ -101,6 +99,8 @@ func open(src io.Reader, opts Options) (*tablefile.Reader, error) {
 		IDColumn:     opts.IDColumn,
 		URLOptional:  true,
 		DateOrder:    opts.DateOrder,
+		DecimalMark:  opts.DecimalMark,
+		Columns:      opts.Columns,
 		Quoting:      opts.Quoting,
 		Limits:       opts.Limits,
 	})

@@ -11,9 +11,9 @@ import (
 var layers = [][]string{
 	{"analyze/robots", "internal/plaintext", "internal/pipeline/usage", "internal/version", "internal/distinct", "internal/weburl"},
 	{"analyze", "internal/evidence/records", "internal/compression", "internal/problem", "internal/columnar"},
-	{"internal/budget", "internal/crawlclock", "internal/tablefile/textfile"},
+	{"internal/budget", "internal/crawlclock", "internal/gitlog", "internal/tablefile/textfile"},
 	{"internal/crawlers", "internal/engine", "internal/spill", "internal/store", "internal/tablefile"},
-	{"ingest", "report", "internal/tablefile/corpus", "internal/signals", "internal/sitelist"},
+	{"ingest", "report", "internal/tablefile/corpus", "internal/signals", "internal/sitelist", "internal/sitepath"},
 	{"internal/tally"},
 	{"internal/render", "internal/bodies"},
 	{"internal/pipeline/plan", "internal/pipeline/record"},
