@@ -1,10 +1,7 @@
 package spill
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/binary"
-	"slices"
 	"sync"
 
 	"github.com/robotsaudit/robotsaudit/internal/distinct"
@@ -40,7 +37,7 @@ type buffer struct {
 type entry struct {
 	order    uint64
 	group    uint32
-	position uint32 // where the value is; it grows with each record, so it also breaks ties
+	position uint32 // where the value is
 }
 
 // chunkPool reuses full-size chunks, which saves zeroing and paging in new memory for each buffer.
@@ -93,39 +90,15 @@ func (b *buffer) addWaitingGroups(waiting int) {
 
 func (b *buffer) groupsSize() int64 { return int64(len(b.groups.Bytes()) + groupCost*b.groups.Len()) }
 
-// sortedGroups returns the indexes of the groups in their order. Most pairs are told
-// apart by their first bytes, which are held as numbers beside the index.
-func (b *buffer) sortedGroups() []uint32 {
-	type headed struct {
-		high, low uint64
-		id        uint32
-	}
-	heads := make([]headed, b.groups.Len())
-	for id := range uint32(len(heads)) {
-		var head [16]byte
-		copy(head[:], b.groups.At(id))
-		heads[id] = headed{binary.BigEndian.Uint64(head[:]), binary.BigEndian.Uint64(head[8:]), id}
-	}
-	slices.SortFunc(heads, func(x, y headed) int {
-		switch {
-		case x.high != y.high:
-			return cmp.Compare(x.high, y.high)
-		case x.low != y.low:
-			return cmp.Compare(x.low, y.low)
-		}
-		return bytes.Compare(b.groups.At(x.id), b.groups.At(y.id))
-	})
-	ids := make([]uint32, len(heads))
-	for i, head := range heads {
-		ids[i] = head.id
-	}
-	return ids
-}
-
 // drain returns the records in order, and leaves the buffer empty.
 func (b *buffer) drain() source {
 	b.addWaitingGroups(b.count % distinct.BatchSize)
-	groupOrder := b.sortedGroups()
+	var sorter entrySorter
+	groupOrder := make([]entry, b.groups.Len())
+	for id := range groupOrder {
+		groupOrder[id].group = uint32(id)
+	}
+	sorter.sortGroups(groupOrder, &b.groups, 0)
 
 	// A counting sort by group: next is where each group's next entry goes.
 	next := make([]uint32, b.groups.Len())
@@ -135,10 +108,8 @@ func (b *buffer) drain() source {
 		}
 	}
 	var total uint32
-	for _, id := range groupOrder {
-		count := next[id]
-		next[id] = total
-		total += count
+	for _, e := range groupOrder {
+		next[e.group], total = total, total+next[e.group]
 	}
 	sorted := make([]entry, b.count)
 	for _, page := range b.entries {
@@ -147,19 +118,14 @@ func (b *buffer) drain() source {
 			next[e.group]++
 		}
 	}
-	// Each group's entries now end at next[id], and remain to be sorted among themselves.
-	var start uint32
-	for _, id := range groupOrder {
-		slices.SortFunc(sorted[start:next[id]], func(x, y entry) int {
-			if x.order != y.order {
-				return cmp.Compare(x.order, y.order)
-			}
-			return cmp.Compare(x.position, y.position)
-		})
-		start = next[id]
-	}
 	drained := &sortedBuffer{groups: b.groups, chunks: b.chunks, entries: sorted}
 	*b = buffer{}
+	// Each group's entries now end at its next, and remain to be sorted among themselves.
+	var start uint32
+	for _, e := range groupOrder {
+		sorter.sort(sorted[start:next[e.group]])
+		start = next[e.group]
+	}
 	return drained
 }
 
@@ -186,13 +152,13 @@ func (s *sortedBuffer) next() bool {
 	s.prefetch()
 	e := s.entries[0]
 	s.entries = s.entries[1:]
-	s.current.Group = append(s.current.Group[:0], s.groups.At(e.group)...)
+	s.current.Group = s.groups.At(e.group)
 	s.current.Order = e.order
 	s.current.Value, _ = cutLengthPrefixed(s.at(e), 0)
 	return true
 }
 
-// prefetch reads a byte from the first two cache lines of each of the next values. Sorted values
+// prefetch reads a byte from the first two cache lines of each of the next values, and its group. Sorted values
 // are scattered in memory, so each is a cache miss. The CPU overlaps the misses if the loads come
 // together, but not if a record is processed between them.
 func (s *sortedBuffer) prefetch() {
@@ -200,7 +166,7 @@ func (s *sortedBuffer) prefetch() {
 	if len(s.entries)%batch == 0 {
 		for _, e := range s.entries[:batch] {
 			value := s.at(e)
-			s.prefetchSum += value[0] + value[min(cacheLine, len(value)-1)]
+			s.prefetchSum += value[0] + value[min(cacheLine, len(value)-1)] + byte(len(s.groups.At(e.group)))
 		}
 	}
 }
