@@ -91,7 +91,7 @@ type binaryField []byte
 
 func (f *binaryField) get() value      { return value{text: string(*f), valid: true} }
 func (f *binaryField) set(v value)     { *f = binaryField(v.text) }
-func (f *binaryField) newCells() cells { return nil }
+func (f *binaryField) newCells() cells { return new(binaryCells) }
 
 func statusColumn(name string, p *int, meaning string) column {
 	return column{name: name, kind: kindInt32, traits: nullable, meaning: meaning, field: (*nonzeroField)(p)}
@@ -200,16 +200,27 @@ type list interface {
 	len() int
 	load(i int) // makes item i the bound one
 	push()      // appends the bound item
+	// bind adds the same list in the next row of a batch, and moveTo makes this list the one in a row that was added.
+	bind(list)
+	moveTo(place int) (length int)
 }
 
 type boundList[Item any] struct {
 	items *[]Item
 	item  Item
+	batch []*[]Item
 }
 
 func (l *boundList[Item]) len() int   { return len(*l.items) }
 func (l *boundList[Item]) load(i int) { l.item = (*l.items)[i] }
 func (l *boundList[Item]) push()      { *l.items = append(*l.items, l.item) }
+
+func (l *boundList[Item]) bind(next list) { l.batch = append(l.batch, next.(*boundList[Item]).items) }
+
+func (l *boundList[Item]) moveTo(place int) int {
+	l.items = l.batch[place]
+	return len(*l.items)
+}
 
 func stringsColumn(name string, p *[]string, meaning string) column {
 	l := &boundList[string]{items: p}

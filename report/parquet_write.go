@@ -17,9 +17,10 @@ type parquetEncoder struct {
 	file   *parquetfile.Writer
 	leaves []leafWriter // in the file's order
 	runs   []parquetfile.Run
-	// copied holds the lists and the bytes, which the caller may change after Write, and so cannot wait.
-	copied []copiedColumn
-	spare  *sync.Pool // the table's entry in spareBuffers
+	// Lists and bytes cannot wait for the end of the batch, since the caller may change them after Write.
+	lists    []listWriter
+	binaries []binaryWriter
+	spare    *sync.Pool // the table's entry in spareBuffers
 }
 
 // spareBuffers has, by the name of each table, a pool of the buffers of its finished files. A run writes many
@@ -31,14 +32,20 @@ type leafWriter struct {
 	chunk *parquetfile.Chunk
 	// present and absent are the definition levels of a valid value, and of one that is not.
 	present, absent uint8
-	cells           cells             // of the batch, unless the column is copied
+	cells           cells             // of the batch, unless it is a list's member
 	waiting         []parquetfile.Run // of a list's member
 }
 
-type copiedColumn struct {
-	index  int
-	bound  []column // to each row of the batch
-	leaves []leafWriter
+type listWriter struct {
+	list    list
+	members []column
+	leaves  []leafWriter // of the members
+	empty   int32        // how many of the last rows have no item, and are not yet written
+}
+
+type binaryWriter struct {
+	chunk *parquetfile.Chunk
+	cells *binaryCells
 }
 
 func newParquetEncoder(s *sink, table string, columns []column) (*parquetEncoder, error) {
@@ -47,17 +54,16 @@ func newParquetEncoder(s *sink, table string, columns []column) (*parquetEncoder
 		return nil, err
 	}
 	e := &parquetEncoder{file: file, leaves: make([]leafWriter, 0, len(file.Leaves))}
-	for i, c := range columns {
+	for _, c := range columns {
+		if c.list == nil {
+			e.addLeaf(&c)
+			continue
+		}
 		first := len(e.leaves)
 		for _, member := range c.members {
 			e.addLeaf(&member)
 		}
-		if c.list == nil {
-			e.addLeaf(&c)
-		}
-		if c.list != nil || c.kind == kindBinary {
-			e.copied = append(e.copied, copiedColumn{index: i, leaves: e.leaves[first:]})
-		}
+		e.lists = append(e.lists, listWriter{list: c.list, members: c.members, leaves: e.leaves[first:]})
 	}
 	e.takeSpareBuffers(table)
 	return e, nil
@@ -93,48 +99,48 @@ func (e *parquetEncoder) addLeaf(c *column) {
 	if leaf.MaxRepetition == 0 {
 		l.cells = c.field.newCells()
 	}
+	if cells, ok := l.cells.(*binaryCells); ok {
+		e.binaries = append(e.binaries, binaryWriter{l.chunk, cells})
+	}
 	e.leaves = append(e.leaves, l)
 }
 
 func (e *parquetEncoder) bind(columns []column) {
-	leaves := e.leaves
+	leaves, lists := e.leaves, e.lists
 	for i := range columns {
-		if cells := leaves[0].cells; cells != nil {
-			cells.bind(columns[i].field)
+		if c := &columns[i]; c.list != nil {
+			lists[0].list.bind(c.list)
+			leaves, lists = leaves[len(c.members):], lists[1:]
+		} else {
+			leaves[0].cells.bind(c.field)
+			leaves = leaves[1:]
 		}
-		leaves = leaves[max(1, len(columns[i].members)):]
-	}
-	for i := range e.copied {
-		c := &e.copied[i]
-		c.bound = append(c.bound, columns[c.index])
 	}
 }
 
 func (e *parquetEncoder) add(place int) (bytes int) {
-	for i := range e.copied {
-		c := &e.copied[i]
-		if column := &c.bound[place]; column.list != nil {
-			bytes += addList(column, c.leaves)
+	for i := range e.lists {
+		w := &e.lists[i]
+		if items := w.list.moveTo(place); items > 0 {
+			bytes += w.addItems(items)
 		} else {
-			bytes += c.leaves[0].chunk.AppendBytes(*column.field.(*binaryField))
+			w.empty++
 		}
+	}
+	for _, w := range e.binaries {
+		bytes += w.chunk.AppendBytes(*(*w.cells)[place])
 	}
 	return bytes
 }
 
-// addList returns how many bytes it added to the row group, as do the methods below.
-func addList(c *column, members []leafWriter) (bytes int) {
-	items := c.list.len()
-	if items == 0 {
-		for m := range members {
-			members[m].addEmptyList()
-		}
-	}
+// addItems returns how many bytes it added to the row group, as do the methods below.
+func (w *listWriter) addItems(items int) (bytes int) {
+	w.addEmptyRows()
 	for i := range items {
-		c.list.load(i)
-		for m := range members {
-			l := &members[m]
-			run := l.runOf(c.members[m].field.get(), 1)
+		w.list.load(i)
+		for m := range w.leaves {
+			l := &w.leaves[m]
+			run := l.runOf(w.members[m].field.get(), 1)
 			run.Repetition = uint8(min(i, 1)) // The first item starts the row.
 			if l.waiting = append(l.waiting, run); len(l.waiting) >= batchRows {
 				bytes += l.write(&l.waiting)
@@ -144,12 +150,11 @@ func addList(c *column, members []leafWriter) (bytes int) {
 	return bytes
 }
 
-func (l *leafWriter) addEmptyList() {
-	if last := len(l.waiting) - 1; last >= 0 && l.waiting[last].Definition == 0 {
-		l.waiting[last].Count++
-	} else {
-		l.waiting = append(l.waiting, parquetfile.Run{Count: 1})
+func (w *listWriter) addEmptyRows() {
+	for m := 0; m < len(w.leaves) && w.empty > 0; m++ {
+		w.leaves[m].waiting = append(w.leaves[m].waiting, parquetfile.Run{Count: w.empty})
 	}
+	w.empty = 0
 }
 
 func (l *leafWriter) runOf(v value, count int) parquetfile.Run {
@@ -168,6 +173,9 @@ func (l *leafWriter) write(runs *[]parquetfile.Run) int {
 }
 
 func (e *parquetEncoder) endBatch(rows int) (bytes int) {
+	for i := range e.lists {
+		e.lists[i].addEmptyRows()
+	}
 	for i := range e.leaves {
 		if l := &e.leaves[i]; l.cells != nil {
 			e.runs = l.cells.appendRuns(e.runs, rows, l)
@@ -177,32 +185,6 @@ func (e *parquetEncoder) endBatch(rows int) (bytes int) {
 		}
 	}
 	return bytes
-}
-
-// cells are one column's fields in the rows of a batch.
-type cells interface {
-	bind(field) // adds that of the next row
-	appendRuns(runs []parquetfile.Run, rows int, l *leafWriter) []parquetfile.Run
-}
-
-// cellsOf knows the type of its fields, so that it compares them without a call.
-type cellsOf[Field comparable, Pointer interface {
-	*Field
-	field
-}] []*Field
-
-func (c *cellsOf[Field, Pointer]) bind(f field) { *c = append(*c, f.(Pointer)) }
-
-func (c *cellsOf[Field, Pointer]) appendRuns(runs []parquetfile.Run, rows int, l *leafWriter) []parquetfile.Run {
-	for rest := (*c)[:rows]; len(rest) > 0; {
-		first, count := *rest[0], 1
-		for count < len(rest) && *rest[count] == first {
-			count++
-		}
-		runs = append(runs, l.runOf(Pointer(rest[0]).get(), count))
-		rest = rest[count:]
-	}
-	return runs
 }
 
 func (e *parquetEncoder) flush(rows int) error {
