@@ -46,15 +46,11 @@ func Parse(raw string) (URL, bool) {
 	if !ok {
 		return URL{}, false
 	}
-	end := 0
-	for end < len(rest) && rest[end] != '/' && rest[end] != '?' && rest[end] != '#' {
-		end++
-	}
-	origin, ok := parseAuthority(scheme, rest[:end])
+	origin, rest, ok := cutOrigin(scheme, rest)
 	if !ok {
 		return URL{}, false
 	}
-	path, _, _ := strings.Cut(rest[end:], "#")
+	path, _, _ := strings.Cut(rest, "#")
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path
 	}
@@ -83,18 +79,17 @@ func (o Origin) String() string {
 
 // PrefixOf returns o.String() if url starts with it, and else "". It does not allocate.
 func (o Origin) PrefixOf(url string) string {
-	parts := []string{o.Scheme, "://", o.Host, ":", o.Port}
-	if o.Port == "" {
-		parts = parts[:3]
+	rest, hasScheme := strings.CutPrefix(url, o.Scheme)
+	rest, hasSlashes := strings.CutPrefix(rest, "://")
+	rest, hasHost := strings.CutPrefix(rest, o.Host)
+	hasPort := o.Port == ""
+	if !hasPort && strings.HasPrefix(rest, ":") {
+		rest, hasPort = strings.CutPrefix(rest[1:], o.Port)
 	}
-	end := 0
-	for _, part := range parts {
-		if o.Host == "" || !strings.HasPrefix(url[end:], part) {
-			return ""
-		}
-		end += len(part)
+	if o.Host == "" || !hasScheme || !hasSlashes || !hasHost || !hasPort {
+		return ""
 	}
-	return url[:end]
+	return url[:len(url)-len(rest)]
 }
 
 // isIP reports whether the host is an address rather than a name.
@@ -105,17 +100,39 @@ func (o Origin) isIP() bool {
 func cutScheme(s string) (scheme, rest string, ok bool) {
 	for _, scheme := range [...]string{"https", "http", "ftp"} {
 		n := len(scheme)
-		if len(s) > n+2 && s[n:n+3] == "://" && strings.EqualFold(s[:n], scheme) {
+		if len(s) > n+2 && s[n:n+3] == "://" && (s[:n] == scheme || strings.EqualFold(s[:n], scheme)) {
 			return scheme, s[n+3:], true
 		}
 	}
 	return "", "", false
 }
 
-func parseAuthority(scheme, authority string) (Origin, bool) {
-	if isCanonicalName(authority) {
-		return Origin{Scheme: scheme, Host: canonicalIPv4(authority)}, true
+// cutOrigin reads the authority with which s starts. Nearly every one is a lower-case ASCII
+// host name with no port or user, and needs no more parsing than to find its end.
+func cutOrigin(scheme, s string) (origin Origin, rest string, ok bool) {
+	name := 0
+	for name < len(s) && isInName[s[name]] {
+		name++
 	}
+	end := name
+	for end < len(s) && s[end] != '/' && s[end] != '?' && s[end] != '#' {
+		end++
+	}
+	if name == end && name > 0 && s[0] != '.' {
+		return Origin{Scheme: scheme, Host: canonicalIPv4(s[:end])}, s[end:], true
+	}
+	origin, ok = parseAuthority(scheme, s[:end])
+	return origin, s[end:], ok
+}
+
+var isInName = func() (set [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789.-_" {
+		set[c] = true
+	}
+	return set
+}()
+
+func parseAuthority(scheme, authority string) (Origin, bool) {
 	host := authority[strings.LastIndexByte(authority, '@')+1:]
 	port := ""
 	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
@@ -152,15 +169,4 @@ func canonicalHost(host string) (string, bool) {
 	host = canonicalIPv4(strings.ToLower(host))
 	forbidden := func(r rune) bool { return r <= ' ' || r >= 0x7f || strings.ContainsRune(`#%/:<>?@[\]^|"`, r) }
 	return host, strings.Trim(host, ".") != "" && !strings.ContainsFunc(host, forbidden)
-}
-
-// isCanonicalName reports whether s is a lower-case ASCII host name with no port or user. Nearly
-// every authority is, and needs no more parsing.
-func isCanonicalName(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '.' && c != '-' && c != '_' {
-			return false
-		}
-	}
-	return s != "" && s[0] != '.'
 }

@@ -42,59 +42,64 @@ func (d *Decoder) Identity() Identity {
 	return Identity{int(d.Uint()), int(d.Uint()), int64(d.Uint())}
 }
 
-// A Capture is what is kept of every capture.
+// A Capture is what is kept of every capture. A row of a table mostly has only the first of its fields, and
+// each of the parts after those takes no room in a record, and no time, unless something in it is set.
 type Capture struct {
 	Identity
-	Request
 	Type          ingest.RecordType
 	URL           string
 	Path          string // with the query; empty if the URL cannot be read
 	Time          time.Time
 	TimePrecision time.Duration
+	BadTime       bool
 	Status        int
-	Redirect      string // the absolute URL that the response redirects to
+
+	Request
+	Archived
+	Statements []analyze.Statement
+}
+
+// Archived is what is known of a capture's record in an archive, and of its response beyond the status.
+type Archived struct {
+	Redirect string // the absolute URL that the response redirects to
 	// File is empty when it is the input's name.
 	File           string
 	Offset, Length report.Optional[int64]
 
-	BadTime        bool
+	ID, ConcurrentTo, Digest Hash
+
 	Cut            bool // its body is known not to be whole
 	Altered        bool // the scan found that it does not match its digest
 	NotModified    bool
 	AtFileEdge     bool
 	RetriesDropped bool // it is from Common Crawl
 	HasExchange    bool // it is in the robots stream too
-
-	ID, ConcurrentTo, Digest Hash
-	Statements               []analyze.Statement
 }
 
 var recordTypes = []ingest.RecordType{
 	ingest.Listed, ingest.Response, ingest.Revisit, ingest.Resource, ingest.Conversion, ingest.Request,
 }
 
-// CaptureOf returns what is kept of a capture read from the input of that name, without its Request,
-// and its origin, which is zero if the URL cannot be read.
-func CaptureOf(c *ingest.Capture, id Identity, inputName string) (Capture, weburl.Origin) {
-	u, _ := weburl.Parse(c.URL)
-	kept := Capture{
-		Identity: id, Type: c.Type, URL: c.URL, Path: u.Path,
-		Time: c.Time, TimePrecision: c.TimePrecision, Status: c.Status,
-		Offset: Known(c.Offset), Length: Known(c.Length),
-		BadTime: c.BadTime, Cut: c.BodyFault != 0, NotModified: c.NotModified, AtFileEdge: c.AtFileEdge,
-		ID: HashOf(c.ID), ConcurrentTo: HashOf(c.ConcurrentTo), Digest: HashOf(c.PayloadDigest),
-	}
-	kept.Altered = c.BodyFault == ingest.RecordAltered
-	kept.RetriesDropped = c.Info != nil && strings.HasPrefix(c.Info.IsPartOf, "CC-")
-	if c.Status/100 == 3 && c.Location != "" && u.Host != "" {
-		if target, ok := u.Resolve(c.Location); ok {
-			kept.Redirect = target.String()
+// Keep sets what is kept of a capture that was read from the input of that name, but for its Request.
+// It returns the capture's origin, which is zero if the URL cannot be read.
+func (c *Capture) Keep(read *ingest.Capture, id Identity, inputName string) weburl.Origin {
+	u, _ := weburl.Parse(read.URL)
+	c.Identity, c.Type, c.URL, c.Path, c.Status = id, read.Type, read.URL, u.Path, read.Status
+	c.Time, c.TimePrecision, c.BadTime = read.Time, read.TimePrecision, read.BadTime
+	c.Offset, c.Length = Known(read.Offset), Known(read.Length)
+	c.ID, c.ConcurrentTo, c.Digest = HashOf(read.ID), HashOf(read.ConcurrentTo), HashOf(read.PayloadDigest)
+	c.Cut, c.Altered = read.BodyFault != 0, read.BodyFault == ingest.RecordAltered
+	c.NotModified, c.AtFileEdge = read.NotModified, read.AtFileEdge
+	c.RetriesDropped = read.Info != nil && strings.HasPrefix(read.Info.IsPartOf, "CC-")
+	if read.Status/100 == 3 && read.Location != "" && u.Host != "" {
+		if target, ok := u.Resolve(read.Location); ok {
+			c.Redirect = target.String()
 		}
 	}
-	if c.File != inputName {
-		kept.File = c.File
+	if read.File != inputName {
+		c.File = read.File
 	}
-	return kept, u.Origin
+	return u.Origin
 }
 
 // Known returns an offset or length, which is null if negative.
@@ -138,71 +143,81 @@ func (c *Capture) Append(e Encoder, key Key) Encoder {
 	return c.appendFields(append(e, byte(KindCapture)), key)
 }
 
-// Decode reads a record into c. It may be given the last capture, whose strings it reuses.
+// Decode reads a record into c: that of a capture, or the capture in that of an exchange.
 func (c *Capture) Decode(value []byte, key Key) {
-	d := Decoder(value[1:])
-	c.decodeFields(&d, key)
+	from := Decoder(value[1:])
+	if KindOf(value) == KindExchange {
+		from.Bytes() // This skips the body.
+	}
+	c.decodeFields(from, key)
 }
 
-// appendFields leaves out the time and the start of the URL where the key gives them.
+// appendFields leaves out the time and the start of the URL where the key gives them. The path is the
+// first string, so that it directly follows the origin when decodeFields joins that and the record.
 func (c *Capture) appendFields(e Encoder, key Key) Encoder {
 	rest, startsWithOrigin := strings.CutPrefix(c.URL, key.Origin)
-	plainURL := key.Origin != "" && startsWithOrigin && rest == c.Path
+	ownURL := key.Origin == "" || !startsWithOrigin || rest != c.Path
 	ownTime := key.Order == 0 || OrderOf(c.Time) != key.Order
-	hasRequest := c.Request != Request{}
-	e = e.Flags(plainURL, ownTime, c.ID != 0, c.Digest != 0, c.ConcurrentTo != 0, hasRequest, c.Redirect != "",
-		c.HasExchange, c.BadTime, c.NotModified, c.AtFileEdge, c.Cut, c.RetriesDropped, c.Altered)
-	if hasRequest {
-		e = e.request(&c.Request)
+	hasRequest, isArchived, hasStatements := c.Request != Request{}, c.Archived != Archived{}, c.Statements != nil
+	e = e.Flags(ownURL, ownTime, hasRequest, isArchived, hasStatements, c.BadTime).Text(c.Path)
+	e = e.Uint(uint64(slices.Index(recordTypes, c.Type))).Uint(uint64(c.TimePrecision)).Int(int64(c.Status))
+	if ownURL {
+		e = e.Text(c.URL)
 	}
-	if c.Redirect != "" {
-		e = e.Text(c.Redirect)
-	}
-	e = e.Uint(uint64(slices.Index(recordTypes, c.Type)))
-	e = e.Uint(uint64(c.TimePrecision)).Int(int64(c.Status)).Text(c.File)
-	e = e.statements(c.Statements).Identity(c.Identity).optional(c.Offset).optional(c.Length)
-	e = e.hash(c.ID).hash(c.Digest).hash(c.ConcurrentTo)
 	if ownTime {
 		e = e.time(c.Time)
 	}
-	if !plainURL {
-		e = e.Text(c.URL)
+	if hasRequest {
+		e = e.request(&c.Request)
 	}
-	return e.Text(c.Path)
+	if isArchived {
+		e = e.archived(&c.Archived)
+	}
+	if hasStatements {
+		e = e.statements(c.Statements)
+	}
+	return e.Identity(c.Identity)
 }
 
-func (c *Capture) decodeFields(d *Decoder, key Key) {
-	var plainURL, ownTime, hasID, hasDigest, hasConcurrentTo, hasRequest, hasRedirect bool
-	d.Flags(&plainURL, &ownTime, &hasID, &hasDigest, &hasConcurrentTo, &hasRequest, &hasRedirect,
-		&c.HasExchange, &c.BadTime, &c.NotModified, &c.AtFileEdge, &c.Cut, &c.RetriesDropped, &c.Altered)
-	if hasRequest {
-		d.request(&c.Request)
-	} else {
-		c.Request = Request{}
+// decodeFields returns the rest of the record.
+func (c *Capture) decodeFields(from Decoder, key Key) textDecoder {
+	var ownURL, ownTime, hasRequest, isArchived, hasStatements bool
+	from.Flags(&ownURL, &ownTime, &hasRequest, &isArchived, &hasStatements, &c.BadTime)
+	pathSize := int(from.Uint())
+	d := textDecoder{from[pathSize:], key.Origin + string(from)}
+	c.URL = d.whole[:len(key.Origin)+pathSize]
+	c.Path, c.Time = c.URL[len(key.Origin):], timeOf(key.Order)
+	c.Type, c.TimePrecision, c.Status = recordTypes[d.Uint()], time.Duration(d.Uint()), int(d.Int())
+	c.Request, c.Archived, c.Statements = Request{}, Archived{}, nil
+	if ownURL {
+		c.URL = d.Text()
 	}
-	c.Redirect = ""
-	if hasRedirect {
-		c.Redirect = d.Text()
-	}
-	c.Type = recordTypes[d.Uint()]
-	c.TimePrecision = time.Duration(d.Uint())
-	c.Status = int(d.Int())
-	c.File = d.textLike(c.File)
-	c.Statements = d.statements()
-	c.Identity = d.Identity()
-	c.Offset, c.Length = d.optional(), d.optional()
-	c.ID, c.Digest, c.ConcurrentTo = d.hash(hasID), d.hash(hasDigest), d.hash(hasConcurrentTo)
 	if ownTime {
 		c.Time = d.time()
-	} else {
-		c.Time = timeOf(key.Order)
 	}
-	if plainURL {
-		c.URL = key.Origin + string(d.Bytes())
-		c.Path = c.URL[len(key.Origin):]
-	} else {
-		c.URL, c.Path = d.Text(), d.Text()
+	if hasRequest {
+		d.request(&c.Request)
 	}
+	if isArchived {
+		d.archived(&c.Archived)
+	}
+	if hasStatements {
+		c.Statements = d.statements()
+	}
+	c.Identity = d.Identity()
+	return d
+}
+
+func (e Encoder) archived(a *Archived) Encoder {
+	e = e.Flags(a.HasExchange, a.Cut, a.Altered, a.NotModified, a.AtFileEdge, a.RetriesDropped)
+	e = e.Text(a.Redirect).Text(a.File).optional(a.Offset).optional(a.Length)
+	return e.hash(a.ID).hash(a.Digest).hash(a.ConcurrentTo)
+}
+
+func (d *textDecoder) archived(a *Archived) {
+	d.Flags(&a.HasExchange, &a.Cut, &a.Altered, &a.NotModified, &a.AtFileEdge, &a.RetriesDropped)
+	a.Redirect, a.File, a.Offset, a.Length = d.Text(), d.Text(), d.optional(), d.optional()
+	a.ID, a.Digest, a.ConcurrentTo = d.hash(), d.hash(), d.hash()
 }
 
 func (e Encoder) statements(list []analyze.Statement) Encoder {

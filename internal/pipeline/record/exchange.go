@@ -90,12 +90,12 @@ func (e *Exchange) NeedsOriginal() bool {
 // IsFinal reports whether a fetch that reaches the exchange ends there.
 func (e *Exchange) IsFinal() bool { return !e.IsRedirect() && !e.NeedsOriginal() }
 
-// Append appends the exchange as a record.
+// Append appends the exchange as a record. The body comes first, since all that follows is copied when it is read.
 func (e *Exchange) Append(to Encoder) Encoder {
-	to = e.appendFields(append(to, byte(KindExchange)), Key{}).Flags(e.Unread, e.HasBody)
+	to = e.appendFields(append(to, byte(KindExchange)).Bytes(e.Body), Key{}).Flags(e.Unread, e.HasBody)
 	to = to.Text(e.Location).Text(e.ContentType).Text(e.PayloadDigest).Int(int64(e.CacheMaxAge))
 	to = to.Uint(uint64(e.RefersTo)).Text(e.RefersToURL).time(e.RefersToTime)
-	return to.Text(string(e.Fault)).Text(string(e.BodyFault)).Bytes(e.Body)
+	return to.Text(string(e.Fault)).Text(string(e.BodyFault))
 }
 
 // DecodeExchange reads a record. The Body is part of value.
@@ -106,11 +106,12 @@ func DecodeExchange(value []byte) (e Exchange) {
 
 // DecodeWhole is DecodeExchange into e. It may be given the last exchange, whose strings it reuses.
 func (e *Exchange) DecodeWhole(value []byte) {
-	d := Decoder(value[1:])
-	e.decodeFields(&d, Key{})
+	from := Decoder(value[1:])
+	e.Body = from.Bytes()
+	d := e.decodeFields(from, Key{})
 	d.Flags(&e.Unread, &e.HasBody)
 	e.Location, e.ContentType, e.PayloadDigest = d.Text(), d.textLike(e.ContentType), d.Text()
 	e.CacheMaxAge = time.Duration(d.Int())
 	e.RefersTo, e.RefersToURL, e.RefersToTime = Hash(d.Uint()), d.Text(), d.time()
-	e.Fault, e.BodyFault, e.Body = analyze.Fault(d.Text()), analyze.Fault(d.Text()), d.Bytes()
+	e.Fault, e.BodyFault = analyze.Fault(d.Text()), analyze.Fault(d.Text())
 }

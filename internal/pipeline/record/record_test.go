@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -25,6 +26,9 @@ func fill(random *rand.Rand, v reflect.Value) {
 		return
 	case *ingest.RecordType:
 		*p = recordTypes[random.IntN(len(recordTypes))]
+		return
+	case *Hash:
+		*p = HashOf(fmt.Sprint(random.Int()))
 		return
 	case *report.Optional[int64]:
 		*p = report.Some(random.Int64())

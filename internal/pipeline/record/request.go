@@ -28,14 +28,7 @@ func (e Encoder) request(r *Request) Encoder {
 	return e.Text(r.Referrer).Text(r.ClientIP).Uint(uint64(r.Log)).Uint(uint64(r.Number))
 }
 
-// request reads into r, and reuses its strings where they are the same.
-func (d *Decoder) request(r *Request) {
-	r.Client = analyze.Client(d.textLike(string(r.Client)))
-	r.UserAgent = d.textLike(r.UserAgent)
-	r.Method = d.textLike(r.Method)
-	r.Software = d.textLike(r.Software)
-	r.Referrer = d.textLike(r.Referrer)
-	r.ClientIP = d.textLike(r.ClientIP)
-	r.Log = ingest.LogKind(d.Uint())
-	r.Number = int64(d.Uint())
+func (d *textDecoder) request(r *Request) {
+	r.Client, r.UserAgent, r.Method, r.Software = analyze.Client(d.Text()), d.Text(), d.Text(), d.Text()
+	r.Referrer, r.ClientIP, r.Log, r.Number = d.Text(), d.Text(), ingest.LogKind(d.Uint()), int64(d.Uint())
 }

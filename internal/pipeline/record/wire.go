@@ -35,9 +35,10 @@ func (e Encoder) Flags(flags ...bool) Encoder {
 
 func (e Encoder) time(t time.Time) Encoder { return binary.LittleEndian.AppendUint64(e, OrderOf(t)) }
 
+// hash takes one byte for none. The first byte of any other is odd.
 func (e Encoder) hash(h Hash) Encoder {
 	if h == 0 {
-		return e
+		return append(e, 0)
 	}
 	return binary.LittleEndian.AppendUint64(e, uint64(h))
 }
@@ -65,9 +66,8 @@ func (d *Decoder) Uint() uint64 {
 
 // Int reads a number that may be negative.
 func (d *Decoder) Int() int64 {
-	n, size := binary.Varint(*d)
-	*d = (*d)[size:]
-	return n
+	zigzag := d.Uint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
 // Bytes reads a byte string, without copying it.
@@ -105,9 +105,9 @@ func (d *Decoder) fixed() uint64 {
 
 func (d *Decoder) time() time.Time { return timeOf(d.fixed()) }
 
-func (d *Decoder) hash(present bool) Hash {
-	if !present {
-		return 0
+func (d *Decoder) hash() Hash {
+	if (*d)[0] == 0 {
+		return Hash(d.Uint())
 	}
 	return Hash(d.fixed())
 }
@@ -117,6 +117,22 @@ func (d *Decoder) optional() report.Optional[int64] {
 		return report.Optional[int64]{}
 	}
 	return report.Some(d.Int())
+}
+
+// A textDecoder cuts its strings from one copy of the record, which saves allocating each.
+type textDecoder struct {
+	Decoder
+	whole string // ends as the Decoder does
+}
+
+// Text reads a string.
+func (d *textDecoder) Text() string {
+	size := len(d.Bytes())
+	end := len(d.whole) - len(d.Decoder)
+	if size == 0 {
+		return "" // An empty part would keep the whole in memory.
+	}
+	return d.whole[end-size : end]
 }
 
 // OrderOf returns the order of a record with that time, to the microsecond.

@@ -205,7 +205,8 @@ func (r *targetReader) read(ctx context.Context, source io.Reader, piece ingest.
 
 // targetOf returns the target that c is, or nil if it is none or has been met already.
 func (r *targetReader) targetOf(c *ingest.Capture) *target {
-	kept, _ := record.CaptureOf(c, record.Identity{}, r.input.Name)
+	var kept record.Capture
+	kept.Keep(c, record.Identity{}, r.input.Name)
 	if t := r.byKey[recordKeyOf(&kept)]; t != nil && t.fetches != nil {
 		return t
 	}

@@ -85,7 +85,8 @@ func (s *scanner) needsExchange(c *record.Capture) bool {
 
 // emitCapture puts a capture into the streams that need it.
 func (s *scanner) emitCapture(read *ingest.Capture) error {
-	c, origin := record.CaptureOf(read, s.next, s.input.Name)
+	var c record.Capture
+	origin := c.Keep(read, s.next, s.input.Name)
 	s.correctClock(&c)
 	s.setOrigin(origin)
 	audited := s.describeRequest(&c, read)
@@ -174,7 +175,8 @@ func (s *scanner) emitDamage(d *ingest.Damage) error {
 	if err := s.emitProblem(record.Problem{Row: row}); err != nil || d.Suspect == nil {
 		return err
 	}
-	suspect, origin := record.CaptureOf(d.Suspect, s.next, s.input.Name)
+	var suspect record.Capture
+	origin := suspect.Keep(d.Suspect, s.next, s.input.Name)
 	if suspect.Path == "" || !suspect.CanBeHop() || suspect.Type == ingest.Request {
 		return nil
 	}

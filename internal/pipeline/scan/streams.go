@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"time"
+
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
@@ -66,7 +68,7 @@ func (s *streams) add(to Stream, order uint64, value record.Encoder) error {
 }
 
 func (s *streams) addCapture(c *record.Capture, order uint64) error {
-	s.addToSample(c, captureCost)
+	s.addToSample(c.URL, c.Time, c.Offset.Value, captureCost)
 	value := c.Append(s.value[:0], record.Key{Origin: s.origin.PrefixOf(c.URL), Order: order})
 	if c.Type == ingest.Listed {
 		return s.add(Listed, order, value)
@@ -84,7 +86,7 @@ func (s *streams) addExchange(e *record.Exchange) error {
 		return err
 	}
 	if e.IsRobots() {
-		s.addToSample(&e.Capture, fetchCost)
+		s.addToSample(e.URL, e.Time, e.Offset.Value, fetchCost)
 	}
 	switch {
 	case !e.IsFinal() && (e.IsRobots() || e.Path == signals.TDMRepPath):
@@ -98,7 +100,7 @@ func (s *streams) addExchange(e *record.Exchange) error {
 }
 
 func (s *streams) addFetch(f *record.Fetch) error {
-	s.addToSample(&record.Capture{URL: s.origin.Host, Time: f.Time, Offset: f.Place.Offset}, fetchCost)
+	s.addToSample(s.origin.Host, f.Time, f.Place.Offset.Value, fetchCost)
 	if s.siblings != nil && s.siblings.BySite {
 		return s.siblings.Write(s.origin, f) // Only the resolve stage reads Robots then, and it needs only exchanges.
 	}
@@ -122,8 +124,8 @@ func (s *scanner) addSupplied(origin weburl.Origin, f *record.Fetch) error {
 }
 
 // addToSample hashes only what a record has however its input was cut into pieces.
-func (s *streams) addToSample(c *record.Capture, cost int64) {
+func (s *streams) addToSample(url string, at time.Time, offset, cost int64) {
 	const mix = 0x9E3779B97F4A7C15 // spreads nearby times and offsets over all bits
-	timeAndPlace := record.OrderOf(c.Time) + uint64(c.Offset.Value)
-	s.sample.offer(s.key, xxhash.Sum64String(c.URL)^(timeAndPlace*mix), cost)
+	timeAndPlace := record.OrderOf(at) + uint64(offset)
+	s.sample.offer(s.key, xxhash.Sum64String(url)^(timeAndPlace*mix), cost)
 }
