@@ -12,6 +12,16 @@ const (
 	Unnamed Client = "(unnamed)" // the request had no User-Agent
 )
 
+// A CrawlerKind says what is known of a client that has a name. The zero value is any other crawler.
+type CrawlerKind string
+
+// The kinds, as the tables spell them.
+const (
+	CrawlerBuiltIn CrawlerKind = "built_in" // has a well-known name, which impostors use too
+	CrawlerTool    CrawlerKind = "tool"     // a general HTTP library or tool, which a person's app may be
+	CrawlerMonitor CrawlerKind = "monitor"  // a health check, an uptime monitor, or the site calling itself
+)
+
 // Crawler returns the client's product token, or "" if it has none.
 func (c Client) Crawler() string {
 	if c == Browser || c == Unnamed {

@@ -22,6 +22,8 @@ type Fetch struct {
 	// Client and Position are those of the first hop.
 	Client   Client
 	Position Position
+	// Address is set for a line of a server's log.
+	Address Address
 
 	Status      int  // of the last hop
 	Redirected  bool // the first hop was a redirect

@@ -24,9 +24,9 @@ func (t *Timeline) JudgeCapture(c *Capture, agent string) Judgement {
 		return Judgement{Reason: ReasonBadTime}
 	case path == weburl.RobotsPath || c.IsHop:
 		return excused(ReasonExempt)
-	case wasNeverSent(c.Status) && !t.opts.JudgeUnsent:
+	case (c.NotSent || wasNeverSent(c.Status)) && !t.opts.JudgeUnsent:
 		return excused(ReasonNotFetched)
-	case c.Input == InputServerLog && c.Client == Browser && !t.opts.JudgePeople:
+	case c.IsNotCrawling() && !t.opts.JudgePeople:
 		return excused(ReasonNotACrawler)
 	}
 	when := t.opts.moment(c.Time)
@@ -180,7 +180,7 @@ func (t *Timeline) JudgeAfter(f *Fetch, url, agent string) Judgement {
 	var s *sequence
 	switch {
 	case f.Kind == FetchLogged:
-		s = t.logged.own(f.Client)
+		s = t.logged.own(f.Client, f.Address)
 	case f.Time.IsZero() && t.undated != nil:
 		s = &t.undated.sequence
 	default:

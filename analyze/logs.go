@@ -42,7 +42,7 @@ func (t *Timeline) judgeByRefusal(c *Capture, when moment, agent, path string) (
 	if t.logged == nil || !when.isOwn {
 		return Judgement{}, false
 	}
-	s := t.logged.own(c.Client)
+	s := t.logged.own(c.Client, c.Address)
 	end := s.countBefore(c, when)
 	if !t.hasCopyInForce(s, end, when) || !isRefusal(s.entries[end-1].fetch.Status) {
 		return Judgement{}, false

@@ -12,6 +12,7 @@ import (
 type State struct {
 	// Outcome is that of the fetch that was chosen. It is empty if the site has none.
 	Outcome Outcome
+	Status  int // of that fetch
 	// Group holds the agent's rules, and is empty for a site with no robots.txt to give. It comes from a good
 	// fetch, and is nil if there is none. An outage or a refusal does not show what the site wants.
 	Group *robots.Group
@@ -31,7 +32,7 @@ func (t *Timeline) State(agent string) State {
 		if own := t.stateBy(t.files.own(Client(agent)), when, agent); own.Group != nil {
 			state = own
 		} else if own.Outcome != "" {
-			state.Outcome = own.Outcome
+			state.Outcome, state.Status = own.Outcome, own.Status
 		}
 	}
 	asksForNewest := when.second == endOfTime && !judgesEachCapture
@@ -57,7 +58,7 @@ func (t *Timeline) stateBy(s *sequence, when moment, agent string) (state State)
 	if when.second != endOfTime {
 		chosen = s.entries[end-1].cited
 	}
-	state.Outcome = chosen.Outcome(s.dialect)
+	state.Outcome, state.Status = chosen.Outcome(s.dialect), chosen.Status
 	return state
 }
 
@@ -119,7 +120,7 @@ func (f *Fetch) isRequest() bool { return f.Kind != FetchSupplied && f.Kind != F
 
 // State returns how the fetch, taken alone, treats the agent.
 func (f *Fetch) State(dialect robots.Dialect, agent string) State {
-	state := State{Outcome: f.Outcome(dialect)}
+	state := State{Outcome: f.Outcome(dialect), Status: f.Status}
 	switch {
 	case !f.showsRules(dialect):
 	case state.Outcome == OutcomeRules && f.Rules != nil:

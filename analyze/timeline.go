@@ -39,7 +39,7 @@ type Timeline struct {
 	fetches  []*Fetch         // those of files, undated and logged together, in order of time
 	files    views            // the fetches that can give rules, but for the undated copies
 	undated  *undatedCopies   // nil if there are none
-	logged   *views           // the requests in a log that begin or end a refusal; nil if there are none
+	logged   *loggedRequests  // the requests in a log that begin or end a refusal; nil if there are none
 
 	// longestLife is the longest that a crawler may go by one of the files, in seconds from the fetch's Time.
 	longestLife int64
@@ -76,7 +76,7 @@ func NewTimeline(fetches []Fetch, opts Options) *Timeline {
 	}
 	if logged != nil {
 		slices.SortStableFunc(logged, compareFetches)
-		t.logged = new(newViews(logged, opts.Dialect))
+		t.logged = newLoggedRequests(logged, opts.Dialect)
 		t.fetches = slices.Concat(t.fetches, logged)
 		slices.SortStableFunc(t.fetches, compareFetches)
 	}

@@ -33,7 +33,7 @@ const (
 	// Reasons for Allowed.
 	ReasonExempt           Reason = "exempt"             // the URL is /robots.txt, or a hop on the way to it
 	ReasonNotFetched       Reason = "not_fetched"        // the crawler logged the URL, and never requested it
-	ReasonNotACrawler      Reason = "not_a_crawler"      // a server's log shows a browser
+	ReasonNotACrawler      Reason = "not_a_crawler"      // a server's log shows a browser, a monitor or a webhook
 	ReasonNoRule           Reason = "no_rule"            // no line matches
 	ReasonUnavailable      Reason = "unavailable"        // the site has no robots.txt to give
 	ReasonTooManyRedirects Reason = "too_many_redirects" // robots.txt redirects six times, or in a loop

@@ -82,13 +82,14 @@ func TestDuckDBSeesFieldsUnderTheirNames(t *testing.T) {
 	full.Method, full.Referrer, full.ClientIP, full.FetchRedirect = "GET", "referrer", "ip", "redirect"
 	full.RobotsOrigin, full.CrawlerDialect, full.CrawlerVerdict = "sibling", "wget", "disallowed"
 	full.Finding, full.InputKind, full.IsHop = "breach", "har", true
+	full.CrawlerKind, full.AddressCheck, full.RefusedElsewhere = "tool", "in_range", true
 	got, _ := duckDB(t, write(t, URLs, Parquet, []URL{full, {}}),
 		`SELECT * REPLACE (epoch_us(fetch_time) AS fetch_time) FROM 't.parquet'`)
 	want := "https://a.example/%FF|origin|host|86400000005|200|response|CCBot|unknown|stale|allowed|" +
 		"Allow: /|3|id|0|[a, b]|clean|granted|file|7|8|" +
-		"Bot/1|Bot|crawler|1000|9|GET|referrer|ip|redirect|sibling|wget|disallowed|breach|har|true|false\n" +
+		"Bot/1|Bot|crawler|1000|9|GET|referrer|ip|redirect|sibling|wget|disallowed|breach|har|true|false|tool|in_range|true|false\n" +
 		"|NULL|NULL|NULL|NULL||||||NULL|NULL|NULL|NULL|[]|NULL|NULL|NULL|NULL|NULL" + strings.Repeat("|NULL", 14) +
-		"|false|false"
+		"|false|false|NULL|NULL|false|false"
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

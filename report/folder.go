@@ -158,8 +158,8 @@ func readChecked[Row any](
 		for row, err := range read(content) {
 			if err != nil {
 				err = fmt.Errorf("%s: %s: %w", f.Name, part.Name, err)
-			} else if url, ok := any(row).(*URL); ok {
-				url.complete(f.Manifest)
+			} else if url, ok := any(row).(*URL); ok && url.InputKind == "" {
+				url.SetFinding(&f.Manifest.Options)
 			}
 			if !yield(row, err) {
 				return

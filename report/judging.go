@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 )
 
 // The values of the client_kind column.
@@ -53,16 +54,38 @@ func (r *Request) position(file string, offset Optional[int64]) analyze.Position
 
 // ForJudging returns the row as package analyze takes a capture, without its Statements.
 func (u *URL) ForJudging() analyze.Capture {
-	c := analyze.Capture{
-		URL: u.URL, Time: u.FetchTime, TimePrecision: u.precision(), BadTime: u.BadTime,
-		Client: u.Client(), Position: u.position(u.File, u.Offset), Status: u.FetchStatus,
-		Input: analyze.InputKind(u.InputKind), IsHop: u.IsHop,
-	}
-	if c.Input == "" { // The folder is older than the columns that hold these facts.
-		reason := analyze.Reason(u.Reason)
-		c.Input, c.BadTime, c.IsHop = u.likelyInput(), reason == analyze.ReasonBadTime, reason == analyze.ReasonExempt
+	row := *u
+	row.inferFacts()
+	c := row.asShown()
+	if c.Address.Check == "" {
+		// These bear only on the verdicts of a server's log, and the older folders were judged without them.
+		c.Method, c.CrawlerKind = "", ""
 	}
 	return c
+}
+
+// asShown returns all that the row shows of its capture.
+func (u *URL) asShown() analyze.Capture {
+	return analyze.Capture{
+		URL: u.URL, Time: u.FetchTime, TimePrecision: u.precision(), BadTime: u.BadTime,
+		Client: u.Client(), Position: u.position(u.File, u.Offset), Status: u.FetchStatus,
+		Input: analyze.InputKind(u.InputKind), IsHop: u.IsHop, Method: u.Method, NotSent: u.NotSent,
+		CrawlerKind: analyze.CrawlerKind(u.CrawlerKind), Address: addressOf(u.ClientIP, u.AddressCheck),
+	}
+}
+
+func addressOf(ip, check string) analyze.Address {
+	return analyze.Address{IP: ip, Check: analyze.AddressCheck(check)}
+}
+
+// inferFacts fills in the columns that hold a capture's facts, if the folder is older than they are.
+func (u *URL) inferFacts() {
+	if u.InputKind != "" {
+		return
+	}
+	reason := analyze.Reason(u.Reason)
+	u.InputKind, u.CrawlerKind = string(u.likelyInput()), string(crawlers.KindOf(u.Crawler, u.UserAgent))
+	u.BadTime, u.IsHop = reason == analyze.ReasonBadTime, reason == analyze.ReasonExempt
 }
 
 func (u *URL) likelyInput() analyze.InputKind {
@@ -76,14 +99,16 @@ func (u *URL) likelyInput() analyze.InputKind {
 }
 
 // SetFinding sets Finding from the row's other columns and the options of its audit.
+// For a row of an older folder, it first infers the columns that the row lacks.
 func (u *URL) SetFinding(options *Options) {
+	u.inferFacts()
 	u.Finding = ""
 	if u.Verdict != analyze.Disallowed.String() {
 		return
 	}
 	grounds := analyze.Grounds{
 		Agent: u.Agent, AgentIsChosen: len(options.Agent) > 0, TimeIsChosen: options.At != "fetch",
-		OtherOrigin: u.RobotsOrigin != "" && u.RobotsOrigin != u.Origin,
+		OtherOrigin: u.RobotsOrigin != "" && u.RobotsOrigin != u.Origin, RefusedElsewhere: u.RefusedElsewhere,
 	}
 	if age := u.RobotsAgeSeconds; age.Valid {
 		grounds.RulesTime = time.Unix(u.FetchTime.Unix()-age.Value, 0)
@@ -91,16 +116,7 @@ func (u *URL) SetFinding(options *Options) {
 	if u.CrawlerVerdict == analyze.Allowed.String() {
 		grounds.OwnParser = analyze.Allowed
 	}
-	u.Finding = string(analyze.FindingOf(new(u.ForJudging()), &grounds))
-}
-
-// complete fills in the columns that an older folder lacks.
-func (u *URL) complete(m *Manifest) {
-	if u.InputKind == "" {
-		c := u.ForJudging()
-		u.InputKind, u.BadTime, u.IsHop = string(c.Input), c.BadTime, c.IsHop
-		u.SetFinding(&m.Options)
-	}
+	u.Finding = string(analyze.FindingOf(new(u.asShown()), &grounds))
 }
 
 // ForJudging returns the row as package analyze takes a fetch, in any dialect.
@@ -122,6 +138,7 @@ func (f *Fetch) ForJudging() analyze.Fetch {
 		CacheMaxAge:    time.Duration(f.CacheMaxAgeSeconds.Value) * time.Second,
 		RetriesDropped: f.RetriesDropped,
 		AnyScheme:      f.AnyScheme,
+		Address:        addressOf(f.ClientIP, f.AddressCheck),
 	}
 	if len(f.RedirectChain) > 0 {
 		fetch.Position = f.position(f.RedirectChain[0].File, f.RedirectChain[0].Offset)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/netip"
 )
 
 // FormatVersion is the version of the output folder that this package writes.
@@ -22,8 +23,11 @@ type Manifest struct {
 	AgentReason string `json:"agent_reason"`
 	// AgentSets gives the members of each "@set" that was asked for.
 	AgentSets map[string][]string `json:"agent_sets,omitempty"`
-	Inputs    []Input             `json:"inputs"`
-	Totals    Totals              `json:"totals"`
+	// Addresses holds the lists of --addresses as they were read, by token in lower case, and Proxies those of --proxies.
+	Addresses map[string][]netip.Prefix `json:"addresses,omitempty"`
+	Proxies   []netip.Prefix            `json:"proxies,omitempty"`
+	Inputs    []Input                   `json:"inputs"`
+	Totals    Totals                    `json:"totals"`
 	// Complete is false when records were or may have been lost.
 	Complete bool `json:"complete"`
 	// BodiesChecked is false when --skim left checksums unchecked.
@@ -65,8 +69,10 @@ type Options struct {
 	// DecimalMark is "point" or "comma", if it was given.
 	DecimalMark string `json:"decimal_mark,omitempty"`
 
-	Match   string   `json:"match,omitempty"` // "host" or "site"; empty for "origin"
-	Crawler []string `json:"crawler,omitempty"`
+	Match     string   `json:"match,omitempty"` // "host" or "site"; empty for "origin"
+	Crawler   []string `json:"crawler,omitempty"`
+	Addresses []string `json:"addresses,omitempty"` // each NAME=SOURCE
+	Proxies   []string `json:"proxies,omitempty"`
 	// MaxAgeGiven says that MaxAge was given and is the default, in a dialect where giving it makes a difference.
 	MaxAgeGiven bool `json:"max_age_given,omitempty"`
 

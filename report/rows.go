@@ -56,10 +56,14 @@ type URL struct {
 	// CrawlerDialect and CrawlerVerdict say how the crawler's own parser reads a disallowed capture.
 	CrawlerDialect, CrawlerVerdict string
 	// Finding is an analyze.Finding. Rows that are read through a [Folder] have it even if their file does not.
-	Finding   string
-	InputKind string // an analyze.InputKind
-	IsHop     bool   // a fetch of robots.txt was redirected to this capture
-	BadTime   bool   // the input gives a time that cannot be read
+	Finding          string
+	InputKind        string // an analyze.InputKind
+	IsHop            bool   // a fetch of robots.txt was redirected to this capture
+	BadTime          bool   // the input gives a time that cannot be read
+	CrawlerKind      string // an analyze.CrawlerKind
+	AddressCheck     string // an analyze.AddressCheck
+	RefusedElsewhere bool   // the client's name was refused robots.txt at another address
+	NotSent          bool   // the request never left the client
 }
 
 // A Site is a row of the sites table: one origin and agent.
@@ -93,27 +97,28 @@ type Site struct {
 
 // A Fetch is a row of the robots table.
 type Fetch struct {
-	RobotsID           string // opaque
-	Origin             string
-	FetchTime          time.Time // zero for a file with no time, and for a time that cannot be read
-	FetchStatus        int       // of the last hop
-	Outcome            string
-	RedirectChain      []Hop           // empty where there is a FetchKind
-	BodySHA256         string          // of the Body
-	BodyBytes          Optional[int64] // its length
-	Warnings           []string
-	Sitemaps           []string
-	HostDirective      string
-	CleanParams        []string
-	Place                     // of the record that gave the answer
-	ContentType        string // of the last hop
-	Fault              string // why there is no usable answer, whatever the dialect
-	PayloadDigest      string // by which revisits find the body
-	Request                   // of the first hop
-	FetchKind          string // "supplied", "snapshot" or "logged"; empty for records of an archive
-	CacheMaxAgeSeconds Optional[int64]
-	RetriesDropped     bool // the archive keeps only the first capture of a URL
-	AnyScheme          bool // the file was given for a bare host
+	RobotsID               string // opaque
+	Origin                 string
+	FetchTime              time.Time // zero for a file with no time, and for a time that cannot be read
+	FetchStatus            int       // of the last hop
+	Outcome                string
+	RedirectChain          []Hop           // empty where there is a FetchKind
+	BodySHA256             string          // of the Body
+	BodyBytes              Optional[int64] // its length
+	Warnings               []string
+	Sitemaps               []string
+	HostDirective          string
+	CleanParams            []string
+	Place                         // of the record that gave the answer
+	ContentType            string // of the last hop
+	Fault                  string // why there is no usable answer, whatever the dialect
+	PayloadDigest          string // by which revisits find the body
+	Request                       // of the first hop
+	FetchKind              string // "supplied", "snapshot" or "logged"; empty for records of an archive
+	CacheMaxAgeSeconds     Optional[int64]
+	RetriesDropped         bool   // the archive keeps only the first capture of a URL
+	AnyScheme              bool   // the file was given for a bare host
+	ClientIP, AddressCheck string // of a line of a server's log
 }
 
 // A Hop is one capture in a fetch's redirect chain.

@@ -26,8 +26,11 @@ var (
 
 // Meanings that several tables share.
 const (
-	originMeaning = "Scheme, host and port: lower case, punycode, no default port"
-	policyMeaning = "The rules forbid `none`, `some` or `all` URLs"
+	originMeaning  = "Scheme, host and port: lower case, punycode, no default port"
+	policyMeaning  = "The rules forbid `none`, `some` or `all` URLs"
+	addressMeaning = "The client's address, from a server's log: the one that was checked, if any was"
+	checkMeaning   = "In a server's log: `in_range` or `outside_range` of `--addresses`, `no_address` if there was " +
+		"none to check, or `unchecked` if none were given for the crawler"
 	bodyReference = "Joins to `bodies`"
 )
 
@@ -54,7 +57,7 @@ func urlColumns(r *URL) []column {
 	}, placeColumns(&r.Place, "the capture's record"), requestColumns(&r.Request), []column{
 		stringColumn("method", &r.Method, nullable|repetitive, "The request's method"),
 		stringColumn("referrer", &r.Referrer, nullable, "Its Referer header, or the `via` of a Heritrix log"),
-		stringColumn("client_ip", &r.ClientIP, nullable|repetitive, "The client's address, from a log"),
+		stringColumn("client_ip", &r.ClientIP, nullable|repetitive, addressMeaning),
 		stringColumn("fetch_redirect", &r.FetchRedirect, nullable, "The URL that the response redirects to"),
 		stringColumn("robots_origin", &r.RobotsOrigin, nullable|repetitive,
 			"The origin of the fetch that the row cites. It differs from `origin` only under `--match`"),
@@ -62,11 +65,18 @@ func urlColumns(r *URL) []column {
 			"For a disallowed capture that was judged for its own crawler: that crawler's dialect, if it is known"),
 		stringColumn("crawler_verdict", &r.CrawlerVerdict, nullable|repetitive, "The verdict in that dialect"),
 		stringColumn("finding", &r.Finding, nullable|repetitive,
-			"What a disallowed capture shows about its client: `own_parser`, `what_if` or `breach`"),
+			"What a disallowed capture shows about its client: `outside_range`, `own_parser`, `what_if`, "+
+				"`unidentified`, `unverified` or `breach`"),
 		stringColumn("input_kind", &r.InputKind, nullable|repetitive,
 			"`archive`, `server_log`, `crawl_log`, `har` or `table`"),
 		boolColumn("robots_hop", &r.IsHop, "Whether a fetch of robots.txt was redirected to this capture"),
 		boolColumn("bad_time", &r.BadTime, "Whether the input gives a time that cannot be read"),
+		stringColumn("crawler_kind", &r.CrawlerKind, nullable|repetitive,
+			"`built_in`, `tool` for a general HTTP library or tool, or `monitor`. Null for any other client"),
+		stringColumn("address_check", &r.AddressCheck, nullable|repetitive, checkMeaning),
+		boolColumn("refused_elsewhere", &r.RefusedElsewhere, "Whether it is a disallowed line of a server's log, "+
+			"whose client's name was refused robots.txt at another address within max-age"),
+		boolColumn("not_sent", &r.NotSent, "Whether a HAR, or Heritrix's status 0, shows that the request was never sent"),
 	})
 }
 
@@ -160,6 +170,8 @@ func fetchColumns(r *Fetch) []column {
 			"Whether the archive keeps only the first capture of each URL, as Common Crawl's do"),
 		boolColumn("any_scheme", &r.AnyScheme,
 			"Whether the file was given for a bare host, and so judges both schemes"),
+		stringColumn("client_ip", &r.ClientIP, nullable|repetitive, addressMeaning),
+		stringColumn("address_check", &r.AddressCheck, nullable|repetitive, checkMeaning),
 	)
 }
 

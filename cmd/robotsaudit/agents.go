@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -18,7 +19,7 @@ func newAgentsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "agents [@SET]",
 		Short: "List the built-in crawlers",
-		Long: "List the built-in crawlers, with operator and purpose.\n\n" +
+		Long: "List the built-in crawlers, with operator and purpose, and where their addresses are published.\n\n" +
 			"--agent takes any product token, listed here or not, and these sets:\n" +
 			strings.Join(crawlers.Sets(), ", ") + ".\n" +
 			"--agent @FILE reads names from a file: one a line, or the User-agent lines of a robots.txt.",
@@ -45,9 +46,9 @@ func newAgentsCommand() *cobra.Command {
 
 func printCrawlers(w io.Writer, list []crawlers.Crawler) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "TOKEN\tOPERATOR\tPURPOSE")
+	fmt.Fprintln(table, "TOKEN\tOPERATOR\tPURPOSE\tADDRESSES")
 	for _, c := range list {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", c.Token, c.Operator, c.Purpose)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.Token, c.Operator, c.Purpose, cmp.Or(crawlers.AddressList(c.Token), "-"))
 	}
 	return table.Flush()
 }
@@ -55,7 +56,11 @@ func printCrawlers(w io.Writer, list []crawlers.Crawler) error {
 func printCrawlersJSON(w io.Writer, list []crawlers.Crawler) error {
 	lines := plaintext.NewJSONEncoder(w)
 	for _, c := range list {
-		if err := lines.Encode(c); err != nil {
+		entry := struct {
+			crawlers.Crawler
+			Addresses string `json:"addresses,omitempty"`
+		}{c, crawlers.AddressList(c.Token)}
+		if err := lines.Encode(entry); err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,7 @@ var flagPurposes = []flagPurpose{
 	{"Periods and segments", "every from to by"},
 	{"What is read", "sites crawler base subset limit skim keep-going"},
 	{"Tables and logs", "url-column time-column body-column weight-column column date-order decimal-mark quoting " +
-		"log-format origin scheme"},
+		"log-format origin scheme addresses proxies"},
 	{"When to exit with 4", exitFlagNames},
 	{"HTTP and S3", "retries anonymous requester-pays"},
 	{"Machines and clusters", "workers memory temp-dir " + engineFlagNames},

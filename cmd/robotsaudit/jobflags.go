@@ -78,7 +78,13 @@ func (f *jobFlags) addAuditFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Sites, "sites", "",
 		"keep to the sites of this `list` of hosts or URLs, with or without www.; @inputs for those that have captures")
 	flags.StringSliceVar(&o.Crawler, "crawler", nil,
-		"audit only the captures that the crawler of this `name` made; repeatable")
+		"audit only the captures of the crawler or @set of this `name`; if the inputs show no client, "+
+			"say that this crawler made them; repeatable")
+	flags.StringArrayVar(&o.Addresses, "addresses", nil,
+		"check a server's log against a crawler's addresses: `NAME=SOURCE`, where SOURCE is a file or web address "+
+			"with the operator's JSON, or a prefix on each line; repeatable")
+	flags.StringArrayVar(&o.Proxies, "proxies", nil,
+		"the addresses of the site's own proxies, such as a CDN, in a `source` as for --addresses; repeatable")
 	flags.StringVar(&o.Origin, "origin", "", "the `origin` of a log that names no host, such as https://example.com")
 	flags.StringVar(&o.Scheme, "scheme", "",
 		"the `scheme` of a log that names none: http or https (default: https, or http on port 80)")

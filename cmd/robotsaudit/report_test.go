@@ -74,7 +74,8 @@ var reportLists = map[string]string{
 	"changed":  `select origin from changes`,
 	"unjudged": `select origin, unknown, captures from audited where unknown > 0`,
 	"delay":    `select origin, crawl_delay_breaches, captures from audited where crawl_delay_breaches > 0`,
-	"problems": `select warc_filename, warc_record_offset from problems`,
+	"problems": `select regexp_replace(warc_filename, '^' || (select common from folders), ''), warc_record_offset
+		from problems`,
 }
 
 func TestReportAgreesWithTheTables(t *testing.T) {
@@ -174,6 +175,8 @@ func queryReportTables(t *testing.T, out, query string) [][]string {
 	// Every change in these inputs is to the group for "*".
 	views += "create view changes as select origin from groups where agent = '*' " +
 		"group by origin having count(distinct policy) > 1;"
+	views += "create view folders as select max(common) as common from (select left(min(warc_filename), n) as common " +
+		"from urls, range(300) as t(n) group by n having common = left(max(warc_filename), n)) where common like '%/';"
 	duckdb := exec.Command(sharedtest.Program(t, "duckdb"), "-csv", "-noheader", "-c", views+query)
 	duckdb.Dir = out
 	output, err := duckdb.CombinedOutput()

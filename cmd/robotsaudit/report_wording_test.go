@@ -213,7 +213,7 @@ func TestReportOnALog(t *testing.T) {
 	files := map[string]string{
 		"robots.txt": privateOff + "Crawl-delay: 10\n",
 		"access.log": logLine("192.0.2.1", 0, "/robots.txt", "bingbot/2.0") + logLine("192.0.2.1", 1, "/", "bingbot/2.0") +
-			logLine("192.0.2.2", 2, "/", "GPTBot/1.1") + logLine("192.0.2.3", 3, "/private/a", "GPTBot/1.1") +
+			logLine("192.0.2.3", 2, "/", "GPTBot/1.1") + logLine("192.0.2.3", 3, "/private/a", "GPTBot/1.1") +
 			logLine("203.0.113.9", 4, "/private/a", firefox) + logLine("192.0.2.1", 30, "/b", "bingbot/2.0"),
 	}
 	const args = "access.log --origin " + aSite + " --robots " + aSite + "=robots.txt"
@@ -222,16 +222,31 @@ func TestReportOnALog(t *testing.T) {
 		"the owner's questions": {
 			files: files, args: args, lacks: noPerson,
 			says: texts{
-				"h1": {"1 of 4 requests", "assumed to have held throughout"}, "terminal": {"assumed to have held", "forged"},
-				"clients": {"can be forged", "No request is recorded", "Disallowed from 192.0.2.3 (1)",
-					"All requests from 192.0.2.2 (1), 192.0.2.3 (1)", "Asked 1 time"},
+				"h1": {"1 of 4 requests", "assumed to have held throughout"},
+				"terminal": {"assumed to have held", "GPTBot (1 what-if): /private/a",
+					"--addresses GPTBot=https://openai.com/gptbot.json", "--robots " + aSite + "@YYYY-MM-DD=robots.txt"},
+				"header": {"GPTBot (1 what-if): /private/a"},
+				"settle": {"--addresses GPTBot=https://openai.com/gptbot.json", "@YYYY-MM-DD=robots.txt"},
+				"clients": {"can be forged", "No request is recorded", "192.0.2.3: 1 request (1 got status 200)",
+					"Asked 1 time"},
 				"rules": {"By GPTBot, from 192.0.2.3, at 2025-03-04 12:00:03 UTC"},
 				"delay": {aSite + " 1 2 10 GPTBot 2025-03-04 12:00:03"},
 			},
 		},
+		"an operator with no list": {
+			files: map[string]string{
+				"robots.txt": privateOff, "access.log": logLine("192.0.2.1", 0, "/private/a", "Bytespider") +
+					logLine("192.0.2.2", 0, "/private/b", "ChatGPT-User/1.0"),
+			},
+			args: strings.Replace(args, "=", "@2025-01-01=", 1),
+			says: texts{
+				"terminal": {"Bytespider (1 unverified): /private/a", "ByteDance publishes no addresses"},
+				"h1":       {"prove no breach"}, "clients": {"OpenAI says that robots.txt may not apply to it"},
+			},
+		},
 		"people who are judged keep their addresses": {
 			files: files, args: args + " --agent bingbot", lacks: noPerson,
-			says: texts{"rules": {"By a browser, at"}, "delay": {"what-if"}},
+			says: texts{"rules": {"The URL is left out", "By a browser, at"}, "delay": {"what-if"}},
 		},
 	})
 }

@@ -26,7 +26,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but records were lost,
 
   # Who ignores my robots.txt?
   robotsaudit run access.log --origin https://example.com \
-      --robots https://example.com=robots.txt -o visitors
+      --robots https://example.com@2025-01-01=robots.txt \
+      --addresses GPTBot=https://openai.com/gptbot.json -o visitors
 
   # Which sites block which AI crawlers?
   robotsaudit run robotstxt.paths.gz --base https://data.commoncrawl.org/ --limit 10 \

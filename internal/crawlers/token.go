@@ -26,7 +26,7 @@ func findProductToken(userAgent string) string {
 	}
 	isAutomated := c.hasContact || c.saysCrawler
 	switch {
-	case c.first != "" && (isAutomated || !c.showsDevice || toolWords[strings.ToLower(c.first)]):
+	case c.first != "" && (isAutomated || !c.showsDevice || isTool(strings.ToLower(c.first))):
 		return c.first
 	case mayBeName(c.beforeContact):
 		return c.beforeContact
@@ -51,7 +51,8 @@ type clues struct {
 func (c *clues) read(word string) string {
 	previous := c.previous
 	c.previous = word
-	name, _, hasVersion := strings.Cut(strings.TrimPrefix(word, "+"), "/")
+	name, _, hasVersion := strings.Cut(word, "/")
+	name = strings.Trim(name, "+") // Some write a plus where a space belongs.
 	lower := strings.ToLower(name)
 	if isContact(word) {
 		c.hasContact = true

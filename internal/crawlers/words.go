@@ -19,16 +19,20 @@ var browserWords = wordSet(`mozilla opera msie konqueror lynx links elinks w3m d
 var (
 	deviceWords = wordSet(`cfnetwork darwin alamofire ios ipados tvos watchos macos macintosh mac windows dalvik
 		profile configuration ucweb brew opera mobile tv tizen webos netcast bravia kaios harmonyos
-		applewebkit gecko msie office`)
+		applewebkit gecko msie office fban fbav`)
 	devicePrefixes = strings.Fields(`android iphone ipad ipod applecoremedia exoplayer midp symbian blackberry nokia
 		samsung sonyericsson lg- mot- sie- htc huawei roku appletv hbbtv smarttv smart-tv playstation nintendo xbox
 		netfront obigo`)
 )
 
-// toolWords begin the strings of tools and libraries, which may go on to name the system that they run on.
-var toolWords = wordSet(`curl wget wget2 wpull httrack httpie aria2 scrapy colly nutch heritrix python python-requests
-	python-urllib python-httpx pycurl aiohttp libwww-perl go-http-client apache-httpclient node-fetch axios
-	guzzlehttp postmanruntime`)
+// crawlingTools begin the strings of crawlers that may go on to name the system that they run on, as httpTools may.
+var crawlingTools = wordSet("wpull httrack scrapy colly nutch heritrix")
+
+// isTool reports whether a first word in lower case is a program's name even if the string shows a device. The
+// libraries of mobile apps are left out, since the device then shows a person.
+func isTool(word string) bool {
+	return crawlingTools[word] || (httpTools[word] && word != "okhttp" && word != "dart" && word != "java")
+}
 
 // serviceWords name automated clients that add themselves to a browser's string, with no other sign.
 var serviceWords = wordSet(`facebookexternalhit bingpreview skypeuripreview chrome-lighthouse lighthouse gtmetrix ptst

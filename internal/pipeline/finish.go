@@ -58,6 +58,7 @@ func newManifest(p *plan.Plan, scanned *scan.Result, resolved *resolve.Result) *
 		FormatVersion: report.FormatVersion, Version: p.Version, Command: p.Command, PlanHash: p.Hash,
 		Options: p.Options, BodiesChecked: !p.Options.Skim,
 		Agents: resolved.Agents, AgentReason: resolved.AgentReason, AgentSets: p.AgentSets,
+		Addresses: p.Addresses, Proxies: p.Proxies,
 	}
 	for i, counts := range scanned.Inputs {
 		in := &p.Inputs[i]

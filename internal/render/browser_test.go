@@ -69,9 +69,9 @@ func checkPrinting(t *testing.T, page *browsertest.Page) {
 
 func checkFocusAfterUnfolding(t *testing.T, page *browsertest.Page) {
 	page.Do(chromedp.SendKeys("#sites .unfold", "\r"))
-	const hasFocus = `document.activeElement.matches("#sites .unfold") && document.activeElement.checkVisibility()`
+	const hasFocus = `document.activeElement.matches("#sites tbody tr:nth-child(11)") && document.activeElement.checkVisibility()`
 	if rows := len(page.Rows("sites")); rows != tally.MaxRanked || !browsertest.Evaluate[bool](page, hasFocus) {
-		t.Errorf("after Enter, %d rows show; want %d, with the focus still on the button", rows, tally.MaxRanked)
+		t.Errorf("after Enter, %d rows show; want %d, with the focus on the first new one", rows, tally.MaxRanked)
 	}
 }
 
@@ -79,7 +79,7 @@ func checkSearchForUnlistedSite(t *testing.T, page *browsertest.Page, unlisted i
 	page.Do(chromedp.SendKeys("#sites input", "it's.example"))
 	got := browsertest.Evaluate[string](page, `document.querySelector("#sites .tools").innerText`)
 	for _, want := range []string{
-		fmt.Sprintf("Not searched: %d more", unlisted), `robotsaudit explain OUT 'https://it'\''s.example'`,
+		fmt.Sprintf("Not searched: %d more", unlisted), `robotsaudit explain OUT 'it'\''s.example'`,
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the search says %q, without %q", got, want)

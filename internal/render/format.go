@@ -83,18 +83,26 @@ func agentNames(agents []tally.Agent, indexes []int) string {
 	return strings.Join(names, ", ")
 }
 
-// addressList lists the addresses, each with its requests, the busiest first.
-func addressList(a tally.Addresses) string {
-	var parts []string
-	for _, entry := range slices.SortedStableFunc(slices.Values(a.First), func(a, b tally.Count) int {
+// senderText gives an address with its disallowed requests, and the statuses that they got, the commonest first.
+func senderText(s *tally.Sender) string {
+	const maxStatuses = 4
+	statuses := slices.SortedStableFunc(slices.Values(s.Statuses), func(a, b tally.StatusCount) int {
 		return cmp.Compare(b.N, a.N)
-	}) {
-		parts = append(parts, shortExcerpt(entry.Code)+" ("+number(entry.N)+")")
+	})
+	var parts []string
+	for _, c := range first(statuses, maxStatuses) {
+		if c.Status > 0 {
+			parts = append(parts, fmt.Sprintf("%s got status %d", number(c.N), c.Status))
+		}
 	}
-	if a.Others > 0 {
-		parts = append(parts, "other addresses ("+number(a.Others)+")")
+	if s.OutsideRange {
+		parts = append(parts, "outside its range")
 	}
-	return excerpt(strings.Join(parts, ", "))
+	text := s.Address + ": " + plaintext.Count(s.Requests, "request")
+	if parts != nil {
+		text += " (" + strings.Join(parts, ", ") + ")"
+	}
+	return text
 }
 
 func problemText(p tally.Problem) string {

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
@@ -51,13 +52,19 @@ func (s *Summary) NeverAskedNotes() []string {
 // IsWhatIf reports whether the result as a whole accuses nobody.
 func (s *Summary) IsWhatIf() bool {
 	if s.Disallowed > 0 {
-		return s.WhatIfs > 0 && s.Breaches == 0
+		ownRules := s.Breaches + s.Findings.Of(analyze.FindingUnverified) + s.Findings.Of(analyze.FindingUnidentified)
+		return s.WhatIfs > 0 && ownRules == 0
 	}
 	return s.AppliesOtherRules()
 }
 
 // AppliesOtherRules reports whether the options hold some captures to the rules of another agent or time.
 func (s *Summary) AppliesOtherRules() bool { return s.Hypothetical > 0 || s.At != atFetch }
+
+// DelayIsWhatIf reports whether a crawl delay may not have been asked of the client at the time.
+func (s *Summary) DelayIsWhatIf() bool { return s.AppliesOtherRules() || s.ByUndatedFile > 0 }
+
+const alteredNote = "A record does not match its own digest, so it was changed or damaged after it was written."
 
 // Result says how many pages were disallowed.
 func (s *Summary) Result() sentence {
@@ -119,6 +126,12 @@ func (s *Summary) Provisos() (list []string) {
 	}
 	if n := s.WhatIfs; n > 0 && !s.IsWhatIf() {
 		list = append(list, "For "+share(n, s.Disallowed)+", that is only a what-if.")
+	}
+	switch inDoubt := s.Disallowed - s.Breaches - s.AllowedByParser - s.WhatIfs; {
+	case inDoubt > 0 && s.Breaches == 0:
+		list = append(list, "The inputs prove no breach, since they do not show who asked.")
+	case inDoubt > 0:
+		list = append(list, "For "+share(inDoubt, s.Disallowed)+", the inputs do not prove who asked.")
 	}
 	if s.Hypothetical == s.Captures && s.Agent != "*" {
 		list = append(list, agentName(s.Agent)+" is not known to have made these requests.")

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/tally"
@@ -29,34 +30,40 @@ var (
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-		"style":        func() template.CSS { return template.CSS(style) },
-		"script":       func() template.JS { return template.JS(script) },
-		"policy":       securityPolicy,
-		"figure":       figure,
-		"number":       plaintext.Number[int64],
-		"count":        plaintext.Count[int64],
-		"percent":      percent,
-		"fraction":     fraction,
-		"excerpt":      excerpt,
-		"agentNames":   agentNames,
-		"plural":       plural,
-		"minus":        func(a, b int64) int64 { return a - b },
-		"finding":      describeFinding,
-		"byFinding":    byFinding,
-		"change":       describeChange,
-		"client":       clientName,
-		"time":         timeText,
-		"ends":         spanEnds,
-		"seconds":      seconds,
-		"path":         plaintext.PathExcerpt,
-		"cause":        explainCause,
-		"agentName":    agentName,
-		"shortExcerpt": shortExcerpt,
-		"describe":     describeCrawler,
-		"rulesAt":      rulesAt,
-		"policiesAt":   policiesAt,
-		"lossRemedy":   lossRemedy,
-		"shellWord":    plaintext.ShellWord,
+		"style":         func() template.CSS { return template.CSS(style) },
+		"script":        func() template.JS { return template.JS(script) },
+		"policy":        securityPolicy,
+		"figure":        figure,
+		"number":        plaintext.Number[int64],
+		"count":         plaintext.Count[int64],
+		"percent":       percent,
+		"fraction":      fraction,
+		"excerpt":       excerpt,
+		"agentNames":    agentNames,
+		"plural":        plural,
+		"minus":         func(a, b int64) int64 { return a - b },
+		"finding":       DescribeFinding,
+		"findingsText":  findingsText,
+		"findingFigure": findingFigure,
+		"lower":         strings.ToLower,
+		"problemText":   problemText,
+		"alteredNote":   func() string { return alteredNote },
+		"command":       plaintext.Command,
+		"byFinding":     byFinding,
+		"change":        describeChange,
+		"client":        clientName,
+		"time":          timeText,
+		"ends":          spanEnds,
+		"seconds":       seconds,
+		"path":          plaintext.PathExcerpt,
+		"cause":         explainCause,
+		"agentName":     agentName,
+		"shortExcerpt":  shortExcerpt,
+		"describe":      describeCrawler,
+		"rulesAt":       rulesAt,
+		"policiesAt":    policiesAt,
+		"lossRemedy":    lossRemedy,
+		"shellWord":     plaintext.ShellWord,
 	}).ParseFS(templates, "page/*.html"))
 })
 
@@ -85,13 +92,16 @@ type page struct {
 }
 
 func newPage(m *report.Manifest, t *tally.Audit) *page {
+	m, t = forStrangers(m, t)
 	p := &page{
 		Summary: Summarize(m, t), Tally: t, Method: newMethod(m),
 		AgentChart: agentChart(t.Agents), TimeChart: newTimeChart(&t.OverTime),
 	}
+	senders := t.SendersByClient()
 	for _, client := range p.listedClients() {
-		totals := t.Clients[client.client()]
-		p.Clients.Add(clientRow{client, totals.Times, addressList(totals.Addresses), addressList(totals.DisallowedFrom)})
+		if row := p.Clients.Add(clientRow{Client: client, Times: t.Clients[client.client()].Times}); row != nil {
+			row.listSenders(senders[client.client()])
+		}
 	}
 	return p
 }
@@ -99,8 +109,19 @@ func newPage(m *report.Manifest, t *tally.Audit) *page {
 // A clientRow is what the page says of one client.
 type clientRow struct {
 	Client
-	Times                     tally.TimeSpan
-	Addresses, DisallowedFrom string
+	Times tally.TimeSpan
+	// Senders describe the busiest addresses of its disallowed requests, and OtherRequests counts the rest.
+	Senders       []string
+	OtherRequests int64
+}
+
+func (a *clientRow) listSenders(senders []*tally.Sender) {
+	const maxListed = 8
+	a.OtherRequests = a.Disallowed
+	for _, sender := range first(senders, maxListed) {
+		a.Senders = append(a.Senders, senderText(sender))
+		a.OtherRequests -= sender.Requests
+	}
 }
 
 func (a clientRow) Compare(b clientRow) int { return a.Client.Compare(b.Client) }
@@ -140,6 +161,14 @@ func securityPolicy() string {
 func figure(name string, n int64) template.HTML {
 	return template.HTML(fmt.Sprintf(`<data data-figure="%s" value="%d">%s</data>`,
 		template.HTMLEscapeString(name), n, plaintext.Number(n)))
+}
+
+// findingFigure returns the name of a finding's figure, which is its key in the summary.
+func findingFigure(f analyze.Finding) string {
+	return cmp.Or(map[analyze.Finding]string{
+		analyze.FindingBreach: "disallowed_breaches", analyze.FindingOwnParser: "disallowed_but_allowed_by_crawler",
+		analyze.FindingWhatIf: "disallowed_what_if",
+	}[f], "findings."+string(f))
 }
 
 func plural(n int64, one, many string) string {

@@ -83,6 +83,8 @@ func TestPageInBrowser(t *testing.T) {
 	counted := tallytest.Count(twoAgents, tallytest.RandomCrawl(1, 40, twoAgents, markup)...)
 	manifest := tallytest.Manifest(counted)
 	manifest.Inputs[0].Name, manifest.Options.Signals = markup, true
+	manifest.Inputs = append(manifest.Inputs, report.Input{Name: "other.warc"}) // The inputs share no folder.
+	counted.InServerLog = 0                                                     // What a problem quotes is then shown.
 	path := filepath.Join(t.TempDir(), "report.html")
 	if err := os.WriteFile(path, []byte(pageOf(t, manifest, counted)), 0o666); err != nil {
 		t.Fatal(err)

@@ -37,6 +37,8 @@ type Summary struct {
 	// Hypothetical counts the captures that an agent given with --agent is not known to have made.
 	Hypothetical int64 `json:"hypothetical"`
 	tally.Assumed
+	// WhatIfSteps say how to settle the what-ifs.
+	WhatIfSteps   []string       `json:"what_if_steps"`
 	UnknownCauses []UnknownCause `json:"unknown_causes"`
 	// UnknownNearestDisallowed counts the unknown captures whose nearest_verdict is disallowed.
 	UnknownNearestDisallowed int64 `json:"unknown_nearest_disallowed"`
@@ -65,8 +67,10 @@ type Summary struct {
 
 	// FirstProblems describes a few problems, those that lost records first.
 	FirstProblems []string `json:"first_problems"`
-	Complete      bool     `json:"complete"`
-	BodiesChecked bool     `json:"bodies_checked"`
+	// AlteredRecords describes a few of the records that do not match their own digest.
+	AlteredRecords []string `json:"altered_records"`
+	Complete       bool     `json:"complete"`
+	BodiesChecked  bool     `json:"bodies_checked"`
 }
 
 // An UnknownCause counts the unknown captures that have one reason, and for which the same advice holds.
@@ -111,10 +115,11 @@ func Summarize(m *report.Manifest, t *tally.Audit) *Summary {
 		TopSites:                 []TopSite{},
 		ExampleURL:               exampleURL(t),
 		Agents:                   slices.Clone(t.Agents),
-		FirstProblems:            []string{},
 		Complete:                 m.Complete,
 		BodiesChecked:            m.BodiesChecked,
 	}
+	s.WhatIfSteps = append([]string{}, s.whatIfSteps(&m.Options)...)
+	s.FirstProblems, s.AlteredRecords = problemTexts(t.Problems.Top), problemTexts(t.Problems.Altered.Top)
 	s.Crawlers, s.OtherClients = summarizeClients(t)
 	for _, cause := range t.UnknownCauses.LargestFirst() {
 		words := explainCause(cause.Code)
@@ -130,10 +135,15 @@ func Summarize(m *report.Manifest, t *tally.Audit) *Summary {
 	for _, site := range first(t.Sites.Top, summarySites) {
 		s.TopSites = append(s.TopSites, TopSite{excerpt(site.Origin), site.Captures, site.Disallowed})
 	}
-	for _, p := range first(t.Problems.Top, summaryProblems) {
-		s.FirstProblems = append(s.FirstProblems, problemText(p))
-	}
 	return s
+}
+
+func problemTexts(problems []tally.Problem) []string {
+	texts := []string{}
+	for _, p := range first(problems, summaryProblems) {
+		texts = append(texts, problemText(p))
+	}
+	return texts
 }
 
 // exampleURL returns a disallowed URL for the user to pass to explain. It prefers one that a rule disallowed to one

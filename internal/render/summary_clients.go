@@ -25,6 +25,9 @@ type Client struct {
 	Sites              int64   `json:"sites"`
 	SitesNeverAsked    int64   `json:"sites_never_asked"`
 	DeclaredPolicy     *string `json:"declared_policy"`
+	// Examples are a few of the URLs that it was disallowed.
+	Examples []string `json:"examples"`
+	Notes    []string `json:"notes"`
 }
 
 func newClient(who analyze.Client, c *tally.Client) Client {
@@ -34,6 +37,7 @@ func newClient(who analyze.Client, c *tally.Client) Client {
 		Crawler: columns.Crawler, Kind: columns.ClientKind, Captures: c.Verdicts.Total(), Pages: c.Pages,
 		Verdicts: c.Verdicts, FindingCounts: newFindingCounts(c.Findings), CrawlDelayBreaches: c.DelayBreaches,
 		RobotsRequests: c.RobotsRequests, Sites: c.Sites, SitesNeverAsked: c.NeverAsked,
+		Examples: append([]string{}, c.Examples...), Notes: append([]string{}, clientNotes(who, c)...),
 	}
 	if c.DeclaredPolicies != nil {
 		client.DeclaredPolicy = new(excerpt(strings.Join(c.DeclaredPolicies, ", ")))
@@ -73,10 +77,10 @@ func summarizeClients(t *tally.Audit) (crawlers, others []Client) {
 	return crawlers, others
 }
 
-// listedClients returns the clients that a table of them shows, in order. It leaves out people, and is
-// empty if no client is known.
+// listedClients returns the clients that a table of them shows, in order. It leaves out people and
+// monitors, and is empty if no client is known.
 func (s *Summary) listedClients() []Client {
-	list := slices.Clone(s.Crawlers)
+	list := slices.DeleteFunc(slices.Clone(s.Crawlers), func(c Client) bool { return c.Sites == 0 && c.Pages == 0 })
 	for _, client := range s.OtherClients {
 		if client.Pages > 0 {
 			list = append(list, client)
@@ -97,13 +101,14 @@ func (s *Summary) JudgesEachClient() bool {
 }
 
 // neverAsked returns the client that took pages from most of the sites with no recorded request for
-// robots.txt, or nil. In a site's log every stray script does that, so there it must also have taken most pages.
+// robots.txt, or nil. In a site's log every stray script does that, so there it must also have taken most pages,
+// and be shown to have breached a rule.
 func (s *Summary) neverAsked() (worst *Client) {
 	if s.AboutSites() {
 		return nil
 	}
 	for _, c := range s.listedClients() {
-		isStray := s.InServerLog > 0 && 2*c.Pages <= s.Pages()
+		isStray := s.InServerLog > 0 && (2*c.Pages <= s.Pages() || c.Breaches == 0)
 		if isStray || 2*c.SitesNeverAsked <= s.PageOrigins {
 			continue
 		}

@@ -155,7 +155,7 @@ func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
 		ai_training_reserved_origins crawlers disallowed_breaches disallowed_but_allowed_by_crawler disallowed_what_if
 		hypothetical in_server_log judged_by_other_origin judged_by_undated_file judged_without_time not_a_crawler
 		not_fetched other_clients page_origins policy_changed_origins unknown_causes
-		damaged_copies duplicates findings columns no_request robots_rows_skipped`)
+		damaged_copies duplicates findings what_if_steps altered_records columns no_request robots_rows_skipped`)
 	slices.Sort(want)
 	if got := slices.Sorted(maps.Keys(object)); !slices.Equal(got, want) {
 		t.Errorf("keys are %v, want %v", got, want)

@@ -13,13 +13,16 @@ import (
 
 // WriteText writes the summary for a terminal. out is the output folder as the user named it.
 func (s *Summary) WriteText(w io.Writer, out string) error {
-	paragraphs := [][]string{s.neverAskedLines(), s.heading()}
+	paragraphs := [][]string{s.alteredLines(), s.neverAskedLines(), s.heading(), s.takerLines()}
 	if s.AboutSites() {
 		paragraphs = append(paragraphs, s.blockingLines())
 	}
 	if s.Captures > s.Exempt {
-		paragraphs = append(paragraphs, s.verdictLines(), s.findingLines(), s.clientLines(), s.unknownLines(),
-			s.siteLines())
+		counts := [][]string{s.verdictLines(), s.findingLines()}
+		if s.InServerLog > 0 {
+			slices.Reverse(counts) // Most of a log's captures are people's, so the findings matter more.
+		}
+		paragraphs = slices.Concat(paragraphs, counts, [][]string{s.clientLines(), s.unknownLines(), s.siteLines()})
 	}
 	if !s.AboutSites() && len(s.Agents) > 1 {
 		paragraphs = append(paragraphs, s.blockingLines())
@@ -37,6 +40,17 @@ func (s *Summary) WriteText(w io.Writer, out string) error {
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+func (s *Summary) alteredLines() []string {
+	if len(s.AlteredRecords) == 0 {
+		return nil
+	}
+	lines := []string{"ALTERED: " + alteredNote}
+	for _, description := range s.AlteredRecords {
+		lines = append(lines, "  "+description)
+	}
+	return lines
 }
 
 func (s *Summary) neverAskedLines() []string {
@@ -88,7 +102,7 @@ func (s *Summary) verdictLines() []string {
 	}
 	return append([]string{"Captures by verdict:"}, columns("lrrl", [][]string{
 		row("allowed", s.Allowed, subtotal{s.Exempt, "of robots.txt itself"},
-			subtotal{s.NotACrawler, "by browsers"}, subtotal{s.NotFetched, "never requested"}),
+			subtotal{s.NotACrawler, "not crawling"}, subtotal{s.NotFetched, "never requested"}),
 		row("disallowed", s.Disallowed, subtotal{s.DisallowedByRule, "by a rule"},
 			subtotal{s.DisallowedByOutage, "in a robots.txt outage"}),
 		row("unknown", s.Unknown, subtotal{s.UnknownNearestDisallowed, "disallowed by the nearest robots.txt"}),
@@ -108,50 +122,13 @@ func (s *Summary) findingLines() []string {
 	var rows [][]string
 	for _, entry := range byFinding(s.Findings) {
 		rows = append(rows, []string{number(entry.N), strings.ToLower(entry.Label) + ": " + entry.Meaning})
+		for _, step := range s.Steps(entry.Finding) {
+			rows = append(rows, []string{"", "-> " + step})
+		}
 	}
 	lines := append([]string{"Of the disallowed:"}, columns("rl", rows)...)
 	if note := s.UnknownClientNote(); note != "" {
 		lines = append(lines, note)
-	}
-	return lines
-}
-
-const (
-	// terminalClients is how many clients the terminal lists.
-	terminalClients = 10
-	// terminalPolicy is the most bytes that the list shows of a declared policy. Common Crawl's is a whole sentence.
-	terminalPolicy = 28
-)
-
-func (s *Summary) clientLines() []string {
-	clients := s.listedClients()
-	// The few pages of a crawl of robots.txt files are targets of redirects, and would count as taken unasked.
-	if len(clients) == 0 || s.AboutSites() {
-		return nil
-	}
-	rows := [][]string{{"client", s.Noun() + "s", "breach", "own parser", "what-if", "unknown", "too soon",
-		"sites not asked", "policy"}}
-	for _, c := range first(clients, terminalClients) {
-		notAsked, policy := number(c.SitesNeverAsked)+" of "+number(c.Sites), ""
-		if c.Kind == "" {
-			notAsked = ""
-		}
-		if c.DeclaredPolicy != nil {
-			policy = plaintext.CutTo(terminalPolicy, *c.DeclaredPolicy)
-		}
-		rows = append(rows, []string{c.Name(), number(c.Pages), number(c.Breaches), number(c.AllowedByParser),
-			number(c.WhatIfs), number(c.Unknown), number(c.CrawlDelayBreaches), notAsked, policy})
-	}
-	layout := "lrrrrrrr"
-	if slices.ContainsFunc(rows[1:], func(row []string) bool { return row[len(layout)] != "" }) {
-		layout += "l"
-	}
-	lines := append([]string{"By client:"}, columns(layout, rows)...)
-	if more := len(clients) - terminalClients; more > 0 {
-		lines = append(lines, "  and "+plaintext.Number(more)+" more in summary.json")
-	}
-	if s.InServerLog > 0 {
-		lines = append(lines, "A User-Agent can be forged. The report lists each crawler's addresses.")
 	}
 	return lines
 }
@@ -232,7 +209,7 @@ func (s *Summary) noteLines() (lines []string) {
 	if s.CrawlDelayBreaches > 0 {
 		captures := plaintext.Count(s.CrawlDelayBreaches, "capture")
 		lines = append(lines, "Crawl-delay: "+captures+" came sooner than the site asked.")
-		if s.AppliesOtherRules() {
+		if s.DelayIsWhatIf() {
 			lines = append(lines, "That is a what-if too: the pause may not have been asked of their client.")
 		}
 	}
@@ -262,8 +239,13 @@ func (s *Summary) problemLines() (lines []string) {
 	case s.Problems > 0:
 		lines = append(lines, plaintext.Count(s.Problems, "problem")+" in the input, with no record lost:")
 	}
+	if len(s.AlteredRecords) > 0 {
+		lines = append(lines, "  the altered records above")
+	}
 	for _, description := range s.FirstProblems {
-		lines = append(lines, "  "+description)
+		if !slices.Contains(s.AlteredRecords, description) {
+			lines = append(lines, "  "+description)
+		}
 	}
 	if more := s.Problems - int64(len(s.FirstProblems)); more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %s more in the problems table", number(more)))
@@ -280,11 +262,8 @@ func (s *Summary) nextLines(out string) []string {
 		"Tables:  " + folder + "urls, sites, robots, rules, problems and others",
 	}
 	if s.Disallowed > 0 {
-		if strings.HasPrefix(out, "-") {
-			out = "./" + out // so that it is not taken for a flag
-		}
-		url := cmp.Or(s.ExampleURL, "URL")
-		lines = append(lines, "Try:     robotsaudit explain "+plaintext.ShellWord(out)+" "+plaintext.ShellWord(url))
+		command := plaintext.Command("explain", plaintext.PathArgument(out), cmp.Or(s.ExampleURL, "URL"))
+		lines = append(lines, "Try:     "+command)
 	}
 	return lines
 }

@@ -74,6 +74,7 @@ func ReasonMeaning(reason string) string { return explainCause(reason).Meaning }
 var outcomes = map[analyze.Outcome]string{
 	analyze.OutcomeRules:            "The site served a file",
 	analyze.OutcomeUnavailable:      "The site had none, so all is allowed",
+	tally.Refused:                   "It refused or failed, as with 401 or 403, and the dialect then allows all",
 	analyze.OutcomeTooManyRedirects: "Too many redirects, so all is allowed",
 	analyze.OutcomeUnreachable:      "The server failed or did not answer",
 	analyze.OutcomeForbidden:        "The server refused access",

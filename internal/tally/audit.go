@@ -2,14 +2,26 @@ package tally
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// NotFetched stands for the outcome of a site with no fetch, which is null in the tables.
-const NotFetched = "not_fetched"
+// These stand beside the outcomes in an Audit's counts of them.
+const (
+	NotFetched = "not_fetched" // a site with no fetch, whose outcome is null in the tables
+	Refused    = "refused"     // unavailable, though the site did not say that it has no file
+)
+
+// answerOf tells a refusal from an absence, which have one outcome since a dialect treats them alike.
+func answerOf(outcome string, status int) string {
+	if outcome == string(analyze.OutcomeUnavailable) && status != http.StatusNotFound && status != http.StatusGone {
+		return Refused
+	}
+	return cmp.Or(outcome, NotFetched)
+}
 
 // An Audit holds the totals of a set of origins.
 //
@@ -22,7 +34,7 @@ type Audit struct {
 	Clients     map[analyze.Client]*Client
 
 	Verdicts          Verdicts
-	Findings          Counts
+	Findings          Findings
 	Excused           Counts // the captures that robots.txt does not govern, by reason
 	ByRule            int64  // disallowed by a rule, rather than by an outage
 	UnknownCauses     Counts
@@ -36,11 +48,13 @@ type Audit struct {
 	FetchOutcomes, SiteOutcomes Counts
 	PageSites                   int64 // sites with captures that robots.txt governs
 	SuppliedFiles               int64 // fetches that are ORIGIN=FILE, not records
+	Copies                      int64 // fetches that are any file or copy, and no request
 
 	Sites    Ranking[ViolatedSite]
 	Rules    Ranking[ViolatedRule]
 	Unjudged Ranking[UnjudgedSite]
 	Blockers Ranking[Blocker]
+	Senders  Senders
 	Changes  Changes
 	Delays   Delays
 	OptOuts  OptOuts
@@ -83,6 +97,7 @@ type currentOrigin struct {
 	blocker       Blocker
 	unknownCauses Counts
 	violations    originViolations
+	senders       originSenders
 	delay         originDelay
 	optOuts       originOptOuts
 }
@@ -101,7 +116,10 @@ func (t *Audit) AddFetch(fetch *report.Fetch) {
 	if len(fetch.RedirectChain) == 0 && fetch.FetchTime.IsZero() {
 		t.SuppliedFiles++
 	}
-	t.FetchOutcomes.Add(fetch.Outcome, 1)
+	if kind := analyze.FetchKind(fetch.FetchKind); kind == analyze.FetchSupplied || kind == analyze.FetchSnapshot {
+		t.Copies++
+	}
+	t.FetchOutcomes.Add(answerOf(fetch.Outcome, fetch.FetchStatus), 1)
 }
 
 // Circumstances are what an Audit needs to know of a capture, and its row does not say.
@@ -117,7 +135,7 @@ func (t *Audit) AddURL(url *report.URL, c Circumstances) {
 	one := oneVerdict(url.Verdict)
 	t.Verdicts.Add(one)
 	t.OptOuts.addCapture(url)
-	t.enter(url.Client()).addCapture(url, one, c.CameTooSoon)
+	t.enter(url.Client()).addCapture(url, one, c)
 	if url.InputKind == string(analyze.InputServerLog) {
 		t.InServerLog++
 	}
@@ -153,17 +171,22 @@ func (t *Audit) addPage(url *report.URL, one Verdicts, c Circumstances) {
 	}
 	t.Assumed.add(url, c.Judgement)
 	if one.Disallowed > 0 {
-		o.violations.add(new(violationOf(url)))
+		v := violationOf(url)
+		o.violations.add(&v)
+		o.lastClient.addViolation(&v)
+		if v.Address != "" {
+			o.senders.add(url)
+		}
 	}
 }
 
-// AddSite counts a row of the sites table.
-func (t *Audit) AddSite(site *report.Site) {
+// AddSite counts a row of the sites table. status is that of the fetch whose outcome the row gives.
+func (t *Audit) AddSite(site *report.Site, status int) {
 	index := t.origin.siteRows
 	t.origin.siteRows++
 	if index == 0 {
 		t.origin.name = site.Origin
-		t.SiteOutcomes.Add(cmp.Or(site.RobotsOutcome, NotFetched), 1)
+		t.SiteOutcomes.Add(answerOf(site.RobotsOutcome, status), 1)
 		if site.RobotsVersions > 1 {
 			t.Changes.SitesWithVersions++
 		}
@@ -212,6 +235,7 @@ func (t *Audit) addOrigin(o *currentOrigin) {
 		t.Blockers.Add(o.blocker)
 	}
 	t.addViolations(o)
+	t.addOriginSenders(o)
 	t.Delays.addOrigin(&o.delay)
 	t.OptOuts.addOrigin(o)
 }
@@ -228,7 +252,7 @@ func (t *Audit) Merge(other *Audit) {
 	}
 
 	t.Verdicts.Add(other.Verdicts)
-	t.Findings.Merge(other.Findings)
+	t.Findings.merge(other.Findings)
 	t.Excused.Merge(other.Excused)
 	t.ByRule += other.ByRule
 	t.UnknownCauses.Merge(other.UnknownCauses)
@@ -245,9 +269,11 @@ func (t *Audit) Merge(other *Audit) {
 	t.SiteOutcomes.Merge(other.SiteOutcomes)
 	t.PageSites += other.PageSites
 	t.SuppliedFiles += other.SuppliedFiles
+	t.Copies += other.Copies
 
 	t.Sites.Merge(other.Sites)
 	t.Rules.Merge(other.Rules)
+	t.Senders.add(other.Senders...)
 	t.Unjudged.Merge(other.Unjudged)
 	t.Blockers.Merge(other.Blockers)
 	t.Changes.merge(&other.Changes)

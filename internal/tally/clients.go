@@ -1,10 +1,12 @@
 package tally
 
 import (
+	"cmp"
+	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -12,19 +14,40 @@ import (
 // A Client counts the captures of one client. Its size does not depend on how many sites the client visited.
 type Client struct {
 	Verdicts                                  Verdicts
-	Findings                                  Counts `json:",omitempty"`
+	Findings                                  Findings `json:",omitzero"`
 	Pages, Sites                              int64
-	DelayBreaches, RobotsRequests, NeverAsked int64     `json:",omitzero"`
-	Times                                     TimeSpan  `json:",omitzero"`
-	Addresses                                 Addresses `json:",omitzero"`
-	// DisallowedFrom holds the addresses of the disallowed captures alone, so that others cannot crowd them out.
-	DisallowedFrom Addresses `json:",omitzero"`
+	DelayBreaches, RobotsRequests, NeverAsked int64    `json:",omitzero"`
+	Times                                     TimeSpan `json:",omitzero"`
+	Checks                                    Checks   `json:",omitzero"`
+	// Examples are the first few different URLs that it was disallowed, cut short, and none that is private.
+	Examples []string `json:",omitempty"`
 	// DeclaredPolicies are what the warcinfo records of its archives say that it does with robots.txt.
 	// They are set once the tallies are merged.
 	DeclaredPolicies []string `json:"-"`
 
 	client analyze.Client
 	here   visit
+}
+
+// MaxExamples is how many Examples a client has at most.
+const MaxExamples = 3
+
+// Checks count a client's requests in a server's log by the check of their address.
+type Checks struct {
+	Unchecked, Missing, InRange, OutsideRange int64 `json:",omitzero"`
+}
+
+func (c *Checks) add(check analyze.AddressCheck) {
+	switch check {
+	case analyze.AddressUnchecked:
+		c.Unchecked++
+	case analyze.AddressMissing:
+		c.Missing++
+	case analyze.AddressInRange:
+		c.InRange++
+	case analyze.AddressOutsideRange:
+		c.OutsideRange++
+	}
 }
 
 // A visit is what one client did at the current origin.
@@ -76,7 +99,7 @@ func (t *Audit) leaveClients() {
 	}
 }
 
-func (c *Client) addCapture(url *report.URL, one Verdicts, cameTooSoon bool) {
+func (c *Client) addCapture(url *report.URL, one Verdicts, circumstances Circumstances) {
 	c.Verdicts.Add(one)
 	reason := analyze.Reason(url.Reason)
 	if !isRequest(reason) {
@@ -87,21 +110,26 @@ func (c *Client) addCapture(url *report.URL, one Verdicts, cameTooSoon bool) {
 	case reason.Counts():
 		c.Pages++
 		c.here.pages++
-	case strings.HasSuffix(url.URL, weburl.RobotsPath):
+	case circumstances.Capture.URL == weburl.RobotsPath && cmp.Or(url.Method, http.MethodGet) == http.MethodGet:
 		c.here.robotsRequests++
 	}
-	if cameTooSoon {
+	if circumstances.CameTooSoon {
 		c.DelayBreaches++
 	}
-	if url.Finding != "" {
-		c.Findings.Add(url.Finding, 1)
-	}
 	c.Times.add(url.FetchTime)
-	if address := crawlerAddress(url); address != "" {
-		c.Addresses.add(address, 1)
-		if one.Disallowed > 0 {
-			c.DisallowedFrom.add(address, 1)
-		}
+	c.Checks.add(analyze.AddressCheck(url.AddressCheck))
+}
+
+func (c *Client) addViolation(v *Violation) {
+	c.Findings[rankOf(v.Finding)]++
+	if len(c.Examples) < MaxExamples && v.URL != "" {
+		c.addExample(plaintext.Excerpt(v.URL))
+	}
+}
+
+func (c *Client) addExample(url string) {
+	if len(c.Examples) < MaxExamples && !slices.Contains(c.Examples, url) {
+		c.Examples = append(c.Examples, url)
 	}
 }
 
@@ -116,60 +144,18 @@ func (c *Client) addTimeline(timeline *analyze.Timeline) {
 
 func (c *Client) merge(other *Client) {
 	c.Verdicts.Add(other.Verdicts)
-	c.Findings.Merge(other.Findings)
+	c.Findings.merge(other.Findings)
 	c.Pages += other.Pages
 	c.DelayBreaches += other.DelayBreaches
 	c.RobotsRequests += other.RobotsRequests
 	c.Sites += other.Sites
 	c.NeverAsked += other.NeverAsked
 	c.Times.merge(other.Times)
-	c.Addresses.merge(other.Addresses)
-	c.DisallowedFrom.merge(other.DisallowedFrom)
-}
-
-// crawlerAddress returns "" for every client but a named crawler, because a person's address is personal data.
-func crawlerAddress(url *report.URL) string {
-	if url.Crawler == "" {
-		return ""
-	}
-	return url.ClientIP
-}
-
-const maxAddresses = 8
-
-// Addresses count the requests from each of the maxAddresses addresses that sort first.
-//
-// Keeping the busiest would need a count for every address. One that sorts first overall also sorts first
-// in every part of the input, so these counts are exact however the origins are divided.
-type Addresses struct {
-	First []Count
-	// Others counts the requests from all other addresses.
-	Others int64
-}
-
-func (a *Addresses) add(address string, requests int64) {
-	isFull := len(a.First) == maxAddresses
-	if isFull && address > a.First[maxAddresses-1].Code {
-		a.Others += requests
-		return
-	}
-	at, found := slices.BinarySearchFunc(a.First, address, func(c Count, address string) int {
-		return strings.Compare(c.Code, address)
-	})
-	if found {
-		a.First[at].N += requests
-		return
-	}
-	if isFull {
-		a.Others += a.First[maxAddresses-1].N
-		a.First = a.First[:maxAddresses-1]
-	}
-	a.First = slices.Insert(a.First, at, Count{address, requests})
-}
-
-func (a *Addresses) merge(other Addresses) {
-	a.Others += other.Others
-	for _, entry := range other.First {
-		a.add(entry.Code, entry.N)
+	c.Checks.Unchecked += other.Checks.Unchecked
+	c.Checks.Missing += other.Checks.Missing
+	c.Checks.InRange += other.Checks.InRange
+	c.Checks.OutsideRange += other.Checks.OutsideRange
+	for _, url := range other.Examples {
+		c.addExample(url)
 	}
 }

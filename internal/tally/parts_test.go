@@ -9,18 +9,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 )
 
-func TestAddressesAccountForEveryRequest(t *testing.T) {
-	var a Addresses
-	for _, n := range rand.New(rand.NewPCG(1, 1)).Perm(30) {
-		a.add(string(rune('a'+n%10)), 1)
-	}
-	a.add("c", 2)
-	want := []Count{{"a", 3}, {"b", 3}, {"c", 5}, {"d", 3}, {"e", 3}, {"f", 3}, {"g", 3}, {"h", 3}}
-	if !slices.Equal(a.First, want) || a.Others != 6 {
-		t.Errorf("got %v, want %v and 6 others", a, want)
-	}
-}
-
 func TestHistogramCountsEachTimeInItsBucket(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for bits := range 55 {

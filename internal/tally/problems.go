@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -12,6 +13,8 @@ type Problems struct {
 	Ranking[Problem]
 	// Codes counts them by code, and LostCodes those that lost records.
 	Codes, LostCodes Counts
+	// Altered lists those of records that do not match their own digest.
+	Altered Ranking[Problem]
 }
 
 // A Problem is a row whose text is printable, and whose detail is cut short.
@@ -38,10 +41,14 @@ func (t *Audit) AddProblem(row *report.Problem) {
 	p := Problem(*row)
 	p.File, p.Detail = plaintext.Terminal(p.File), plaintext.Excerpt(p.Detail)
 	t.Problems.Add(p)
+	if row.Code == problem.BadDigest {
+		t.Problems.Altered.Add(p)
+	}
 }
 
 func (p *Problems) merge(other *Problems) {
 	p.Merge(other.Ranking)
+	p.Altered.Merge(other.Altered)
 	p.Codes.Merge(other.Codes)
 	p.LostCodes.Merge(other.LostCodes)
 }

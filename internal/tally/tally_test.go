@@ -49,7 +49,7 @@ func TestRulesAreThoseThatDisallowed(t *testing.T) {
 		t.Errorf("rules are %v, want %v", counted.Rules.Top, rules)
 	}
 	sites := []tally.ViolatedSite{{
-		Origin: "https://a.example", Captures: 4, Disallowed: 3, ByRule: 2, Findings: tally.Counts{"breach": 3},
+		Origin: "https://a.example", Captures: 4, Disallowed: 3, ByRule: 2, Findings: tally.Findings{3},
 		Example: example,
 	}}
 	if !reflect.DeepEqual(counted.Sites.Top, sites) {
@@ -119,5 +119,28 @@ func BenchmarkAddURL(b *testing.B) {
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		counted.AddURL(&urls[i%len(urls)], plainCircumstances)
+	}
+}
+
+func TestTheBusiestAddressComesFirstAmongAnyNumber(t *testing.T) {
+	var crawl []tallytest.Origin
+	for site, strays := range []int{45_000, 3} {
+		o := tallytest.RobotsOf(fmt.Sprintf("https://site%d.example", site), twoAgents, "some", "some")
+		for n := range strays + 6 {
+			o.Add("/p", 0, "disallowed", "rule", "Disallow: /p")
+			last := &o.URLs[len(o.URLs)-1]
+			last.SetClient("Bot")
+			last.ClientIP, last.FetchStatus = fmt.Sprint("2001:db8::", n), 200+n%2*203
+			if n < 3 || n >= strays+3 {
+				last.ClientIP = "2001:db8:ffff::"
+			}
+		}
+		crawl = append(crawl, o)
+	}
+	got := tallytest.ThroughJSON(t, tallytest.Count(twoAgents, crawl...)).SendersByClient()["Bot"][0]
+	want := &tally.Sender{Client: "Bot", Address: "2001:db8:ffff::", Requests: 12,
+		Statuses: []tally.StatusCount{{Status: 200, N: 7}, {Status: 403, N: 5}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -2,7 +2,6 @@ package tally
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -10,13 +9,13 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// A Violation is a disallowed capture, kept as an example.
+// A Violation is a disallowed capture, kept as an example. It has no URL and no Address if those may be a person's.
 type Violation struct {
 	URL     string
 	Exact   bool // URL is neither cut nor escaped, so explain will find it
 	Time    time.Time
 	Client  analyze.Client
-	Address string // only ever a crawler's
+	Address string
 	Finding analyze.Finding
 	Reason  analyze.Reason
 	Rule    string
@@ -24,30 +23,30 @@ type Violation struct {
 }
 
 func violationOf(url *report.URL) Violation {
-	return Violation{
-		URL: url.URL, Time: url.FetchTime, Client: url.Client(), Address: crawlerAddress(url),
-		Finding: analyze.Finding(url.Finding), Reason: analyze.Reason(url.Reason), Rule: url.Rule, Line: url.RuleLine,
+	v := Violation{
+		Time: url.FetchTime, Client: url.Client(), Finding: analyze.Finding(url.Finding),
+		Reason: analyze.Reason(url.Reason), Rule: url.Rule, Line: url.RuleLine,
 	}
+	if !url.IsPrivate() {
+		v.URL, v.Address = url.URL, url.ClientIP
+	}
+	return v
 }
 
 // shorten makes the text short and printable. That is costly, so it waits until the example has entered a list.
 func (v *Violation) shorten() {
 	shown := plaintext.Excerpt(v.URL)
-	v.URL, v.Exact = shown, shown == v.URL
+	v.URL, v.Exact = shown, shown == v.URL && shown != ""
 	v.Address, v.Rule = plaintext.ShortExcerpt(v.Address), plaintext.Excerpt(v.Rule)
 }
 
-func compareFindings(a, b analyze.Finding) int {
-	if a == b {
-		return 0
-	}
-	return cmp.Compare(slices.Index(analyze.Findings, a), slices.Index(analyze.Findings, b))
-}
-
-// isGraverThan compares findings, and then takes a written rule to be graver than an outage.
+// isGraverThan compares findings. It then prefers one that may be shown, and a written rule to an outage.
 func (v *Violation) isGraverThan(other *Violation) bool {
-	if order := compareFindings(v.Finding, other.Finding); order != 0 {
+	if order := cmp.Compare(rankOf(v.Finding), rankOf(other.Finding)); order != 0 {
 		return order < 0
+	}
+	if (v.URL == "") != (other.URL == "") {
+		return v.URL != ""
 	}
 	return v.Reason == analyze.ReasonRule && other.Reason != analyze.ReasonRule
 }
@@ -56,7 +55,7 @@ func (v *Violation) isGraverThan(other *Violation) bool {
 type ViolatedSite struct {
 	Origin                       string
 	Captures, Disallowed, ByRule int64
-	Findings                     Counts
+	Findings                     Findings
 	Example                      Violation // the first of the gravest
 }
 
@@ -76,7 +75,8 @@ type ViolatedRule struct {
 
 // Compare ranks first the gravest findings, and then the rules that disallowed most.
 func (a ViolatedRule) Compare(b ViolatedRule) int {
-	return cmp.Or(compareFindings(a.Example.Finding, b.Example.Finding), cmp.Compare(b.Captures, a.Captures),
+	return cmp.Or(cmp.Compare(rankOf(a.Example.Finding), rankOf(b.Example.Finding)),
+		cmp.Compare(b.Captures, a.Captures),
 		cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Example.Line, b.Example.Line),
 		cmp.Compare(a.Example.Client, b.Example.Client))
 }
@@ -100,7 +100,7 @@ func (o *originViolations) add(v *Violation) {
 		o.site.Example = *v
 	}
 	o.site.Disallowed++
-	o.site.Findings.Add(string(v.Finding), 1)
+	o.site.Findings[rankOf(v.Finding)]++
 	if v.Reason != analyze.ReasonRule {
 		return
 	}
@@ -124,7 +124,7 @@ func (t *Audit) addViolations(o *currentOrigin) {
 		return
 	}
 	t.ByRule += site.ByRule
-	t.Findings.Merge(site.Findings)
+	t.Findings.merge(site.Findings)
 	site.Origin, site.Captures = o.name, o.pages
 	if kept := t.Sites.Add(site); kept != nil {
 		kept.Example.shorten()

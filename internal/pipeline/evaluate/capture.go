@@ -52,7 +52,8 @@ func (r *captureReader) read(from *spill.Record, origin string) *capture {
 	c.Decode(from.Value, record.Key{Origin: origin, Order: from.Order})
 	c.judged = analyze.Capture{
 		URL: c.Path, Time: c.Time, TimePrecision: c.TimePrecision, BadTime: c.BadTime, Statements: c.Statements,
-		Status: c.Status, Input: c.InputKind(),
+		Status: c.Status, Input: c.InputKind(), Method: c.Method, NotSent: c.NotSent,
+		CrawlerKind: c.CrawlerKind, Address: c.Address, StartedBefore: c.StartedBefore,
 		IsHop: r.hops != nil && c.CanBeHop() && r.hops[hopKey{c.URL, record.OrderOf(c.Time)}],
 	}
 	c.order, c.pageCopies = from.Order, nil

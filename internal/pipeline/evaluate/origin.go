@@ -75,6 +75,8 @@ func (o *origin) judge(c *capture) {
 		if c.Number > 0 {
 			c.judged.Position.Number += o.resolved.CapturesBefore(c.Identity)
 		}
+	} else {
+		c.judged.Client = o.resolved.NamedClient
 	}
 	o.duplicates.mark(c)
 	o.agents.judge(o.timeline, &c.judged)

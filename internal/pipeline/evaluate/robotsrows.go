@@ -43,6 +43,7 @@ func robotsRow(o *origin, f *record.Fetch) report.Fetch {
 		Request:   requestColumns(f.UserAgent, f.Client, f.TimePrecision, f.Position),
 		FetchKind: string(f.Kind), CacheMaxAgeSeconds: unlessZero(int64(f.CacheMaxAge / time.Second)),
 		RetriesDropped: f.RetriesDropped, AnyScheme: f.AnyScheme,
+		ClientIP: f.Address.IP, AddressCheck: string(f.Address.Check),
 	}
 }
 

@@ -101,7 +101,8 @@ func (a *auditor) writeSites(o *origin) error {
 		}
 		row.Agent = o.agents.tokens[agent]
 		fillCounts(&row, &counts.SiteCounts)
-		fillState(&row, o.timeline.State(row.Agent))
+		state := o.timeline.State(row.Agent)
+		fillState(&row, state)
 		row.CrawlDelayBreaches = someIf(len(o.timeline.Fetches()) > 0, counts.CrawlDelayBreaches)
 		// Of several agents that were given, ai_training is found for the first only.
 		hasPreferences := o.signals && (agent == 0 || !o.agents.areGiven)
@@ -109,7 +110,7 @@ func (a *auditor) writeSites(o *origin) error {
 		row.AITrainingGranted = someIf(hasPreferences, counts.granted)
 		requests, known := o.timeline.Requests(row.Agent)
 		row.RobotsRequests = someIf(known && o.knowsClients, requests)
-		a.tally.AddSite(&row)
+		a.tally.AddSite(&row, state.Status)
 		if err := a.parts.sites.write(o.name, &row); err != nil {
 			return err
 		}

@@ -23,8 +23,10 @@ func (a *auditor) capture(o *origin, c *capture) error {
 		NearestVerdict: j.Nearest.String(), Rule: j.Rule, RuleLine: j.Line,
 		DisallowedAgents: row.DisallowedAgents[:0], CleanURL: cleanURL(o, c, j), Place: c.Place(o.names),
 		Request: requestColumns(c.UserAgent, c.judged.Client, c.TimePrecision, c.judged.Position),
-		Method:  c.Method, Referrer: c.Referrer, ClientIP: c.ClientIP, FetchRedirect: c.Redirect,
-		InputKind: string(c.judged.Input), IsHop: c.judged.IsHop, BadTime: c.BadTime,
+		Method:  c.Method, Referrer: c.Referrer, ClientIP: c.Address.IP, FetchRedirect: c.Redirect,
+		InputKind: string(c.judged.Input), IsHop: c.judged.IsHop, BadTime: c.BadTime, NotSent: c.NotSent,
+		CrawlerKind: string(c.CrawlerKind), AddressCheck: string(c.Address.Check),
+		RefusedElsewhere: j.Verdict == analyze.Disallowed && o.timeline.WasRefusedElsewhere(&c.judged),
 	}
 	if cited := j.Fetch; cited != nil {
 		row.RobotsID, row.RobotsOrigin = cited.ID, o.robotsOrigin(audited)

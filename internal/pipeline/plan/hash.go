@@ -20,7 +20,7 @@ func (p *Plan) hash() string {
 	digest := sha256.New()
 	encoder := json.NewEncoder(digest)
 	// These values can always be encoded, and writing to a hash never fails.
-	_ = encoder.Encode([]any{p.Command, options, p.Agents})
+	_ = encoder.Encode([]any{p.Command, options, p.Agents, p.Crawlers, p.Addresses, p.Proxies})
 	for _, in := range p.Inputs {
 		_ = encoder.Encode([]any{
 			in.Name, in.Role, in.Entry.Size, in.ContentVersion(), in.Unreadable != "", in.unsignedQuery(),

@@ -11,7 +11,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
-	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
@@ -40,11 +39,6 @@ func (c *Command) normalize(o report.Options) (report.Options, error) {
 	// Only Google's dialects tell a given max-age from the default: it makes them ignore Cache-Control.
 	isGoogle := strings.HasPrefix(judging.Dialect.String(), robots.Google.String())
 	o.MaxAgeGiven = isGoogle && o.MaxAge != "" && judging.MaxAge == 0
-	for _, name := range o.Crawler {
-		if crawlers.ProductToken(name) != name {
-			return o, usage.Errorf("--crawler %q is not a product token; write it like GPTBot", name)
-		}
-	}
 	o.Dialect = judging.Dialect.String()
 	if o.MaxAge != "" || !c.Needs.BySite {
 		o.MaxAge = formatDuration(cmp.Or(judging.MaxAge, analyze.DefaultMaxAge(judging.Dialect)))
@@ -84,6 +78,7 @@ func (c *Command) normalize(o report.Options) (report.Options, error) {
 // redactOptions returns the options without the credentials in their addresses.
 func redactOptions(o report.Options) report.Options {
 	o.Base, o.Sites = store.Redact(o.Base), store.Redact(o.Sites)
+	redactAddresses(&o)
 	o.Robots = append([]string{}, o.Robots...)
 	for i, source := range o.Robots {
 		if supplied, ok := cutOriginFile(source); ok {
@@ -157,7 +152,7 @@ func (p *Plan) MaxAge() time.Duration {
 // Audits reports whether --crawler leaves the client's captures in the audit.
 func (p *Plan) Audits(client analyze.Client) bool {
 	isClient := func(name string) bool { return strings.EqualFold(name, client.Crawler()) }
-	return len(p.Options.Crawler) == 0 || slices.ContainsFunc(p.Options.Crawler, isClient)
+	return len(p.Crawlers) == 0 || slices.ContainsFunc(p.Crawlers, isClient)
 }
 
 // parseDuration reads what package time does, and a leading number of days. It returns 0 on failure.

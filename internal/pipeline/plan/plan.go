@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"io"
+	"net/netip"
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/budget"
@@ -67,7 +68,12 @@ type Plan struct {
 	Options   report.Options      `json:"options"`
 	Agents    []string            `json:"agents"` // is empty if the request records are to name the agent
 	AgentSets map[string][]string `json:"agent_sets"`
-	Inputs    []Input             `json:"inputs"`
+	// Crawlers are those of --crawler, with sets expanded.
+	Crawlers []string `json:"crawlers,omitempty"`
+	// Addresses and Proxies are as in the manifest.
+	Addresses map[string][]netip.Prefix `json:"addresses,omitempty"`
+	Proxies   []netip.Prefix            `json:"proxies,omitempty"`
+	Inputs    []Input                   `json:"inputs"`
 	// ScanEnds gives, for each scan task, the index after its last input.
 	ScanEnds      []int `json:"scan_ends"`
 	EvaluateTasks int   `json:"evaluate_tasks"`
@@ -121,7 +127,13 @@ func (c *Command) Plan(ctx context.Context, request Request, environment Environ
 		return nil, err
 	}
 	p.Options = redactOptions(request.Options)
+	if p.Crawlers, err = expandCrawlers("--crawler", p.Options.Crawler); err != nil {
+		return nil, err
+	}
 	l := &lister{Environment: environment, plan: p, request: request, seen: map[string]bool{}}
+	if err := l.readAddresses(ctx); err != nil {
+		return nil, err
+	}
 	if p.Inputs, err = l.listAll(ctx); err != nil {
 		return nil, err
 	}

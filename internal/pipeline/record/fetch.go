@@ -76,6 +76,7 @@ func fetchBegunBy(first *Capture, names Names) Fetch {
 func LoggedFetch(line *Capture, names Names) Fetch {
 	f := fetchBegunBy(line, names)
 	f.Kind, f.Status, f.Place = analyze.FetchLogged, line.Status, line.Place(names)
+	f.Address = line.Address
 	return f
 }
 
@@ -155,7 +156,7 @@ func (f *Fetch) Append(e Encoder) Encoder {
 	e = append(e, byte(KindFetch)).Flags(f.BadTime, f.NotModified, f.HasLength, f.HasBody, f.Imported,
 		f.RetriesDropped, f.AnyScheme, f.Shared != nil)
 	e = e.Text(string(f.Kind)).Text(string(f.Client)).Text(f.UserAgent).Identity(f.Start).Uint(uint64(f.RecordID))
-	e = e.Text(f.Position.File).Int(f.Position.Offset).Int(f.Position.Number)
+	e = e.address(f.Address).Text(f.Position.File).Int(f.Position.Offset).Int(f.Position.Number)
 	e = e.Int(int64(f.TimePrecision)).Int(int64(f.CacheMaxAge))
 	e = e.time(f.Time).Int(int64(f.Status)).Text(f.ContentType).Text(string(f.Fault)).Int(f.BodyBytes)
 	e = e.Hops(f.Hops).Text(f.Place.File).optional(f.Place.Offset).optional(f.Place.Length)
@@ -175,6 +176,7 @@ func DecodeFetch(value []byte) (f Fetch) {
 	f.Kind = analyze.FetchKind(d.Text())
 	f.Client, f.UserAgent = analyze.Client(d.Text()), d.Text()
 	f.Start, f.RecordID = d.Identity(), Hash(d.Uint())
+	f.Address = analyze.Address{IP: d.Text(), Check: addressChecks[d.Uint()]}
 	f.Position = analyze.Position{File: d.Text(), Offset: d.Int(), Number: d.Int()}
 	f.TimePrecision = time.Duration(d.Int())
 	f.CacheMaxAge = time.Duration(d.Int())

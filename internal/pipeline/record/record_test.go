@@ -30,6 +30,12 @@ func fill(random *rand.Rand, v reflect.Value) {
 	case *Hash:
 		*p = HashOf(fmt.Sprint(random.Int()))
 		return
+	case *analyze.CrawlerKind:
+		*p = crawlerKinds[random.IntN(len(crawlerKinds))]
+		return
+	case *analyze.AddressCheck:
+		*p = addressChecks[random.IntN(len(addressChecks))]
+		return
 	case *report.Optional[int64]:
 		*p = report.Some(random.Int64())
 		return

@@ -1,19 +1,22 @@
 package resolve
 
 import (
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/scan"
 )
 
 // chooseAgents returns the agents that the summary is about, and why the first was chosen.
-func chooseAgents(p *plan.Plan, clients *scan.Clients) (agents []string, reason string) {
+func chooseAgents(p *plan.Plan, clients *scan.Clients, named analyze.Client) (agents []string, reason string) {
 	switch {
 	case len(p.Agents) == 1:
 		return p.Agents, "given with --agent"
 	case len(p.Agents) > 1:
 		return p.Agents, "the first given with --agent"
+	case named != "":
+		return []string{named.Crawler()}, "named with --crawler, since the inputs show no client"
 	case len(clients.Crawlers) == 0:
-		return []string{"*"}, "no request record names a crawler; --agent sets one"
+		return []string{"*"}, "no request record names a crawler; --crawler names one"
 	}
 	for _, crawler := range clients.Crawlers {
 		switch {

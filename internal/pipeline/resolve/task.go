@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/scan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
@@ -28,6 +29,8 @@ type Result struct {
 	AgentReason string
 	// Crawlers are those that made audited requests, by token in lower case.
 	Crawlers map[string]*scan.Crawler
+	// NamedClient is the one that --crawler names for inputs that show no client. It is otherwise unknown.
+	NamedClient analyze.Client `json:",omitempty"`
 	// PieceCaptures tells, for each input read in pieces, how many captures each held.
 	PieceCaptures map[int][]int64
 	// Unanswered counts each input's requests that have no response.
@@ -129,7 +132,8 @@ func Run(ctx context.Context, job *work.Job) error {
 		PieceCaptures: map[int][]int64{}, Lost: map[int]bool{}, Unanswered: r.unanswered,
 		Siblings: r.siblings, Hosts: scanned.Sorted[scan.Hosts], FetchesPassedOver: scanned.FetchesPassedOver,
 	}
-	result.Agents, result.AgentReason = chooseAgents(job.Plan, &scanned.Clients)
+	result.NamedClient = scanned.NamedClient(job.Plan)
+	result.Agents, result.AgentReason = chooseAgents(job.Plan, &scanned.Clients, result.NamedClient)
 	for _, input := range scanned.Inputs {
 		if input.Lost {
 			result.Lost[input.Input] = true

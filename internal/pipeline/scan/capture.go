@@ -97,7 +97,7 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 	}
 	s.next.Ordinal++
 	if audited {
-		s.result.Selection.HasCapture = true
+		s.result.Selection.HasCapture = s.result.Selection.HasCapture || c.Client != ""
 	} else if s.input.Role == plan.RoleAudit {
 		s.result.Selection.leaveOut(c.Client.Crawler(), 1)
 	}

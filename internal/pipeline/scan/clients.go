@@ -7,6 +7,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/addresses"
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
@@ -16,6 +17,16 @@ import (
 type Clients struct {
 	Requests int64               // of all known clients
 	Crawlers map[string]*Crawler // by token in lower case
+	// AreShown says that the inputs show some client, even one that --crawler leaves out.
+	AreShown bool
+}
+
+// NamedClient returns the client that --crawler names for inputs that show none, or else the unknown client.
+func (r *Result) NamedClient(p *plan.Plan) analyze.Client {
+	if len(p.Crawlers) != 1 || r.Clients.AreShown {
+		return ""
+	}
+	return analyze.Client(p.Crawlers[0])
 }
 
 // A Crawler is one that made requests.
@@ -42,6 +53,7 @@ func (c *Clients) crawler(token string) *Crawler {
 
 func (c *Clients) add(other *Clients) {
 	c.Requests += other.Requests
+	c.AreShown = c.AreShown || other.AreShown
 	for _, from := range other.Crawlers {
 		to := c.crawler(from.Token)
 		to.Requests += from.Requests
@@ -60,9 +72,14 @@ func (c *Crawler) addPolicy(policy string) {
 // A sender is what a scanner remembers of one User-Agent, so that each request costs one lookup.
 type sender struct {
 	client    analyze.Client
-	isAudited bool     // --crawler does not leave it out
-	counts    *Crawler // set once a crawler's request has been counted
+	kind      analyze.CrawlerKind
+	addresses *addresses.Set // those given for the crawler, or nil
+	isAudited bool           // --crawler does not leave it out
+	counts    *Crawler       // set once a crawler's request has been counted
 }
+
+// unknownSender is that of a capture whose request is not shown. It is never changed.
+var unknownSender = new(sender)
 
 // maxSenders bounds the User-Agents that are remembered.
 const maxSenders = 1 << 15
@@ -78,7 +95,10 @@ func (s *scanner) senderOf(userAgent string) *sender {
 	if userAgent != "" {
 		client = cmp.Or(analyze.Client(strings.Clone(crawlers.ProductToken(userAgent))), analyze.Browser)
 	}
-	from := &sender{client: client, isAudited: s.job.Plan.Audits(client)}
+	from := &sender{
+		client: client, kind: crawlers.KindOf(client.Crawler(), userAgent),
+		addresses: s.job.Addresses().RangeOf(client.Crawler()), isAudited: s.job.Plan.Audits(client),
+	}
 	s.senders[strings.Clone(userAgent)] = from
 	return from
 }
@@ -86,13 +106,27 @@ func (s *scanner) senderOf(userAgent string) *sender {
 // describeRequest fills in how the capture was made. It reports whether the capture
 // is one to audit, and if so counts its request.
 func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture) (isAudited bool) {
-	c.Request = record.Request{Method: read.Method, Referrer: read.Referrer, ClientIP: read.ClientIP, Log: read.Log}
-	isInput := s.input.Role == plan.RoleAudit
-	if !read.HasRequest {
-		return isInput && s.job.Plan.Audits("")
+	c.Request = record.Request{
+		Method: read.Method, Referrer: read.Referrer, Address: analyze.Address{IP: read.ClientIP}, Log: read.Log,
+		StartedBefore: read.StartOffset, NotSent: read.NotSent,
 	}
-	from := s.senderOf(read.UserAgent)
-	c.Client, c.UserAgent = from.client, read.UserAgent
+	isInput, isServerLog := s.input.Role == plan.RoleAudit, read.Log == ingest.ServerLog
+	from := unknownSender
+	if read.HasRequest {
+		from = s.senderOf(read.UserAgent)
+	}
+	if isServerLog {
+		route := addresses.Route{Client: read.ClientIP, Peer: read.Peer, ForwardedFor: read.ForwardedFor}
+		c.Address = s.job.Addresses().CheckRoute(from.addresses, &route)
+	}
+	// A server's log is never one crawler's work, even if it lacks User-Agents.
+	if isInput && (read.HasRequest || isServerLog) {
+		s.result.Clients.AreShown = true
+	}
+	if !read.HasRequest {
+		return isInput && len(s.job.Plan.Crawlers) <= 1
+	}
+	c.Client, c.UserAgent, c.CrawlerKind = from.client, read.UserAgent, from.kind
 	if read.Info != nil {
 		c.Software = read.Info.Software
 	}
@@ -104,15 +138,24 @@ func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture) (isAu
 	if !isInput || !from.isAudited {
 		return false
 	}
-	s.result.Clients.Requests++
+	s.countRequest(from, read)
+	return true
+}
+
+// countRequest counts an audited request. That of a monitor does not count toward the main crawler.
+func (s *scanner) countRequest(from *sender, read *ingest.Capture) {
+	var n int64
+	if from.kind != analyze.CrawlerMonitor || read.Log != ingest.ServerLog {
+		n = 1
+	}
+	s.result.Clients.Requests += n
 	if token := from.client.Crawler(); token != "" {
 		if from.counts == nil {
 			from.counts = s.result.Clients.crawler(token)
 		}
-		from.counts.Requests++
+		from.counts.Requests += n
 		if read.Info != nil {
 			from.counts.addPolicy(read.Info.Robots)
 		}
 	}
-	return true
 }

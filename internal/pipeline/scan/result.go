@@ -77,6 +77,9 @@ func LoadResults(ctx context.Context, job *work.Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if all.NamedClient(job.Plan) != "" {
+		all.Sorted[Captures] = append(all.Sorted[Captures], all.Sorted[Unclaimed]...)
+	}
 	return all, work.EachResult(ctx, job, work.Import, len(job.Plan.Imports), func(r *Result) {
 		// The scan left an empty entry for the input.
 		all.Inputs[r.Inputs[0].Input] = r.Inputs[0]

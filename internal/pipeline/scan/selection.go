@@ -14,7 +14,8 @@ import (
 
 // A Selection tells whether --sites and --crawler have left anything.
 type Selection struct {
-	HasListedSite, HasCapture bool
+	HasListedSite bool
+	HasCapture    bool // of a known client
 	// LeftOut counts the requests of the first crawlers that --crawler has left out.
 	LeftOut map[string]int64 `json:",omitempty"`
 }
@@ -40,7 +41,8 @@ func (s *Selection) add(other *Selection) {
 
 // CheckSelection refuses a --crawler or a --sites that leaves nothing, since an empty audit would pass for a clean one.
 func (r *Result) CheckSelection(p *plan.Plan) error {
-	if len(p.Options.Crawler) > 0 && !r.Selection.HasCapture {
+	isNamed := r.NamedClient(p) != "" && len(r.Sorted[Unclaimed]) > 0
+	if len(p.Crawlers) > 0 && !r.Selection.HasCapture && !isNamed {
 		return work.Refuse(fmt.Errorf("--crawler %s leaves no capture; %s",
 			strings.Join(p.Options.Crawler, ","), r.Selection.describeLeftOut()))
 	}

@@ -18,8 +18,9 @@ type Stream int
 
 // The streams.
 const (
-	Captures Stream = iota
-	Listed          // the captures that are rows of tables, kept apart because they are never hops
+	Captures  Stream = iota
+	Listed           // the captures that are rows of tables, kept apart because they are never hops
+	Unclaimed        // the captures of unknown clients that --crawler may name: see Result.NamedClient
 	Robots
 	Problems
 	Pending   // the exchanges of /robots.txt and tdmrep.json that redirect or are revisits, which are in Robots too
@@ -32,9 +33,9 @@ const (
 )
 
 // memoryDivisors give each stream its part of a unit's memory. They leave about half to the reader and the
-// garbage collector, since a unit fills only one of Captures and Listed unless it mixes archives and tables.
+// garbage collector, since a unit fills only one of the first three unless it mixes kinds of input.
 var memoryDivisors = [streamCount]int64{
-	Captures: 4, Listed: 4, Robots: 8, Problems: 64, Pending: 32,
+	Captures: 4, Listed: 4, Unclaimed: 4, Robots: 8, Problems: 64, Pending: 32,
 	Redirects: 64, Requests: 64, Siblings: 32, Hosts: 64,
 }
 
@@ -67,10 +68,13 @@ func (s *streams) add(to Stream, order uint64, value record.Encoder) error {
 	return s.sorters[to].Add(s.key, order, value)
 }
 
-func (s *streams) addCapture(c *record.Capture, order uint64) error {
+func (s *scanner) addCapture(c *record.Capture, order uint64) error {
 	s.addToSample(c.URL, c.Time, c.Offset.Value, captureCost)
 	value := c.Append(s.value[:0], record.Key{Origin: s.origin.PrefixOf(c.URL), Order: order})
-	if c.Type == ingest.Listed {
+	switch {
+	case c.Client == "" && len(s.job.Plan.Crawlers) > 0:
+		return s.add(Unclaimed, order, value)
+	case c.Type == ingest.Listed:
 		return s.add(Listed, order, value)
 	}
 	return s.add(Captures, order, value)

@@ -24,7 +24,8 @@ type Job struct {
 	Advance func(int64)
 	Notice  func(string)
 
-	sites listedSites
+	sites     listedSites
+	addresses sharedChecker
 
 	buffersOnce sync.Once
 	buffers     *budget.Budget

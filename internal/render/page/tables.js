@@ -34,9 +34,9 @@ function addSorting(table, afterSort) {
 }
 
 // explainCommand returns the command that looks up a site, whether or not the report lists it.
+// A site with no scheme stays so, since explain then finds whichever scheme the audit has.
 function explainCommand(site) {
-  const url = site.includes("://") ? site : `https://${site}`;
-  return `robotsaudit explain OUT '${url.replaceAll("'", "'\\''")}'`;
+  return `robotsaudit explain OUT '${site.replace(/^-+/, "").replaceAll("'", "'\\''")}'`;
 }
 
 // addSearch returns a function that works out afresh which rows show.
@@ -56,11 +56,11 @@ function addSearch(table) {
   let isFolded = true;
 
   function describeSearch(wanted, found) {
-    command.hidden = !wanted || unlisted === 0 || !("ofSites" in table.dataset);
+    command.hidden = !wanted || (found > 0 && unlisted === 0) || !("ofSites" in table.dataset);
     command.textContent = command.hidden ? "" : explainCommand(wanted);
     const sentences = [`Found in ${found} of ${rows.length} listed rows.`];
     if (unlisted > 0) sentences.push(`Not searched: ${unlisted.toLocaleString("en")} more that this report does not list.`);
-    if (!command.hidden) sentences.push("To look up any site, run this with the report’s folder for OUT:");
+    if (!command.hidden) sentences.push("For any site’s counts and rules, run this with the report’s folder for OUT:");
     status.textContent = wanted ? sentences.join(" ") : "";
   }
 
@@ -74,7 +74,6 @@ function addSearch(table) {
     }
     tools.classList.toggle("in-use", wanted !== "");
     describeSearch(wanted, found);
-    // The button stays once it is pressed, since hiding it would lose the keyboard's place.
     unfold.hidden = found <= foldedLimit;
     unfold.ariaExpanded = String(!isFolded);
     unfold.textContent = isFolded ? `Show ${found - FOLDED_ROWS} more` : "Show fewer";
@@ -83,12 +82,16 @@ function addSearch(table) {
   unfold.addEventListener("click", () => {
     isFolded = !isFolded;
     refresh();
-    if (isFolded) unfold.scrollIntoView({ block: "nearest" });
+    if (isFolded) return unfold.scrollIntoView({ block: "nearest" });
+    // The button is now far below the rows that it showed, so the keyboard goes on from the first of them.
+    const firstNew = [...rows].filter((row) => !row.hidden)[FOLDED_ROWS];
+    firstNew.tabIndex = -1;
+    firstNew.focus();
   });
   refresh();
   return refresh;
 }
 
 for (const table of document.querySelectorAll("table.sortable")) {
-  if (table.tBodies[0].rows.length > 1) addSorting(table, addSearch(table));
+  if (table.tBodies[0].rows.length > 1 || "ofSites" in table.dataset) addSorting(table, addSearch(table));
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"testing"
 	"time"
 
@@ -41,7 +42,7 @@ func Count(agents []string, origins ...Origin) *tally.Audit {
 		for i := range o.URLs {
 			t.AddURL(&o.URLs[i], o.circumstances(i))
 		}
-		each(o.Sites, t.AddSite)
+		each(o.Sites, func(site *report.Site) { t.AddSite(site, http.StatusOK) })
 		if o.history != nil {
 			t.AddTimeline(analyze.NewTimeline(o.history, analyze.Options{}), "")
 		}
