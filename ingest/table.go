@@ -81,6 +81,7 @@ func (t *tableReader) captureOf(row *tablefile.Row) *Capture {
 	c.HasRequest, c.UserAgent, c.ClientIP = row.HasClient, row.UserAgent, row.ClientIP
 	c.Method, c.Referrer, c.Location = row.Method, row.Referrer, row.Redirect
 	c.Peer, c.ForwardedFor, c.StartOffset, c.URLFault = row.Peer, row.ForwardedFor, row.StartOffset, row.URLFault
+	c.NotSent = row.NotSent
 	if t.opts.AsWritten {
 		number, values := t.table.Written()
 		c.Written = &WrittenLine{Number: number}

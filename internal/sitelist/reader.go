@@ -20,8 +20,8 @@ type Columns struct {
 	Weight string
 	// Label is a column of any values, from --by.
 	Label string
-	// DecimalMark is the value of --decimal-mark.
-	DecimalMark string
+	// DecimalMark and Quoting are the values of their flags.
+	DecimalMark, Quoting string
 }
 
 // A Row is one entry of a list. A list may name a site in several rows.
@@ -52,7 +52,7 @@ func NewReader(r io.Reader, columns Columns) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := tablefile.OpenSiteTable(r, columns.DecimalMark)
+	table, err := tablefile.OpenSiteTable(r, columns.DecimalMark, columns.Quoting)
 	if err == tablefile.ErrNotTable { //nolint:errorlint // an error that wraps it gives a cause of its own
 		return nil, errors.New("it is not a list of sites; write a host or a URL on each line, " +
 			"or in a column of a table")

@@ -18,12 +18,13 @@ var cdxJSONStart = regexp.MustCompile(`^\s*\[\s*(\]\s*$|\[(\s*"\w+"\s*,)*\s*"(or
 type cdxJSON struct {
 	names   []string
 	columns []int // the column that each field holds, or absent
+	walker  jsonWalker
 }
 
 func sniffCDXJSON(h *head) shape {
 	c := new(cdxJSON)
 	if len(h.lines) > 0 {
-		c.names = jsonFields([]byte(h.lines[0].text))
+		c.names = c.fields([]byte(h.lines[0].text))
 	}
 	for _, name := range c.names {
 		c.columns = append(c.columns, indexColumnOf(name))
@@ -31,22 +32,22 @@ func sniffCDXJSON(h *head) shape {
 	return indexShape(CDX, c)
 }
 
-// jsonFields returns the values in an array, or nil if the line is not an array.
-func jsonFields(line []byte) []string {
+// fields returns the values in an array, or nil if the line is not an array.
+func (c *cdxJSON) fields(line []byte) []string {
 	var values []json.RawMessage
 	if json.Unmarshal(line, &values) != nil {
 		return nil
 	}
 	fields := make([]string, len(values))
 	for i, value := range values {
-		fields[i] = jsonText(value)
+		fields[i] = c.walker.textOf(value)
 	}
 	return fields
 }
 
 func (c *cdxJSON) parse(s *textfile.Scanner, lineEnd int, row cells) record {
 	line := trim(s.Window()[:lineEnd])
-	fields := jsonFields(line)
+	fields := c.fields(line)
 	switch {
 	case len(line) > 0 && fields == nil:
 		return lostRow(lineEnd, "the row is not a whole JSON array, or the file is cut short")

@@ -35,6 +35,8 @@ const (
 	queryRole
 	userAgentRole // This and the later roles are read only with Options.Requests.
 	clientKindRole
+	inputKindRole
+	reasonRole
 	methodRole
 	referrerRole
 	clientIPRole

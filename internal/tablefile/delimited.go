@@ -19,6 +19,7 @@ type delimited struct {
 
 	fields  []field // of the record last split
 	quoting quoting
+	values  textfile.Strings
 }
 
 // noSeparator is a line end, which no line contains, so splitting by it gives one field.
@@ -231,9 +232,9 @@ var unescapeBackslashes = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 func (d *delimited) value(data []byte, f field) string {
 	value := trim(data[f.start:f.end])
 	if !f.quoted {
-		return string(value)
+		return d.values.Of(value)
 	}
-	inner := string(bytes.TrimSpace(value[1 : len(value)-1]))
+	inner := d.values.Of(bytes.TrimSpace(value[1 : len(value)-1]))
 	if d.quoting == backslashQuotes {
 		return unescapeBackslashes.Replace(inner)
 	}

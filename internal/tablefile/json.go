@@ -14,9 +14,10 @@ import (
 // any decoder. It checks structure, but not what strings and numbers hold, so
 // it also takes the NaN that Python writes.
 type jsonWalker struct {
-	data []byte
-	at   int    // the next byte of data to read
-	path []byte // the dotted name of the current member
+	data   []byte
+	at     int    // the next byte of data to read
+	path   []byte // the dotted name of the current member
+	values textfile.Strings
 	// visit is called for each member at any depth, except within arrays. The member's value is data[start:at].
 	visit func(path []byte, start int)
 }
@@ -101,7 +102,7 @@ func (w *jsonWalker) member(depth int, visiting bool) bool {
 	if key := w.data[start:w.at]; bytes.IndexByte(key, '\\') < 0 {
 		w.path = append(w.path, key[1:len(key)-1]...)
 	} else {
-		w.path = append(w.path, jsonText(key)...)
+		w.path = append(w.path, w.textOf(key)...)
 	}
 	if !w.take(':') {
 		return false
@@ -133,16 +134,16 @@ func (w *jsonWalker) text() bool {
 	}
 }
 
-// jsonText returns a value as a CSV file would have it: a string decoded, null
+// textOf returns a value as a CSV file would have it: a string decoded, null
 // as "", and anything else as it is written.
-func jsonText(value []byte) string {
+func (w *jsonWalker) textOf(value []byte) string {
 	switch {
 	case string(value) == "null":
 		return ""
 	case value[0] != '"':
-		return string(value)
+		return w.values.Of(value)
 	case bytes.IndexByte(value, '\\') < 0:
-		return string(value[1 : len(value)-1])
+		return w.values.Of(value[1 : len(value)-1])
 	}
 	// pandas and PHP escape every slash, and most URLs have no other escape.
 	if text := strings.ReplaceAll(string(value[1:len(value)-1]), `\/`, "/"); !strings.Contains(text, `\`) {

@@ -24,7 +24,7 @@ func newJSONLines(columns map[string]int) *jsonLines {
 	j := &jsonLines{columns: columns}
 	j.walker.visit = func(path []byte, start int) {
 		if i, ok := j.columns[string(path)]; ok && j.row.wanted[i] {
-			j.row.values[i] = jsonText(j.walker.data[start:j.walker.at])
+			j.row.values[i] = j.walker.textOf(j.walker.data[start:j.walker.at])
 		}
 	}
 	return j

@@ -63,6 +63,7 @@ const (
 var formatSamples = []struct{ format, line, want string }{
 	{"combined", `a.example:443 IP - - [TIME] "REQUEST" 200 5 "-" "BOT" "198.51.100.1"`, sampleForwarded},
 	{"combined", `a.example 198.51.100.1, IP - - [TIME] "REQUEST" 200 5 "-" "BOT" "0.004"`, sampleForwarded},
+	{"combined", `a.example IP - a [b] c [TIME] "REQUEST" 200 5 "-" "BOT"`, sampleRequest},
 	{"combined", `IP a.example - [TIME] "REQUEST" 200 5 "BOT"`, sampleRequest},
 	{"combined", `a.example IP ann [TIME] "REQUEST" 200 5 - "BOT" "-"`, sampleRequest},
 	{"w3c", "#Fields: date time c-ip cs-method cs-uri cs-uri-query sc-status cs(User-Agent) time-taken X-Forwarded-For\n" +
@@ -302,4 +303,23 @@ func FuzzLogFormat(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRowsShareTheirAllocations(t *testing.T) {
+	const rows = 20_000
+	for name, line := range map[string]string{
+		"combined": `IP - - [TIME] "REQUEST" 200 5 "https://a.example/" "BOT"`,
+		"JSON":     `{"time":"ISO","remote_addr":"IP","request":"REQUEST","status":200,"user_agent":"BOT"}`,
+		"CSV":      `https://a.example/,ISO,"BOT"`,
+	} {
+		r, err := NewReader(pipe(strings.Repeat(sample(line)+"\n", 2*rows)), logOptions)
+		allocations := testing.AllocsPerRun(1, func() {
+			for i := 0; i < rows && err == nil; i++ {
+				_, err = r.Next()
+			}
+		})
+		if err != nil || allocations > rows/10 {
+			t.Errorf("%s: %v allocations for %d rows, and %v", name, allocations, rows, err)
+		}
+	}
 }

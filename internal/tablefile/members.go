@@ -99,7 +99,7 @@ func (s *memberSource) valueIn(object, path string) (value string) {
 	w := &s.walker
 	w.visit = func(visited []byte, start int) {
 		if string(visited) == path {
-			value = jsonText(w.data[start:w.at])
+			value = w.textOf(w.data[start:w.at])
 		}
 	}
 	w.walk([]byte(object))

@@ -50,7 +50,7 @@ func TestRequestColumns(t *testing.T) {
 	}{
 		"clients": {
 			text: "url,User-Agent,method,referer,status,redirect_url\n" +
-				a + ",Bot/1,get,https://r/,301,/to\n" + a + ",-,-,-,-9998,\n" + a + ",,,,,\n",
+				a + ",Bot/1,get,https://r/,301 Moved,/to\n" + a + ",-,-,-,-9998,\n" + a + ",,,,,\n",
 			want: []Row{
 				{URL: a, HasClient: true, UserAgent: "Bot/1", Method: "GET", Referrer: "https://r/", Status: 301, Redirect: "/to"},
 				{URL: a, HasClient: true, Status: -9998},
@@ -66,6 +66,10 @@ func TestRequestColumns(t *testing.T) {
 				{URL: a, HasClient: true, UserAgent: "None"},
 				{URL: a, HasClient: true, UserAgent: "Mozilla/5.0", ClientIP: "::1", Peer: "::1", FromServer: true},
 			},
+		},
+		"our own urls table with its inputs": {
+			text: "url,user_agent,client_kind,input_kind,reason\n" + a + ",,,server_log,rule\n" + a + ",,,har,not_fetched\n",
+			want: []Row{{URL: a, FromServer: true}, {URL: a, NotSent: true}},
 		},
 		"a corpus's method, status and path": {
 			text: "source,method2,status,domain,path\n" + a + ",ocr,-1,a.example,/data/1.json\n",

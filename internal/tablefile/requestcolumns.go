@@ -196,6 +196,10 @@ func (c *chooser) chooseRequestColumns() {
 		return
 	}
 	choose(clientKindRole, clientKindName)
+	if c.chosen[clientKindRole] != absent {
+		choose(inputKindRole, "input_kind")
+		choose(reasonRole, "reason")
+	}
 	choose(methodRole, methodNames...)
 	choose(clientIPRole, clientIPNames...)
 	if c.chosen[statusRole] == absent {

@@ -13,8 +13,12 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 )
 
-// unnamedClient is the client_kind of a request with no User-Agent.
-const unnamedClient = "unnamed"
+// These are values in our own urls table.
+const (
+	unnamedClient    = "unnamed" // the client_kind of a request with no User-Agent
+	serverLogInput   = "server_log"
+	notFetchedReason = "not_fetched"
+)
 
 // requestColumns say how to read the columns that describe a request.
 type requestColumns struct {
@@ -139,8 +143,8 @@ func (r *Reader) readClient(i int) {
 	r.row.HasClient = agent != "" || r.row.FromServer && r.format != Log && r.vectors[userAgentRole] != nil
 }
 
-// readAuditedClient reads the client from our own urls table, which states its kind. Only the rows that came from a
-// server's log have an address there.
+// readAuditedClient reads the client from our own urls table, which states its kind. In one with no input_kind, only
+// the rows that came from a server's log have an address.
 func (r *Reader) readAuditedClient(i int) {
 	row := &r.row
 	kind := r.cell(clientKindRole, i)
@@ -148,7 +152,8 @@ func (r *Reader) readAuditedClient(i int) {
 	if row.HasClient && kind != unnamedClient && r.vectors[userAgentRole] != nil {
 		row.UserAgent = r.vectors[userAgentRole].text(i)
 	}
-	row.FromServer = r.requests.isLog || row.ClientIP != ""
+	row.FromServer = r.requests.isLog || row.ClientIP != "" || r.cell(inputKindRole, i) == serverLogInput
+	row.NotSent = r.cell(reasonRole, i) == notFetchedReason
 }
 
 // readLogURL puts the row's URL together. If it cannot, a line is lost, and a row of a table has a bad URL.

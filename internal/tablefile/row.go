@@ -88,6 +88,7 @@ type Row struct {
 	ID             ID
 
 	FromServer bool // the row is a line of a server's log
+	NotSent    bool // an earlier audit found that the request was never sent
 	NoRequest  bool // it is a line that records no request for a URL
 	// HasClient says that the User-Agent is known. An empty one then means that none was sent.
 	HasClient                                       bool

@@ -34,8 +34,8 @@ const (
 )
 
 // OpenSiteTable opens the list in r, as NewReader does, and finds its column of sites.
-func OpenSiteTable(r io.Reader, decimalMark string) (*SiteTable, error) {
-	return openSiteTable(r, Options{DecimalMark: decimalMark})
+func OpenSiteTable(r io.Reader, decimalMark, quoting string) (*SiteTable, error) {
+	return openSiteTable(r, Options{DecimalMark: decimalMark, Quoting: quoting})
 }
 
 func openSiteTable(r io.Reader, opts Options) (*SiteTable, error) {

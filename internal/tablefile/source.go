@@ -195,8 +195,9 @@ func (v *vector) count(i int) int64 {
 
 // status returns a value that is an HTTP status or one of Heritrix's negative codes, or else 0.
 func (v *vector) status(i int) int {
-	if v.form == text && len(v.texts[i]) == len("200") {
-		if n, err := strconv.Atoi(v.texts[i]); err == nil {
+	if v.form == text && v.texts[i] != "" {
+		code, _, _ := strings.Cut(v.texts[i], " ") // It may be followed by its phrase.
+		if n, err := strconv.Atoi(code); err == nil && len(code) == len("200") {
 			return n
 		}
 	}

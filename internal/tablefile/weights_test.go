@@ -50,7 +50,7 @@ func TestWeights(t *testing.T) {
 
 func TestTheLastWeightOfASiteGivesTheMarkOfTheFirst(t *testing.T) {
 	text := numbered("domain;tokens\n", "a%d.example;1.200\n", 20000) + "b.example;0,5\n"
-	table, err := OpenSiteTable(strings.NewReader(text), "")
+	table, err := OpenSiteTable(strings.NewReader(text), "", "")
 	if err != nil {
 		t.Fatal(err)
 	}

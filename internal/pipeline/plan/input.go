@@ -74,6 +74,8 @@ type Input struct {
 	// Base is the address that an index's paths are relative to, and BaseName is how it was given.
 	Base     string `json:"base,omitempty"`
 	BaseName string `json:"base_name,omitempty"`
+	// Quoting is the value of --quoting, for a list of sites.
+	Quoting string `json:"quoting,omitempty"`
 	// Earlier is set for a part of any table of an earlier audit.
 	Earlier *EarlierPart `json:"earlier,omitempty"`
 }

@@ -66,7 +66,7 @@ func (l *lister) adviceOnLogs() string {
 	if l.request.Options.LogFormat != "" {
 		return "and none of the first lines fits --log-format"
 	}
-	return "nor a log of a known format, which --log-format can describe"
+	return "nor a log of a known format, which --log-format or --column can describe"
 }
 
 // logSeries returns what a log's name shares with its other rotations, or "" if it is too small to hold a line.

@@ -28,6 +28,7 @@ func (p *Plan) SiteList() *Input {
 func (in *Input) ReadSites(
 	ctx context.Context, client *store.Client, columns sitelist.Columns, read func(*sitelist.Reader) error,
 ) error {
+	columns.Quoting = in.Quoting
 	object, err := client.Open(ctx, in.Entry)
 	if err != nil {
 		return in.Named(err)
@@ -55,6 +56,7 @@ func (l *lister) addSiteList(ctx context.Context) error {
 		return fmt.Errorf("--sites: %s is a folder; name one file that lists the sites", in.Name)
 	}
 	in.Role, in.Kind, in.Entry.Address = RoleSites, KindSiteList, absolute(in.Entry.Address)
+	in.Quoting = l.request.Options.Quoting
 	err = in.ReadSites(ctx, l.Client, sitelist.Columns{}, func(list *sitelist.Reader) error {
 		return l.checkSites(in.Name, list)
 	})

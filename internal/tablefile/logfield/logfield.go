@@ -9,6 +9,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
 // Absent is how servers log a field that has no value.
@@ -99,26 +101,10 @@ func cutScheme(text string) (scheme, rest string, ok bool) {
 	return "", text, false
 }
 
-// A Joiner puts URLs together. Successive ones share an allocation of a few kilobytes.
+// A Joiner puts URLs together.
 type Joiner struct {
 	Defaults
-	block strings.Builder
-}
-
-func (j *Joiner) join(parts ...string) string {
-	const blockSize = 4 << 10
-	size := 0
-	for _, part := range parts {
-		size += len(part)
-	}
-	if j.block.Cap()-j.block.Len() < size {
-		j.block.Reset()
-		j.block.Grow(max(size, blockSize))
-	}
-	for _, part := range parts {
-		j.block.WriteString(part)
-	}
-	return j.block.String()[j.block.Len()-size:]
+	urls textfile.Strings
 }
 
 // URL joins the parts of a target. If neither it nor the defaults name a host, it returns the bare path and false.
@@ -133,7 +119,7 @@ func (j *Joiner) URL(t *Target) (url string, ok bool) {
 	scheme, authority, _ := cutScheme(t.Host)
 	host, port := splitPort(strings.TrimSuffix(authority, "/"))
 	if !isHost(host) {
-		return j.join(j.Origin, t.Path, mark, query), j.Origin != ""
+		return j.urls.Join(j.Origin, t.Path, mark, query), j.Origin != ""
 	}
 	port = cmp.Or(port, Value(t.Port))
 	scheme = cmp.Or(scheme, schemeOf(t.Scheme), j.Scheme, j.schemeFor(authority, port))
@@ -142,7 +128,7 @@ func (j *Joiner) URL(t *Target) (url string, ok bool) {
 	if port == "" || port == "80" || port == "443" {
 		colon, port = "", ""
 	}
-	return j.join(scheme, "://", host, colon, port, t.Path, mark, query), true
+	return j.urls.Join(scheme, "://", host, colon, port, t.Path, mark, query), true
 }
 
 // schemeFor returns the scheme of a host for which neither the log nor the user gave one.

@@ -59,5 +59,8 @@ var Fields = [FieldCount]struct {
 	Level:       {Name: "level"},
 }
 
-// clientAndPort is a variable of our own, for an address that may be IPv6 without brackets and is followed by a port.
-const clientAndPort = "remote_addr_and_port"
+// These variables are our own.
+const (
+	clientAndPort  = "remote_addr_and_port" // The address may be IPv6 without brackets.
+	userBeforeTime = "user_before_time"
+)

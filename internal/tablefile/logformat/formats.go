@@ -24,8 +24,8 @@ type Format struct {
 // formats lists the logs that are recognised without a flag.
 var formats = []*Format{
 	{Name: "combined", GuessesHost: true, parts: [][]pattern{
-		forms(`${remote_addr:client} - ${_:user} [`,
-			`${host:word} ${remote_addr:client} - ${_:user} [`,
+		forms(`${remote_addr:client} - ${user_before_time:user} [`,
+			`${host:word} ${remote_addr:client} - ${user_before_time:user} [`,
 			`${remote_addr:ip} ${host:domain} ${_:word} [`, // OVH
 			`${host:domain} ${remote_addr:ip} ${_:word} [`,
 			`${remote_addr:client} ${_:word} ${_:word} [`),

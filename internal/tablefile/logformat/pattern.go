@@ -89,6 +89,8 @@ func (s *step) endFinder(before string) func(string) int {
 			}
 			return -1
 		}
+	case s.variable == userBeforeTime:
+		return userLength
 	case until == " " && (s.field == ForwardedFor || strings.HasPrefix(s.variable, "upstream_")):
 		return func(text string) int { return len(list.FindString(text)) - 1 }
 	}
@@ -97,6 +99,15 @@ func (s *step) endFinder(before string) func(string) int {
 
 // list matches a list of addresses or of an upstream's results, which has spaces of its own, and the space after it.
 var list = regexp.MustCompile(`^(?:\S*, |\S+ : )*\S* `)
+
+// userLength finds the end of a user's name before a time in brackets. A client can put a bracket in its name, but
+// not a bare quote, so the time is the last bracket before the request.
+func userLength(text string) int {
+	if end := strings.Index(text, `] "`); end >= 0 {
+		return strings.LastIndexByte(text[:end], '[') - 1
+	}
+	return -1
+}
 
 func wordLength(text string) int {
 	if end := strings.IndexByte(text, ' '); end >= 0 {
