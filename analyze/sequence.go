@@ -11,6 +11,7 @@ import (
 type sequence struct {
 	dialect robots.Dialect
 	entries []entry
+	site    siteChoice // made on demand
 
 	lastAgent *agentState
 	agents    map[string]*agentState // made when there is a second agent

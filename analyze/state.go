@@ -43,33 +43,42 @@ func (t *Timeline) State(agent string) State {
 }
 
 // stateBy returns the state that the fetches of a sequence give at a moment.
-func (t *Timeline) stateBy(s *sequence, when moment, agent string) (state State) {
-	end := s.countUpTo(when.second)
-	switch {
-	case end == 0:
-		return State{}
-	case t.opts.Ever:
+func (t *Timeline) stateBy(s *sequence, when moment, agent string) State {
+	if t.opts.Ever {
 		return s.strictestState(State{}, agent)
 	}
-	if good := s.lastGood(end); good != nil {
-		state = good.State(s.dialect, agent)
+	if !s.site.isChosen {
+		s.site = s.chooseForSite(when)
+	}
+	state := State{Outcome: s.site.outcome, Status: s.site.status}
+	if s.site.isKnown {
+		state.setRules(s.site.rules, agent)
+	}
+	return state
+}
+
+// A siteChoice is the part of a state that is the same for every agent.
+type siteChoice struct {
+	isChosen, isKnown bool
+	outcome           Outcome
+	status            int
+	rules             Rules // of the last good fetch
+}
+
+func (s *sequence) chooseForSite(when moment) siteChoice {
+	choice, end := siteChoice{isChosen: true}, s.countUpTo(when.second)
+	if end == 0 {
+		return choice
 	}
 	chosen := s.entries[end-1].fetch
 	if when.second != endOfTime {
 		chosen = s.entries[end-1].cited
 	}
-	state.Outcome, state.Status = chosen.Outcome(s.dialect), chosen.Status
-	return state
-}
-
-// lastGood returns the last good fetch among the first end entries, or nil.
-func (s *sequence) lastGood(end int) *Fetch {
-	for _, e := range slices.Backward(s.entries[:end]) {
-		if e.fetch.showsRules(s.dialect) {
-			return e.fetch
-		}
+	choice.outcome, choice.status = chosen.Outcome(s.dialect), chosen.Status
+	for i := end - 1; i >= 0 && !choice.isKnown; i-- {
+		choice.rules, choice.isKnown = s.entries[i].fetch.shownRules(s.dialect)
 	}
-	return nil
+	return choice
 }
 
 // strictestState returns the last that forbids most, of a state and those of the sequence's fetches.
@@ -121,20 +130,37 @@ func (f *Fetch) isRequest() bool { return f.Kind != FetchSupplied && f.Kind != F
 // State returns how the fetch, taken alone, treats the agent.
 func (f *Fetch) State(dialect robots.Dialect, agent string) State {
 	state := State{Outcome: f.Outcome(dialect), Status: f.Status}
-	switch {
-	case !f.showsRules(dialect):
-	case state.Outcome == OutcomeRules && f.Rules != nil:
-		state.Group = f.Rules.Agent(agent)
-		if file, ok := f.Rules.(interface{ Names(token string) bool }); ok {
-			state.Named = agent != "*" && file.Names(agent)
-		}
-	default:
-		state.Group = noRules
+	if rules, isShown := f.shownRules(dialect); isShown {
+		state.setRules(rules, agent)
 	}
 	return state
 }
 
-// showsRules reports whether the fetch is good, and the dialect can tell from it what the site wants.
+func (s *State) setRules(rules Rules, agent string) {
+	if rules == nil {
+		s.Group = noRules
+		return
+	}
+	s.Group = rules.Agent(agent)
+	if file, ok := rules.(interface{ Names(token string) bool }); ok && agent != "*" {
+		s.Named = file.Names(agent)
+	}
+}
+
+// shownRules reports whether the fetch is good, and the dialect can tell from it what the site wants.
+// The rules are nil for a site that has none.
+func (f *Fetch) shownRules(dialect robots.Dialect) (_ Rules, isShown bool) {
+	if !f.IsGood() {
+		return nil, false
+	}
+	outcome := f.Outcome(dialect)
+	if outcome == OutcomeRules {
+		return f.Rules, true
+	}
+	return nil, outcome != OutcomeDamaged
+}
+
 func (f *Fetch) showsRules(dialect robots.Dialect) bool {
-	return f.IsGood() && f.Outcome(dialect) != OutcomeDamaged
+	_, isShown := f.shownRules(dialect)
+	return isShown
 }

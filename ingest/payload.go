@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"errors"
+	"io"
 	"net/http"
 
 	"github.com/robotsaudit/robotsaudit/ingest/internal/httpmsg"
@@ -60,6 +61,10 @@ func (p *countingPayload) Read(b []byte) (int, error) {
 	}
 	return n, err
 }
+
+// Unchecked returns the payload, for a Keep that reads it without keeping it. The record's digest is then not
+// computed on its account.
+func (p *countingPayload) Unchecked() io.Reader { return &p.Payload }
 
 // startHashing begins the check of the record's WARC-Block-Digest, before any of its payload is consumed.
 // To hash every record would be slow, so only those that can decide a verdict are checked:

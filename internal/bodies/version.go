@@ -40,6 +40,7 @@ type parsedFile struct {
 	bytes      int64
 	isLinted   bool
 	warnings   []string
+	listed     []analyze.Statement             // nil until asked for
 	statements map[string]*signals.RobotsRules // by agent
 }
 
@@ -52,7 +53,13 @@ func (v *Version) Body() []byte {
 }
 
 // File returns the parsed body.
-func (v *Version) File() *robots.File { return v.store.parse(v, v.store.dialect).File }
+func (v *Version) File() *robots.File {
+	file := v.store.parse(v, v.store.dialect).File
+	if !v.wasParsed {
+		v.wasParsed, v.isRobotsTxt, v.hasStatements = true, file.IsRobotsTxt(), signals.Speaks(file)
+	}
+	return file
+}
 
 // Warnings returns those of the parsed body, which must not be changed.
 func (v *Version) Warnings() []string {
@@ -72,16 +79,27 @@ func (v *Version) Names(token string) bool { return v.File().Names(token) }
 // IsRobotsTxt reports whether the body is usable, and is no HTML page.
 func (v *Version) IsRobotsTxt() bool { return v.described().isRobotsTxt }
 
-// HasStatements reports whether the file states anything to some agent about the use of a path.
+// HasStatements reports whether the file makes any statement.
 func (v *Version) HasStatements() bool { return v.described().hasStatements }
 
 // described returns v, once it has noted what is asked of a version most often.
 func (v *Version) described() *Version {
 	if !v.wasParsed {
-		file := v.File()
-		v.wasParsed, v.isRobotsTxt, v.hasStatements = true, file.IsRobotsTxt(), signals.Speaks(file)
+		v.File()
 	}
 	return v
+}
+
+// AllStatements returns the file's rows of the signals table, which must not be changed.
+func (v *Version) AllStatements() []analyze.Statement {
+	if !v.HasStatements() {
+		return nil
+	}
+	p := v.store.parse(v, v.store.dialect)
+	if p.listed == nil {
+		p.listed = signals.FromRobots(p.File)
+	}
+	return p.listed
 }
 
 // Statements returns those in force for the agent and path.

@@ -4,13 +4,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
+
+// maxAgents is several times the longest public list of crawlers. Each agent has a row for every site.
+const maxAgents = 10_000
 
 // Expand turns the values of --agent into product tokens, in the order given
 // and without duplicates. A value may hold several names between commas; a name
 // is a token, "*", a set such as "@ai-training", "@" and a file of names, or a whole User-Agent string.
 // The members of each set that was named are returned in sets.
 func Expand(names []string) (agents []string, sets map[string][]string, err error) {
+	isListed := map[string]bool{}
 	for _, value := range names {
 		for _, name := range splitNames(value) {
 			tokens, err := tokensOfArgument(name)
@@ -24,11 +30,16 @@ func Expand(names []string) (agents []string, sets map[string][]string, err erro
 				sets[strings.ToLower(name)] = tokens
 			}
 			for _, token := range tokens {
-				if !containsFold(agents, token) {
+				if key := strings.ToLower(token); !isListed[key] {
+					isListed[key] = true
 					agents = append(agents, token)
 				}
 			}
 		}
+	}
+	if len(agents) > maxAgents {
+		return nil, nil, fmt.Errorf("%s agents are given, and the limit is %s; divide them among several runs",
+			plaintext.Number(len(agents)), plaintext.Number(maxAgents))
 	}
 	return agents, sets, nil
 }

@@ -1,6 +1,7 @@
 package crawlers
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -68,4 +69,17 @@ func FuzzTokensInText(f *testing.F) {
 			t.Errorf("%q gives %q and no error", text, tokens)
 		}
 	})
+}
+
+func TestAgentsHaveALimit(t *testing.T) {
+	var names []string
+	for i := range maxAgents + 1 {
+		names = append(names, fmt.Sprint("bot", i))
+	}
+	if agents, _, err := Expand(append(names[1:], "BOT1")); err != nil || len(agents) != maxAgents {
+		t.Errorf("got %d agents and %v", len(agents), err)
+	}
+	if _, _, err := Expand(names); err == nil || !strings.Contains(err.Error(), "limit is 10,000") {
+		t.Errorf("one more gives %v", err)
+	}
 }

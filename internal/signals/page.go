@@ -72,7 +72,7 @@ func fromHeaders(head []byte) []Statement {
 	return tdm.appendTo(list)
 }
 
-// headerFields yields each field's name and its value, folded lines and all.
+// headerFields yields the name and value, folded lines and all, of each field whose initial is that of a statement's.
 func headerFields(head []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
 		for len(head) > 0 {
@@ -80,9 +80,11 @@ func headerFields(head []byte) iter.Seq2[[]byte, []byte] {
 			for end < len(head) && (head[end] == ' ' || head[end] == '\t') {
 				end = lineEnd(head, end)
 			}
-			name, value, ok := bytes.Cut(head[:end], []byte{':'})
-			if ok && !yield(bytes.TrimSpace(name), value) {
-				return
+			if initial := head[0] | 0x20; initial == 'x' || initial == 't' || initial == 'c' {
+				name, value, ok := bytes.Cut(head[:end], []byte{':'})
+				if ok && !yield(bytes.TrimSpace(name), value) {
+					return
+				}
 			}
 			head = head[end:]
 		}

@@ -59,25 +59,29 @@ func TestMetaTags(t *testing.T) {
 func TestOnlyTheHeadCounts(t *testing.T) {
 	for document, want := range map[string]bool{
 		noai: true,
-		"\ufeff\n<?xml version='1.0'?><html>\ufeff" + noai:        true,
-		"<title>a <b> c</title><style>p{}</style>" + noai:         true,
-		"<script>document.write('</head><body>')</script>" + noai: true,
-		"<noscript><img src=pixel></noscript>" + noai:             true,
-		"<template><div>a</div></template>" + noai:                true,
-		"<!-- <body> -->" + noai:                                  true,
-		"<head></head>" + noai + "<body>":                         true, // browsers move it into the head
-		"<head><!-- " + noai + " --></head>":                      false,
-		"<script>'" + noai + "'</script>":                         false,
-		"<title>" + noai + "</title>":                             false,
-		"<template>" + noai + "</template>":                       false,
-		"<head></head><body>" + noai:                              false,
-		"<head><div>" + noai:                                      false,
-		"<title>a</title>text" + noai:                             false,
-		"text" + noai:                                             false,
-		"<basefonts>" + noai:                                      false,
-		strings.TrimSuffix(noai, ">"):                             false,
-		strings.Repeat(" ", maxHTMLBytes-len(noai)) + noai:        true,
-		strings.Repeat(" ", maxHTMLBytes-len(noai)+1) + noai:      false,
+		"\ufeff\n<?xml version='1.0'?><html>\ufeff" + noai:             true,
+		"<title>a <b> c</title><style>p{}</style>" + noai:              true,
+		"<script>document.write('</head><body>')</script>" + noai:      true,
+		"<noscript><img src=pixel></noscript>" + noai:                  true,
+		"<template><div>a</div></template>" + noai:                     true,
+		"<script><!--<script></script>" + noai + "--></script>":        false,
+		"<script><!--<script></script>--></script>" + noai:             true,
+		"<script><!--</script>" + noai:                                 true,
+		"<script>" + strings.Repeat("a<b;", 9000) + "</script>" + noai: true,
+		"<!-- <body> -->" + noai:                                       true,
+		"<head></head>" + noai + "<body>":                              true, // browsers move it into the head
+		"<head><!-- " + noai + " --></head>":                           false,
+		"<script>'" + noai + "'</script>":                              false,
+		"<title>" + noai + "</title>":                                  false,
+		"<template>" + noai + "</template>":                            false,
+		"<head></head><body>" + noai:                                   false,
+		"<head><div>" + noai:                                           false,
+		"<title>a</title>text" + noai:                                  false,
+		"text" + noai:                                                  false,
+		"<basefonts>" + noai:                                           false,
+		strings.TrimSuffix(noai, ">"):                                  false,
+		strings.Repeat(" ", maxHTMLBytes-len(noai)) + noai:             true,
+		strings.Repeat(" ", maxHTMLBytes-len(noai)+1) + noai:           false,
 	} {
 		if got := page("", document) != nil; got != want {
 			t.Errorf("%.80q (%d bytes): found = %v, want %v", document, len(document), got, want)
@@ -87,8 +91,10 @@ func TestOnlyTheHeadCounts(t *testing.T) {
 
 func TestHeadIsThatOfTheHTMLParser(t *testing.T) {
 	pieces := strings.Split(noai+"|<html>|<head>|</head>|<body>|</body>|</p>|<p>|text|\n|<!--|-->|<title>|</title>|"+
-		"<script>|<script/>|</script>|<noscript>|</noscript>|<link>|<template><b>a</b></template>|<!DOCTYPE html>", "|")
-	documents := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6)
+		"<script>|<script/>|</script>|<noscript>|</noscript>|<link>|<template><b>a</b></template>|<!DOCTYPE html>|"+
+		`<!-->|--!>|<!x>|<?x?>|</ >|</SCRIPT >|</scripts>|<link a="|">|<link a='>' b=c="d>|<link =">|<link/|<|`+
+		strings.Repeat(" ", readBytes-20), "|")
+	documents := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 7)
 	for seed := range 5000 {
 		document := strings.Join(documents.Example(seed), "") + noai
 		root, err := html.Parse(strings.NewReader(document))
@@ -131,9 +137,9 @@ func TestLittleIsRead(t *testing.T) {
 	}{
 		{"image/png", noai, 0},
 		{"text/plain", noai, 0},
-		{"", "GIF89a" + strings.Repeat("x", 5000), 2},
-		{"text/html", "<head><title>a</title></head><body>", 2 + readBytes},
-		{"text/html", "<title>implied end</title>", 2 + readBytes},
+		{"", "GIF89a" + strings.Repeat("x", 5000), readBytes},
+		{"text/html", "<head><title>a</title></head><body>", readBytes},
+		{"text/html", "<title>implied end</title>", readBytes},
 	} {
 		payload := strings.NewReader(c.start + filler)
 		list := FromPage("", nil, c.contentType, payload)

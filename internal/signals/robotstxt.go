@@ -101,8 +101,10 @@ type answer struct {
 	groupAllows bool
 }
 
-// Speaks reports whether the file states anything to some agent about the use of a path.
-func Speaks(f *robots.File) bool { return f.HasSignals() || f.OwnGroup(trainingToken) != nil }
+// Speaks reports whether the file may make any statement.
+func Speaks(f *robots.File) bool {
+	return f.HasSignals() || len(f.Licenses()) > 0 || f.OwnGroup(trainingToken) != nil
+}
 
 // ForAgent compiles what the file states to the agent, or returns nil if that is nothing.
 func ForAgent(f *robots.File, agent string) *RobotsRules {

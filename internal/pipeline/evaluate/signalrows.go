@@ -2,12 +2,12 @@ package evaluate
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
-	"github.com/robotsaudit/robotsaudit/internal/signals"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -23,7 +23,11 @@ const afterAll = math.MaxUint64
 // homePreference returns what the origin's robots.txt and tdmrep.json say to the audited agent
 // of AI training on its home page. A site of which no page was captured shows its opt-out only so.
 func homePreference(o *origin) analyze.Preference {
-	if !o.signals {
+	speaks := func(f *analyze.Fetch) bool {
+		version := bodies.VersionOf(f.Rules)
+		return version != nil && version.HasStatements()
+	}
+	if !o.signals || len(o.tdmURLs) == 0 && !slices.ContainsFunc(o.timeline.Fetches(), speaks) {
 		return ""
 	}
 	home, agent := analyze.Capture{URL: "/"}, o.agents.tokens[0]
@@ -70,10 +74,10 @@ func (a *auditor) writeSiteStatements(o *origin, upTo uint64) (err error) {
 
 func (a *auditor) writeRobotsStatements(o *origin, f *analyze.Fetch) error {
 	version := bodies.VersionOf(f.Rules)
-	if version == nil || f.Outcome(o.options.Dialect) != analyze.OutcomeRules {
+	if version == nil || !version.HasStatements() || f.Outcome(o.options.Dialect) != analyze.OutcomeRules {
 		return nil
 	}
-	return a.writeStatements(o, o.name+weburl.RobotsPath, f.Time, signals.FromRobots(version.File()))
+	return a.writeStatements(o, o.name+weburl.RobotsPath, f.Time, version.AllStatements())
 }
 
 func (a *auditor) writeStatements(o *origin, url string, at time.Time, list []analyze.Statement) error {

@@ -93,17 +93,24 @@ func (a *auditor) writeSites(o *origin) error {
 		Origin: o.name, Host: o.Host, RegisteredDomain: o.RegisteredDomain(),
 		RobotsFetches: int64(len(o.Fetches)), RobotsVersions: int64(o.loader.bodies.Count()),
 	}
-	// Each agent sets all the other columns anew.
+	// Most agents share their class and their state with the one before, whose columns then stay.
+	lastClass, lastState := -1, analyze.State{}
 	for agent, class := range o.agents.classOf {
 		counts := &a.current.counts[class]
 		if agent > 0 && !o.agents.areGiven && !counts.madeRequests {
 			continue
 		}
 		row.Agent = o.agents.tokens[agent]
-		fillCounts(&row, &counts.SiteCounts)
+		if class != lastClass {
+			lastClass = class
+			fillCounts(&row, &counts.SiteCounts)
+			row.CrawlDelayBreaches = someIf(len(o.timeline.Fetches()) > 0, counts.CrawlDelayBreaches)
+		}
 		state := o.timeline.State(row.Agent)
-		fillState(&row, state)
-		row.CrawlDelayBreaches = someIf(len(o.timeline.Fetches()) > 0, counts.CrawlDelayBreaches)
+		if state != lastState {
+			lastState = state
+			fillState(&row, state)
+		}
 		// Of several agents that were given, ai_training is found for the first only.
 		hasPreferences := o.signals && (agent == 0 || !o.agents.areGiven)
 		row.AITrainingReserved = someIf(hasPreferences, counts.reserved)

@@ -29,6 +29,10 @@ func (s *scanner) keep(c *ingest.Capture, head []byte, content io.Reader) any {
 			content = nil // HTML that answers a request for robots.txt is no page of the site.
 		case kept.body != nil:
 			content = bytes.NewReader(kept.body)
+		default:
+			if page, ok := content.(interface{ Unchecked() io.Reader }); ok {
+				content = page.Unchecked()
+			}
 		}
 		kept.statements = signals.FromPage(c.URL, head, c.ContentType, content)
 	}
