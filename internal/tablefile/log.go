@@ -111,12 +111,12 @@ type Written struct{ Name, Value string }
 // Written returns the number of the current row's line, and its values that were read. Options.AsWritten must be set.
 func (r *Reader) Written() (line int64, values []Written) {
 	log := logOf(r.file)
-	for role, v := range r.vectors {
-		name := r.roleNames[role]
+	for of, v := range r.vectors {
+		name := r.roleNames[of]
 		if v == nil || name == "" {
 			continue
 		}
-		value := v.text(r.index - 1)
+		value := r.cell(role(of), r.index-1)
 		if log != nil {
 			value = log.written[indexOf(r.file.columns(), v.name)]
 		}

@@ -100,6 +100,9 @@ var formatSamples = []struct{ format, line, want string }{
 	{"vercel", `{"source":"lambda","host":"a.vercel.app","path":"/api/[id]","timestamp":1714564809000,"proxy":{` +
 		`"timestamp":1714564801000,"method":"GET","host":"a.example","path":"/x?q=1","userAgent":["BOT"],` +
 		`"statusCode":200,"clientIp":"IP","scheme":"https"}}`, sampleRequest},
+	{"aws-waf", `{"timestamp":1714564801000,"httpRequest":{"clientIp":"IP","uri":"/x","args":"q=1","httpMethod":"GET",` +
+		`"headers":[{"name":"host","value":"a.example"},{"name":"User-Agent","value":"BOT"}]}}`,
+		"12:00:01 192.0.2.7 GET https://a.example/x?q=1 0 'Bot/1 (a; b)'"},
 	{"ecs", `{"@timestamp":"ISO","source":{"ip":"IP"},"host":{"hostname":"web1","ip":"10.0.0.1"},` +
 		`"http":{"request":{"method":"GET"},"response":{"status_code":200}},"user_agent":{"original":"BOT"},` +
 		`"url":{"domain":"a.example","original":"/x?q=1","query":"q=1"},"log":{"file":{"path":"/a.log"}}}`, sampleRequest},
@@ -292,6 +295,22 @@ func TestFieldsAsWritten(t *testing.T) {
 	}
 }
 
+func TestOtherHeadersAreNotAmongTheFieldsAsWritten(t *testing.T) {
+	opts := logOptions
+	opts.AsWritten = true
+	r, err := NewReader(pipe(`{"httpRequest":{"uri":"/x","httpMethod":"GET","headers":[{"name":"Cookie","value":"a"},`+
+		`{"name":"User-Agent","value":"Bot"}]}}`), opts)
+	if err == nil {
+		_, err = r.Next()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, got := r.Written(); fmt.Sprint(got) != "[{path /x} {user_agent Bot} {method GET}]" {
+		t.Errorf("got %v", got)
+	}
+}
+
 // FuzzLogFormat checks that no format and line make the reader panic.
 func FuzzLogFormat(f *testing.F) {
 	f.Add(`$time_local $host$request_uri "$a"$b$c`, sample(`TIME a.example/x "b"c`))
@@ -320,6 +339,26 @@ func TestRowsShareTheirAllocations(t *testing.T) {
 		})
 		if err != nil || allocations > rows/10 {
 			t.Errorf("%s: %v allocations for %d rows, and %v", name, allocations, rows, err)
+		}
+	}
+}
+
+// A growingText is the start of a log that is in use.
+type growingText struct {
+	*strings.Reader
+	hasGrown bool
+}
+
+func (g growingText) HasGrown() bool { return g.hasGrown }
+
+func TestALineThatWasBeingWrittenIsLeftOut(t *testing.T) {
+	for _, line := range []string{`IP - - [TIME] "REQUEST" 200 5 "-" "BOT"`, `{"remote_addr":"IP","request":"REQUEST"}`} {
+		text := sample(line + "\n" + line[:len(line)-3])
+		for _, hasGrown := range []bool{true, false} {
+			got, err := read(growingText{strings.NewReader(text), hasGrown}, logOptions)
+			if err != nil || (len(got) == 1) != hasGrown {
+				t.Errorf("%s, grown %v: got %q, %v", line, hasGrown, got, err)
+			}
 		}
 	}
 }

@@ -152,7 +152,7 @@ func (c *chooser) lacksOrigin() bool {
 			target.Path = requested
 		}
 		if i < len(hosts) {
-			target.Host = hosts[i]
+			target.Host = headerValue(hosts[i], hostRole)
 		}
 		if _, hasHost := urls.URL(&target); !hasHost {
 			balance++

@@ -61,25 +61,48 @@ func (r *Reader) cell(of role, i int) string {
 	}
 }
 
-// headerValue reads a value of a table. Caddy and Vercel log a header as the list of its values.
+// headerNames gives the header that each role is read from, in a column that holds them all.
+var headerNames = [roleCount]string{
+	hostRole: "Host", userAgentRole: "User-Agent", referrerRole: "Referer", forwardedForRole: "X-Forwarded-For",
+}
+
+// headerValue reads a value of a table. Caddy and Vercel log a header as the list of its values, and AWS WAF logs one
+// list of the names and values of all.
 func headerValue(value string, of role) string {
-	if value == "[]" || timetext.IsNull(value) {
-		return ""
-	}
-	if !strings.HasPrefix(value, `["`) {
-		return value
-	}
-	if only, ok := strings.CutSuffix(value[2:], `"]`); ok && !strings.ContainsAny(only, `"\`) {
-		return only
-	}
-	var list []string
+	only, isList := strings.CutPrefix(value, `["`)
+	only, isClosed := strings.CutSuffix(only, `"]`)
 	switch {
-	case json.Unmarshal([]byte(value), &list) != nil:
+	case value == "[]" || timetext.IsNull(value):
+		return ""
+	case isList && isClosed && !strings.ContainsAny(only, `"\`):
+		return only
+	case !isList && (headerNames[of] == "" || !strings.HasPrefix(value, "[{")):
 		return value
-	case of == forwardedForRole:
-		return strings.Join(list, ", ")
 	}
-	return list[0]
+	values := headerValues(value, headerNames[of])
+	if of != forwardedForRole && len(values) > 0 {
+		return values[0]
+	}
+	return strings.Join(values, ", ")
+}
+
+// headerValues returns the values of a header from a JSON list of either kind, or else the text as it is.
+func headerValues(list, name string) []string {
+	var values []string
+	if json.Unmarshal([]byte(list), &values) == nil {
+		return values
+	}
+	var headers []struct{ Name, Value string }
+	if json.Unmarshal([]byte(list), &headers) != nil {
+		return []string{list}
+	}
+	values = nil
+	for _, header := range headers {
+		if strings.EqualFold(header.Name, name) {
+			values = append(values, header.Value)
+		}
+	}
+	return values
 }
 
 // field is like cell, but also takes a dash for no value.

@@ -84,6 +84,10 @@ var formats = []*Format{
 		Method: {"proxy.method"}, Status: {"proxy.statusCode", "statusCode"}, ClientIP: {"proxy.clientIp"},
 		UserAgent: {"proxy.userAgent"}, Referrer: {"proxy.referer"}, RequestID: {"requestId"}, Level: {"source"},
 	}},
+	{Name: "aws-waf", Keys: map[Field][]string{
+		Path: {"httpRequest.uri"}, Method: {"httpRequest.httpMethod"}, Host: {"httpRequest.headers"},
+		UserAgent: {"httpRequest.headers"}, Referrer: {"httpRequest.headers"}, ForwardedFor: {"httpRequest.headers"},
+	}},
 	{Name: "ecs", Keys: map[Field][]string{
 		Time: {"@timestamp"}, Scheme: {"url.scheme"}, Host: {"url.domain", "destination.domain"}, Port: {"url.port"},
 		Path: {"url.full", "url.original", "url.path"}, Query: {"url.query"}, Method: {"http.request.method"},
