@@ -20,9 +20,6 @@ const (
 	parsedOverhead = 2 << 10
 	// leastCached keeps a few large versions from evicting each other at every capture.
 	leastCached = 4
-	// maxCarriedOver bounds the parsed files that are kept for later origins. It is enough for the
-	// commonest files. Most are never seen again, and would only be work for the garbage collector.
-	maxCarriedOver = 256
 )
 
 // A Store holds the bodies of the current origin. Its parsed files outlive the origin, since many
@@ -40,11 +37,13 @@ type Store struct {
 	parsed      map[parseKey]*list.Element // of recent
 	recent      list.List                  // of *parsedFile, the most recently used first
 	parsedBytes int64
+	carried     carriedFiles
 
 	err error
 }
 
-// NewStore returns a Store that keeps bodies in memory up to the limit, and parsed files up to as much again.
+// NewStore returns a Store that keeps bodies in memory up to the limit, an origin's parsed files up to as much
+// again, and those of earlier origins up to half as much.
 func NewStore(dialect robots.Dialect, limits spill.Limits) *Store {
 	return &Store{
 		dialect: dialect, limits: limits, blobs: spill.NewBlobStore(limits),
@@ -55,13 +54,20 @@ func NewStore(dialect robots.Dialect, limits spill.Limits) *Store {
 // NextOrigin forgets the bodies of the current origin.
 func (s *Store) NextOrigin() {
 	s.blobs.Reset()
-	for s.recent.Len() > maxCarriedOver {
-		s.evictOldest()
+	for element := s.recent.Back(); element != nil; element = element.Prev() {
+		s.carried.put(element.Value.(*parsedFile), s.limits.Bytes/2)
 	}
-	if len(s.versions) > 1 {
-		s.versions = map[string]*Version{} // clearing a large map would cost every later origin its size
+	s.recent.Init()
+	s.versions, s.parsed, s.parsedBytes = emptied(s.versions), emptied(s.parsed), 0
+}
+
+// emptied replaces a large map, since clearing it would cost every later origin its size.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	if len(m) > leastCached {
+		return map[K]V{}
 	}
-	clear(s.versions)
+	clear(m)
+	return m
 }
 
 // Close frees the temporary file.
@@ -132,9 +138,11 @@ func (s *Store) parse(v *Version, dialect robots.Dialect) *parsedFile {
 		s.recent.MoveToFront(element)
 		return element.Value.(*parsedFile)
 	}
-	body := v.Body()
-	p := &parsedFile{key: key, File: robots.Parse(body, dialect)}
-	p.bytes = int64(len(body))*parsedFactor + parsedOverhead
+	p := s.carried.get(key)
+	if p == nil {
+		body := v.Body()
+		p = &parsedFile{key: key, File: robots.Parse(body, dialect), bytes: int64(len(body))*parsedFactor + parsedOverhead}
+	}
 	s.parsed[key] = s.recent.PushFront(p)
 	s.parsedBytes += p.bytes
 	for s.parsedBytes > s.limits.Bytes && s.recent.Len() > leastCached {
