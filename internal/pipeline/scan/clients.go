@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -84,23 +85,38 @@ var unknownSender = new(sender)
 // maxSenders bounds the User-Agents that are remembered.
 const maxSenders = 1 << 15
 
+// senders finds a User-Agent's sender by a hash alone, since comparing the text would miss the CPU's caches several
+// times for each line of a log. The seed is random, so no input can be made to collide, and the chance that a new
+// User-Agent has the hash of a remembered one is under 1 in 10^14.
+type senders struct {
+	byHash map[uint64]*sender
+	// distinct lets the User-Agents that differ in nothing that matters here, such as those of browsers, share one.
+	distinct map[sender]*sender
+}
+
+var senderSeed = maphash.MakeSeed()
+
 func (s *scanner) senderOf(userAgent string) *sender {
-	if known := s.senders[userAgent]; known != nil {
+	hash := maphash.String(senderSeed, userAgent)
+	if known := s.senders.byHash[hash]; known != nil {
 		return known
 	}
-	if s.senders == nil || len(s.senders) == maxSenders {
-		s.senders = map[string]*sender{}
+	if len(s.senders.byHash)%maxSenders == 0 {
+		s.senders = senders{map[uint64]*sender{}, map[sender]*sender{}}
 	}
 	client := analyze.Unnamed
 	if userAgent != "" {
 		client = cmp.Or(analyze.Client(strings.Clone(crawlers.ProductToken(userAgent))), analyze.Browser)
 	}
-	from := &sender{
+	from := sender{
 		client: client, kind: crawlers.KindOf(client.Crawler(), userAgent),
 		addresses: s.job.Addresses().RangeOf(client.Crawler()), isAudited: s.job.Plan.Audits(client),
 	}
-	s.senders[strings.Clone(userAgent)] = from
-	return from
+	if s.senders.distinct[from] == nil {
+		s.senders.distinct[from] = &from
+	}
+	s.senders.byHash[hash] = s.senders.distinct[from]
+	return s.senders.byHash[hash]
 }
 
 // describeRequest fills in how the capture was made. It reports whether the capture

@@ -34,7 +34,7 @@ type scanner struct {
 	joinsPages bool
 	result     Result
 	bodies     *record.BodySharer[string] // of imported fetches, by SHA-256
-	senders    map[string]*sender         // by User-Agent
+	senders    senders
 	// notesHosts says that the plan needs the Hosts stream. wantedHosts is that stream, in an import task.
 	notesHosts  bool
 	hostsNoted  map[string]bool
