@@ -16,7 +16,6 @@ const runBytes = 16
 type parquetEncoder struct {
 	file   *parquetfile.Writer
 	leaves []leafWriter // in the file's order
-	runs   []parquetfile.Run
 	// Lists and bytes cannot wait for the end of the batch, since the caller may change them after Write.
 	lists    []listWriter
 	binaries []binaryWriter
@@ -32,8 +31,11 @@ type leafWriter struct {
 	chunk *parquetfile.Chunk
 	// present and absent are the definition levels of a valid value, and of one that is not.
 	present, absent uint8
-	cells           cells             // of the batch, unless it is a list's member
-	waiting         []parquetfile.Run // of a list's member
+	cells           cells // of the batch, unless it is a list's member
+	// waiting are the runs that the chunk has not been given. A column that never changes has one for a row group.
+	waiting []parquetfile.Run
+	// hasDictionary says that a run of values takes no more room than one, as a run of nulls never does.
+	hasDictionary bool
 }
 
 type listWriter struct {
@@ -92,6 +94,7 @@ func (e *parquetEncoder) addLeaf(c *column) {
 	}
 	leaf := &e.file.Leaves[len(e.leaves)]
 	l := leafWriter{chunk: e.file.NewHeldChunk(leaf, encoding), present: leaf.MaxDefinition, absent: leaf.MaxDefinition}
+	l.hasDictionary = encoding == format.RLEDictionary
 	l.chunk.IsSorted = c.is(sorted)
 	if c.is(nullable) {
 		l.absent--
@@ -143,7 +146,7 @@ func (w *listWriter) addItems(items int) (bytes int) {
 			run := l.runOf(w.members[m].field.get(), 1)
 			run.Repetition = uint8(min(i, 1)) // The first item starts the row.
 			if l.waiting = append(l.waiting, run); len(l.waiting) >= batchRows {
-				bytes += l.write(&l.waiting)
+				bytes += l.write()
 			}
 		}
 	}
@@ -165,30 +168,44 @@ func (l *leafWriter) runOf(v value, count int) parquetfile.Run {
 	return run
 }
 
-// write empties a list of runs into the chunk.
-func (l *leafWriter) write(runs *[]parquetfile.Run) int {
-	bytes := runBytes*len(*runs) + l.chunk.AppendRuns(*runs...)
-	*runs = (*runs)[:0]
+// write gives the chunk the runs that wait.
+func (l *leafWriter) write() int {
+	bytes := runBytes*len(l.waiting) + l.chunk.AppendRuns(l.waiting...)
+	l.waiting = l.waiting[:0]
 	return bytes
 }
 
 func (e *parquetEncoder) endBatch(rows int) (bytes int) {
-	for i := range e.lists {
-		e.lists[i].addEmptyRows()
-	}
 	for i := range e.leaves {
-		if l := &e.leaves[i]; l.cells != nil {
-			e.runs = l.cells.appendRuns(e.runs, rows, l)
-			bytes += l.write(&e.runs)
-		} else {
-			bytes += l.write(&l.waiting)
+		l := &e.leaves[i]
+		if l.cells != nil {
+			l.cells.addRuns(l, rows)
+		}
+		if mayGrow := len(l.waiting) == 1 && (l.hasDictionary || l.waiting[0].Definition < l.present); !mayGrow {
+			bytes += l.write()
 		}
 	}
 	return bytes
 }
 
+// addFirstRun adds the first run of a batch, which may go on from the last.
+func (l *leafWriter) addFirstRun(run parquetfile.Run) {
+	if len(l.waiting) == 1 {
+		last := &l.waiting[0]
+		if last.Text == run.Text && last.Number == run.Number && last.Definition == run.Definition {
+			last.Count += run.Count
+			return
+		}
+	}
+	l.waiting = append(l.waiting, run)
+}
+
 func (e *parquetEncoder) flush(rows int) error {
+	for i := range e.lists {
+		e.lists[i].addEmptyRows()
+	}
 	for i := range e.leaves {
+		e.leaves[i].write()
 		e.leaves[i].chunk.Close()
 	}
 	return e.file.EndRowGroup(int64(rows))

@@ -56,7 +56,7 @@ func urlColumns(r *URL) []column {
 		stringColumn("ai_training", &r.AITraining, nullable|repetitive, "`reserved` if a statement in force opts out, else `granted` if one opts in"),
 	}, placeColumns(&r.Place, "the capture's record"), requestColumns(&r.Request), []column{
 		stringColumn("method", &r.Method, nullable|repetitive, "The request's method"),
-		stringColumn("referrer", &r.Referrer, nullable, "Its Referer header, or the `via` of a Heritrix log"),
+		stringColumn("referrer", &r.Referrer, nullable|repetitive, "Its Referer header, or the `via` of a Heritrix log"),
 		stringColumn("client_ip", &r.ClientIP, nullable|repetitive, addressMeaning),
 		stringColumn("fetch_redirect", &r.FetchRedirect, nullable, "The URL that the response redirects to"),
 		stringColumn("robots_origin", &r.RobotsOrigin, nullable|repetitive,

@@ -2,6 +2,7 @@ package distinct
 
 import (
 	"hash/maphash"
+	"math"
 	"slices"
 )
 
@@ -47,7 +48,8 @@ func (s *Set) AddBatch(b *Batch) (indexes []uint32) {
 }
 
 // AddAll adds the values in order, as batches, and appends the index of each to indexes.
-func (s *Set) AddAll(indexes []uint32, values []string) []uint32 {
+// A value that the set lacks is first given to admit, and what that returns takes its place.
+func (s *Set) AddAll(indexes []uint32, values []string, admit func(string) string) []uint32 {
 	for batch := range slices.Chunk(values, BatchSize) {
 		var hashes [BatchSize]uint32
 		for i, value := range batch {
@@ -55,14 +57,21 @@ func (s *Set) AddAll(indexes []uint32, values []string) []uint32 {
 		}
 		s.prefetch(hashes[:len(batch)])
 		for i, value := range batch {
-			index, _ := add(s, value, hashes[i])
+			index := find(s, value, hashes[i]).number - 1
+			if index == math.MaxUint32 {
+				admitted := admit(value)
+				if admitted != value {
+					hashes[i] = uint32(maphash.String(seed, admitted))
+				}
+				index, _ = add(s, admitted, hashes[i])
+			}
 			indexes = append(indexes, index)
 		}
 	}
 	return indexes
 }
 
-// prefetch reads the first slot of each hash, and the start of the string in it.
+// prefetch reads the first slot of each hash, and the first two cache lines of the string in it.
 func (s *Set) prefetch(hashes []uint32) {
 	if s.Len() < BatchSize { // So small a set is in the cache.
 		return
@@ -71,9 +80,11 @@ func (s *Set) prefetch(hashes []uint32) {
 	for i, hash := range hashes {
 		numbers[i] = s.slots[hash&uint32(len(s.slots)-1)].number
 	}
+	const cacheLine = 64
 	var sum byte
 	for _, number := range numbers[:len(hashes)] {
-		sum += s.data[s.starts[max(number, 1)-1]]
+		start := int(s.starts[max(number, 1)-1])
+		sum += s.data[start] + s.data[min(start+cacheLine, len(s.data)-1)]
 	}
 	s.prefetchSum = sum
 }

@@ -36,27 +36,36 @@ func (s *Set) Add(value []byte) (index uint32, isNew bool) {
 }
 
 func add[T string | []byte](s *Set, value T, hash uint32) (index uint32, isNew bool) {
+	found := find(s, value, hash)
+	if isNew = found.number == 0; isNew {
+		push(s, value)
+		*found = slot{hash, uint32(s.Len())}
+	}
+	return found.number - 1, isNew
+}
+
+// find returns the value's slot, or else the free one that it is to get.
+func find[T string | []byte](s *Set, value T, hash uint32) *slot {
 	if 2*s.Len() >= len(s.slots) {
 		s.grow()
 	}
-	mask := uint32(len(s.slots) - 1)
-	i := hash & mask
-	for ; s.slots[i].number != 0; i = (i + 1) & mask {
-		if used := s.slots[i]; used.hash == hash && string(s.At(used.number-1)) == string(value) {
-			return used.number - 1, false
+	for i, mask := hash, uint32(len(s.slots)-1); ; i++ {
+		at := &s.slots[i&mask]
+		if at.number == 0 || at.hash == hash && string(s.At(at.number-1)) == string(value) {
+			return at
 		}
 	}
-	push(s, value)
-	s.slots[i] = slot{hash, uint32(s.Len())}
-	return uint32(s.Len() - 1), true
 }
 
 // AddSorted is AddAll for a set whose equal strings all come together, so that each is compared only with the
 // last. It spares the hashing, and so the set must not be added to in any other way.
-func (s *Set) AddSorted(indexes []uint32, values []string) []uint32 {
+func (s *Set) AddSorted(indexes []uint32, values []string, admit func(string) string) []uint32 {
+	isLast := func(value string) bool { return s.Len() > 0 && string(s.At(uint32(s.Len()-1))) == value }
 	for _, value := range values {
-		if s.Len() == 0 || string(s.At(uint32(s.Len()-1))) != value {
-			push(s, value)
+		if !isLast(value) {
+			if admitted := admit(value); admitted == value || !isLast(admitted) {
+				push(s, admitted)
+			}
 		}
 		indexes = append(indexes, uint32(s.Len()-1))
 	}

@@ -3,13 +3,15 @@ package distinct
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
 func TestStringsAndBytesShareIndexes(t *testing.T) {
 	var s Set
-	s.AddAll(nil, []string{"ab"})
+	s.AddAll(nil, []string{"ab"}, strings.Clone)
 	s.Add(nil)
 	if index, isNew := s.Add([]byte("ab")); index != 0 || isNew {
 		t.Errorf("got index %d, new %t", index, isNew)
@@ -54,5 +56,17 @@ func TestBatchesGiveTheIndexesThatAddGives(t *testing.T) {
 	}
 	if !bytes.Equal(batched.Bytes(), oneByOne.Bytes()) {
 		t.Error("the sets differ")
+	}
+}
+
+func TestAnAdmittedValueStandsForTheOneGiven(t *testing.T) {
+	for name, addAll := range map[string]func(*Set, []uint32, []string, func(string) string) []uint32{
+		"AddAll": (*Set).AddAll, "AddSorted": (*Set).AddSorted,
+	} {
+		var s Set
+		got := addAll(&s, nil, []string{"a", "a", "B", "B", "b", "c"}, strings.ToLower)
+		if !slices.Equal(got, []uint32{0, 0, 1, 1, 1, 2}) || string(s.At(1)) != "b" {
+			t.Errorf("%s gave %v, and holds %q", name, got, s.Bytes())
+		}
 	}
 }

@@ -120,7 +120,7 @@ func (c *Chunk) Append(entry Entry) error {
 }
 
 // AppendRuns adds entries, and returns how many bytes their strings added before compression. In a leaf of text,
-// bytes that are not UTF-8 are percent-escaped. A run is never divided between pages, so it should be short.
+// bytes that are not UTF-8 are percent-escaped. A run is never divided between pages.
 func (c *Chunk) AppendRuns(runs ...Run) (bytes int) {
 	var indexes []uint32
 	if c.encoding == format.RLEDictionary {
@@ -183,21 +183,20 @@ func (c *Chunk) lookUp(runs []Run) (indexes []uint32, bytes int) {
 	texts := c.runTexts[:0]
 	for i := range runs {
 		if runs[i].Definition == c.leaf.MaxDefinition {
-			texts = append(texts, c.escape(runs[i].Text))
+			texts = append(texts, runs[i].Text)
 		}
 	}
-	next := uint32(c.dictionary.Len())
+	// The dictionary holds only escaped strings, so one that is found there needs no check.
+	admit := func(text string) string {
+		text = c.escape(text)
+		c.texts.include(text)
+		bytes += distinct.EntryBytes + len(text)
+		return text
+	}
 	if c.IsSorted {
-		indexes = c.dictionary.AddSorted(c.runIndexes[:0], texts)
+		indexes = c.dictionary.AddSorted(c.runIndexes[:0], texts, admit)
 	} else {
-		indexes = c.dictionary.AddAll(c.runIndexes[:0], texts)
-	}
-	for i, index := range indexes {
-		if index == next {
-			c.texts.include(texts[i])
-			bytes += distinct.EntryBytes + len(texts[i])
-			next++
-		}
+		indexes = c.dictionary.AddAll(c.runIndexes[:0], texts, admit)
 	}
 	c.runTexts, c.runIndexes = texts, indexes
 	return indexes, bytes
