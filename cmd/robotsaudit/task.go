@@ -12,9 +12,8 @@ func newTaskCommand() *cobra.Command {
 		Use:   "task OUT STAGE [N]",
 		Short: "Carry out one task of a plan",
 		Long: `Carry out one task of the plan in OUT. N counts from 0, and resolve and finish need none.
-The stages are index, locate, scan, import, resolve, list, evaluate, split and finish.
-Run those that plan prints, in that order: a task refuses to start before the stage
-that it needs is complete. A task is safe to run twice, also at the same time.
+Run the stages that plan prints, in that order: a task refuses to start before the
+stage that it needs is complete. A task is safe to run twice, also at the same time.
 
 finish prints the summary, and exits with 3 if records were lost.`,
 		Example: `  robotsaudit task audit scan 0 --workers 4

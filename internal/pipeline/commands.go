@@ -47,7 +47,7 @@ type stage struct {
 var commands = []command{
 	{
 		Command:   plan.Command{Name: plan.CommandRun},
-		stages:    []stage{indexStage, locateStage, scanStage, importStage, resolveStage, evaluateStage(evaluate.Audit)},
+		stages:    throughResolve(evaluateStage(evaluate.Audit)),
 		summarize: summarizeAudit,
 	},
 	{
@@ -55,9 +55,7 @@ var commands = []command{
 			Name: plan.CommandFilter, Needs: plan.Needs{TablesOnly: true, EveryRow: true},
 			SetDefaults: split.SetDefaults, CheckOptions: split.CheckOptions, Complete: split.PlanTables,
 		},
-		stages: []stage{
-			indexStage, locateStage, scanStage, importStage, resolveStage, evaluateStage(evaluate.Filter), splitStage,
-		},
+		stages:    throughResolve(evaluateStage(evaluate.Filter), splitStage),
 		summarize: summarizeFilter,
 	},
 	{
@@ -65,7 +63,7 @@ var commands = []command{
 			Name: plan.CommandTrend, Needs: plan.Needs{BySite: true},
 			CheckOptions: trend.CheckOptions, Complete: trend.CheckList,
 		},
-		stages:    []stage{indexStage, locateStage, scanStage, resolveStage, listStage, evaluateStage(trend.Evaluate)},
+		stages:    throughResolve(listStage, evaluateStage(trend.Evaluate)),
 		summarize: trend.Summarize,
 	},
 }
@@ -117,8 +115,25 @@ var importStage = stage{
 	optional: true,
 }
 
-var resolveStage = stage{
-	name: work.Resolve, run: func(ctx context.Context, job *work.Job, _ []int) error { return resolve.Run(ctx, job) },
+// resolveStages returns the resolve stage, and before it those that do most of its work in a very large plan.
+func resolveStages() []stage {
+	hopTasks := func(p *plan.Plan) int { return p.HopTasks }
+	stages := []stage{{
+		name: work.Pair, count: func(p *plan.Plan) int { return min(p.HopTasks, 1) }, run: resolve.Pair, optional: true,
+	}}
+	for round := 1; round <= resolve.Hops+1; round++ {
+		run := func(ctx context.Context, job *work.Job, numbers []int) error {
+			return resolve.RunRound(ctx, job, round, numbers)
+		}
+		stages = append(stages, stage{name: resolve.StageName(round), count: hopTasks, run: run, optional: true})
+	}
+	run := func(ctx context.Context, job *work.Job, _ []int) error { return resolve.Run(ctx, job) }
+	return append(stages, stage{name: work.Resolve, run: run})
+}
+
+// throughResolve returns the stages that every command begins with, and then its own.
+func throughResolve(own ...stage) []stage {
+	return slices.Concat([]stage{indexStage, locateStage, scanStage, importStage}, resolveStages(), own)
 }
 
 var listStage = stage{name: work.List, count: trend.ListTasks, run: trend.SortList, optional: true}

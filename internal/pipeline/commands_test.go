@@ -49,6 +49,26 @@ func TestAFiltersTasksNeedOnlyThePlan(t *testing.T) {
 	checkEqual(t, "files", contents(out), contents(local.Out))
 }
 
+// This test is not parallel, because it changes plan.HopTaskBytes.
+func TestAVeryLargePlanSharesItsRoundsAmongTasks(t *testing.T) {
+	c := writeCrawl(t, 1000, 300)
+	request := auditRequest(twoAgents, c.pages, c.robots)
+	want := runWith(t, newSettings(t), request).Manifest
+
+	defer func(was int64) { plan.HopTaskBytes = was }(plan.HopTaskBytes)
+	plan.HopTaskBytes = 0
+	for _, in := range want.Inputs {
+		if strings.Contains(in.Name, "robotstxt") {
+			plan.HopTaskBytes += (in.Size + 128<<10) / 8
+		}
+	}
+	out, schedule := runAsScheduler(t, request)
+	checkSchedule(t, schedule, `{"scan":1,"pair":1,"hop1":8,"hop2":8,"hop3":8,"hop4":8,"hop5":8,"bodies":8,"resolve":1,`)
+	local := newSettings(t)
+	checkEqual(t, "files", runWith(t, local, request).Manifest.Files, want.Files)
+	checkEqual(t, "the tasks' files", contents(out), contents(local.Out))
+}
+
 func TestANewCommandNeedsOnlyAnEntryInTheTable(t *testing.T) {
 	const tasks = 3
 	square := stage{
@@ -74,7 +94,7 @@ func TestANewCommandNeedsOnlyAnEntryInTheTable(t *testing.T) {
 	original := commands
 	t.Cleanup(func() { commands = original })
 	commands = append(slices.Clip(commands), command{
-		Command: plan.Command{Name: "squares"}, stages: []stage{scanStage, resolveStage, square}, summarize: collect,
+		Command: plan.Command{Name: "squares"}, stages: throughResolve(square), summarize: collect,
 	})
 
 	request := plan.Request{Command: "squares", Inputs: []string{writeWARC(t, response(pageA, at(0), ""))}}
@@ -98,7 +118,7 @@ func TestParseTask(t *testing.T) {
 		"scan":       "scan needs the task's number",
 		"evaluate x": "evaluate needs the task's number",
 		"finish 1":   "finish is one task",
-		"sort 0":     `there is no stage "sort"; use index, locate, scan, import, resolve, evaluate or finish`,
+		"sort 0":     `there is no stage "sort"; use index, locate, scan, import, pair, hop1, hop2, hop3, hop4, hop5, bodies, resolve, evaluate or finish`,
 	} {
 		_, err := ParseTask(strings.Fields(words))
 		checkError(t, err, want)

@@ -5,6 +5,8 @@
 //	locate    follows their redirects through the indexes, and lists the records to read
 //	scan      reads each input once, and writes sorted runs of captures and robots.txt records
 //	import    reads earlier audits only for the hosts that have captures, where no others are needed
+//	pair, hop1 to hop5, bodies
+//	          share the rounds of resolve among tasks, in a very large plan
 //	resolve   joins redirects and revisits to their targets, and cuts the origins into ranges
 //	list      sorts a trend's list of sites
 //	evaluate  judges the captures of each range by their origins' timelines, or in a trend follows its sites

@@ -175,8 +175,11 @@ func (r *FileReader) pickTime(opts FileOptions) error {
 	return nil
 }
 
-// dateColumns returns the columns of any name that hold dates. A number counts only if it is written as a date is,
-// since a size or an ID could pass for seconds since 1970.
+// momentName matches the name of a column that says when something happened.
+var momentName = regexp.MustCompile(`(?i)date|snapshot$|stamp|epoch|seen|when|ed[_ ]?(at|on)?$`)
+
+// dateColumns returns the columns of any name that hold dates. A size or an ID could pass for a count of days or
+// seconds, so such a number counts only under a momentName.
 func (r *FileReader) dateColumns() []int {
 	isDated := func(value string) bool {
 		const dayDigits = len("20060102")
@@ -188,7 +191,13 @@ func (r *FileReader) dateColumns() []int {
 	}
 	readable := r.chooser.where(func(col column) bool { return col.form != unreadable })
 	unused := filter(readable, func(i int) bool { return !slices.Contains(r.picked, i) })
-	return r.chooser.holding(unused, mostly, isDated)
+	return filter(unused, func(i int) bool {
+		test := isDated
+		if momentName.MatchString(r.chooser.columns[i].name) {
+			test = isTime
+		}
+		return len(r.chooser.holding([]int{i}, mostly, test)) > 0
+	})
 }
 
 var agentLine = regexp.MustCompile(`(?im)(^|\r|\\n)\W*user-agent\s*:`)

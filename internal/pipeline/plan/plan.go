@@ -77,6 +77,8 @@ type Plan struct {
 	// ScanEnds gives, for each scan task, the index after its last input.
 	ScanEnds      []int `json:"scan_ends"`
 	EvaluateTasks int   `json:"evaluate_tasks"`
+	// HopTasks is how many tasks share each round of following redirects. It is 0 if the resolve task does them all.
+	HopTasks int `json:"hop_tasks,omitempty"`
 	// Indexes and Imports give, for each task of their stages, the index of its input.
 	Indexes []int `json:"indexes,omitempty"`
 	Imports []int `json:"imports,omitempty"`

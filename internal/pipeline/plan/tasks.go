@@ -28,6 +28,27 @@ const (
 	typicalFile       = 512 << 20
 )
 
+// HopTaskBytes is how much of the archives of robots.txt is worth a task in each round of following their redirects.
+// It holds about a million fetches. Tests lower it.
+var HopTaskBytes int64 = 2 << 30
+
+// Fewer hop tasks than the least would not make up for seven more stages.
+const minHopTasks, maxHopTasks = 8, 100
+
+// hopTasks returns the value of Plan.HopTasks.
+func (p *Plan) hopTasks() int {
+	var bytes int64
+	for i := range p.Inputs {
+		if in := &p.Inputs[i]; in.Kind == KindCaptures && in.InRobotsSubset() {
+			bytes += in.Cost()
+		}
+	}
+	if bytes/HopTaskBytes < minHopTasks {
+		return 0
+	}
+	return int(min(bytes/HopTaskBytes, maxHopTasks))
+}
+
 // InRobotsSubset reports whether the input is of Common Crawl's robotstxt
 // subset, where every record is a robots.txt or a hop on the way to one.
 func (in *Input) InRobotsSubset() bool {
@@ -73,6 +94,7 @@ func (p *Plan) groupTasks() {
 			total += typicalFile
 		}
 	}
+	p.HopTasks = p.hopTasks()
 	p.EvaluateTasks = int(min(total/evaluateBytes+1, int64(max(localTasks, len(p.ScanEnds))), maxEvaluateTasks))
 }
 

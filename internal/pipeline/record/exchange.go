@@ -41,7 +41,9 @@ type Exchange struct {
 	// Fault is of the record as a whole, and BodyFault matters only where the body does.
 	Fault, BodyFault analyze.Fault
 	HasBody          bool
-	Body             []byte
+	// BodyApart says that Body was left out, and is in the same record of the robots stream.
+	BodyApart bool
+	Body      []byte
 }
 
 var bodyFaults = map[ingest.BodyFault]analyze.Fault{
@@ -92,7 +94,7 @@ func (e *Exchange) IsFinal() bool { return !e.IsRedirect() && !e.NeedsOriginal()
 
 // Append appends the exchange as a record. The body comes first, since all that follows is copied when it is read.
 func (e *Exchange) Append(to Encoder) Encoder {
-	to = e.appendFields(append(to, byte(KindExchange)).Bytes(e.Body), Key{}).Flags(e.Unread, e.HasBody)
+	to = e.appendFields(append(to, byte(KindExchange)).Bytes(e.Body), Key{}).Flags(e.Unread, e.HasBody, e.BodyApart)
 	to = to.Text(e.Location).Text(e.ContentType).Text(e.PayloadDigest).Int(int64(e.CacheMaxAge))
 	to = to.Uint(uint64(e.RefersTo)).Text(e.RefersToURL).time(e.RefersToTime)
 	return to.Text(string(e.Fault)).Text(string(e.BodyFault))
@@ -109,7 +111,7 @@ func (e *Exchange) DecodeWhole(value []byte) {
 	from := Decoder(value[1:])
 	e.Body = from.Bytes()
 	d := e.decodeFields(from, Key{})
-	d.Flags(&e.Unread, &e.HasBody)
+	d.Flags(&e.Unread, &e.HasBody, &e.BodyApart)
 	e.Location, e.ContentType, e.PayloadDigest = d.Text(), d.textLike(e.ContentType), d.Text()
 	e.CacheMaxAge = time.Duration(d.Int())
 	e.RefersTo, e.RefersToURL, e.RefersToTime = Hash(d.Uint()), d.Text(), d.time()

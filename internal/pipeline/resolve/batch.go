@@ -2,102 +2,135 @@ package resolve
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// A lookupBatch holds the pending fetches of one round.
+// A lookupBatch holds the pending fetches of one step.
 type lookupBatch struct {
-	lookups *spill.Scratch // those that look for a record, by its key and time
-	rereads *spill.Scratch // those whose record must be read again, by its input and offset
+	lookups *spill.Scratch // by the key and the time that each looks for
 
 	// These let the search skip records. They may let too much through, but never too little.
-	inUse         [lookupCount]bool
-	keys          keyFilter
-	robotsOrigins originSet // to read in the robots stream and the prefetched pages
-	pageOrigins   originSet // to read in the sorted files of pages
-
-	key []byte // a buffer
+	inUse       [lookupCount]bool
+	keys        keyFilter
+	origins     originSet // to read in the answers, or in the robots stream for their bodies
+	pageOrigins originSet // to read in the pages
 }
 
-// newBatch returns an empty batch for lookups that stem from the records of those runs.
-func (r *resolver) newBatch(sources []spill.SortedFile) *lookupBatch {
-	const bytesPerOrigin = 128
+// newBatch returns an empty batch for one step's share of the fetches in those sorted files.
+func (r *resolver) newBatch(fetches []spill.SortedFile) *lookupBatch {
+	const bytesPerOrigin = 64
 	maxOrigins := int(r.memory / 2 / bytesPerOrigin)
-	// A record adds at most one key, and takes tens of bytes in its sorted file. So a
-	// filter as large as the sorted files has few false hits, and a small job has a small filter.
+	// A fetch adds one key, and takes a hundred bytes or so in its file. So a filter of an eighth of their size
+	// has few false hits, and a small job has a small filter.
 	var fileBytes int64
-	for _, sortedFile := range sources {
-		fileBytes += sortedFile.End - sortedFile.Start
+	for _, file := range fetches {
+		fileBytes += file.End - file.Start
 	}
 	return &lookupBatch{
-		lookups:       spill.NewScratch(r.job.Limits(r.memory)),
-		rereads:       spill.NewScratch(r.job.Limits(r.memory / 4)),
-		keys:          make(keyFilter, min(fileBytes, r.memory, maxFilterBytes)/8+1),
-		robotsOrigins: originSet{limit: maxOrigins, keys: map[string]bool{}},
-		pageOrigins:   originSet{limit: maxOrigins, keys: map[string]bool{}},
+		lookups: spill.NewScratch(r.job.Limits(r.memory)),
+		keys:    make(keyFilter, min(fileBytes/8/int64(r.steps()), r.memory, maxFilterBytes)/8+1),
+		origins: originSet{limit: maxOrigins}, pageOrigins: originSet{limit: maxOrigins},
 	}
 }
 
-func (b *lookupBatch) close() {
-	b.lookups.Close()
-	b.rereads.Close()
-}
+// kindLookup starts the record of a pending fetch, and differs from every kind of package record. Then come whether
+// pages are searched, the key of the lookup, and the fetch. The record's group is the origin to look in, if any.
+const kindLookup = 0xFF
 
-// wantKey lets the lookup's key through the filter. The key that it returns is valid until the next call.
-func (b *lookupBatch) wantKey(l lookup, want criteria) []byte {
-	b.inUse[l] = true
-	b.key = l.appendKey(b.key[:0], want)
-	b.keys.add(b.key)
-	return b.key
-}
-
-// addLookup puts the fetch into the next round, to look for a record near that order.
+// addLookup makes the fetch look for a record near that order: in this step if its fetches are still being read,
+// and otherwise in a later round.
 func (r *resolver) addLookup(f *pendingFetch, want criteria, order uint64) error {
-	key := r.next.wantKey(f.lookup, want)
-	r.next.robotsOrigins.add(want.origin)
-	// Every capture of /robots.txt is in the robots stream.
-	if want.path != weburl.RobotsPath && r.prefetched.sourceFor(f.lookup, want.origin, key) == fromPages {
-		r.next.pageOrigins.add(want.origin)
+	r.key = f.lookup.appendKey(r.key[:0], want)
+	inPages := f.lookup != ownBody && want.path != weburl.RobotsPath // Every capture of /robots.txt is an answer.
+	r.buffer = f.append(append(r.buffer[:0], kindLookup).Flags(inPages).Bytes(r.key))
+	switch {
+	case f.lookup == ownBody:
+		return r.waiting.Add(want.origin, order, r.buffer)
+	case r.batch == nil:
+		return r.pending.Add(want.origin, order, r.buffer)
 	}
-	r.buffer = f.append(r.buffer[:0])
-	return r.next.lookups.Add(key, order, r.buffer)
+	return r.batch.add(&spill.Record{Group: want.origin, Order: order, Value: r.buffer})
 }
 
-// An originSet holds the keys of the origins to search. Once it outgrows its limit, it stands for all origins.
+// add adds a record of kindLookup.
+func (b *lookupBatch) add(r *spill.Record) error {
+	var inPages bool
+	fetch := record.Decoder(r.Value[1:])
+	fetch.Flags(&inPages)
+	key := fetch.Bytes()
+	b.inUse[key[0]] = true
+	b.keys.add(key)
+	b.origins.add(r.Group)
+	if inPages {
+		b.pageOrigins.add(r.Group)
+	}
+	return b.lookups.Add(key, r.Order, fetch)
+}
+
+// An originSet holds the keys of the origins to search. Once it outgrows its limit, it stands for all origins
+// from its least to its greatest.
 type originSet struct {
-	limit int
-	all   bool
-	keys  map[string]bool
+	limit           int
+	keys            [][]byte
+	least, greatest []byte
+	// anyOrigin says that some lookup names no origin.
+	overflowed, anyOrigin bool
 }
 
-// add adds an origin, or all origins if the key is nil.
+// add adds an origin, or all origins if the key is empty. Most keys come in order.
 func (s *originSet) add(key []byte) {
-	if key == nil || len(s.keys) >= s.limit {
-		s.all, s.keys = true, nil
+	switch {
+	case len(key) == 0:
+		s.anyOrigin = true
+		return
+	case len(s.keys) > 0 && bytes.Equal(key, s.keys[len(s.keys)-1]):
+		return
+	case len(s.keys) >= s.limit:
+		s.keys, s.overflowed = s.keys[:0], true
 	}
-	if !s.all {
-		s.keys[string(key)] = true
+	key = bytes.Clone(key)
+	s.keys = append(s.keys, key)
+	if s.least == nil || bytes.Compare(key, s.least) < 0 {
+		s.least = key
+	}
+	if bytes.Compare(key, s.greatest) > 0 {
+		s.greatest = key
 	}
 }
 
-func (s *originSet) has(key []byte) bool { return s.all || s.keys[string(key)] }
+// sort must be called before read.
+func (s *originSet) sort() { slices.SortFunc(s.keys, bytes.Compare) }
 
-// sorted returns the set as spill.Probe takes it, where nil means all.
-func (s *originSet) sorted() [][]byte {
-	if s.all {
+// read visits the records of the set's origins in a sorted file, and perhaps others.
+func (s *originSet) read(ctx context.Context, job *work.Job, file spill.SortedFile, visit func(*spill.Record) error) error {
+	switch {
+	case s.anyOrigin:
+		return spill.Probe(job.SpillReader(ctx), file, nil, visit)
+	case len(s.keys) == 0:
 		return nil
+	case !s.overflowed:
+		return spill.Probe(job.SpillReader(ctx), file, s.keys, visit)
 	}
-	keys := make([][]byte, 0, len(s.keys))
-	for key := range s.keys {
-		keys = append(keys, []byte(key))
+	const readAhead = 2 << 20
+	keys := spill.Range{From: s.least, To: append(slices.Clip(s.greatest), 0)}
+	records, err := job.Merge(ctx, []spill.SortedFile{file}, keys, readAhead)
+	if err != nil {
+		return err
 	}
-	slices.SortFunc(keys, bytes.Compare)
-	return keys
+	defer records.Close()
+	for err == nil && records.Next() {
+		err = visit(records.Record())
+	}
+	return cmp.Or(err, records.Err())
 }
 
 // maxFilterBytes gives few false hits for the twenty million redirects of a full

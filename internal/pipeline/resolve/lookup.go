@@ -26,6 +26,9 @@ const (
 	referredByURL // WARC-Refers-To-Target-URI and WARC-Refers-To-Date name it
 	previousBody  // the last body of the same URL, for a revisit that says "not modified"
 
+	// ownBody finds, in the robots stream, the record that a finished fetch has met without its body.
+	ownBody
+
 	lookupCount
 )
 
@@ -37,6 +40,7 @@ type criteria struct {
 	origin []byte // the origin's key
 	path   string
 	hash   record.Hash // of an ID or a digest
+	id     record.Identity
 }
 
 // appendKey appends the key on which fetches and candidates are joined: the
@@ -45,6 +49,11 @@ func (l lookup) appendKey(key []byte, c criteria) []byte {
 	key = append(key, byte(l))
 	key = append(key, c.origin...)
 	key = append(key, 0)
+	if l == ownBody { // These sort as the records lie in the inputs, however those were cut into pieces.
+		key = binary.BigEndian.AppendUint32(key, uint32(c.id.Input))
+		key = binary.BigEndian.AppendUint32(key, uint32(c.id.Piece))
+		return binary.BigEndian.AppendUint64(key, uint64(c.id.Ordinal))
+	}
 	key = binary.BigEndian.AppendUint64(key, uint64(c.hash))
 	return weburl.AppendPathKey(key, c.path)
 }
@@ -80,24 +89,31 @@ func (l lookup) metBy(origin []byte, c *record.Capture) (criteria, bool) {
 	case redirectTarget:
 		return url, hasTime
 	case sameURLAndDigest:
-		return criteria{origin, c.Path, c.Digest}, isOriginal && c.Digest != 0
+		return criteria{origin: origin, path: c.Path, hash: c.Digest}, isOriginal && c.Digest != 0
 	case sameDigest:
 		return criteria{hash: c.Digest}, isOriginal && c.Digest != 0 && record.HasRules(c.Status)
 	case referredByID:
 		return criteria{hash: c.ID}, c.ID != 0 && c.Type != ingest.Request
 	case referredByURL:
 		return url, leadsToBody && hasTime
+	case ownBody:
+		return criteria{origin: origin, id: c.Identity}, true
 	default: // previousBody
 		return url, leadsToBody && hasTime && (c.Status == 0 || record.HasRules(c.Status))
 	}
 }
 
 // wantedBy returns what the lookup looks for on behalf of an exchange, and near
-// which order. It returns false if the lookup does not apply to the exchange.
-func (l lookup) wantedBy(e *record.Exchange) (want criteria, order uint64, ok bool) {
+// which order. It returns false if the lookup does not apply to the exchange. The origin is put in the buffer.
+func (l lookup) wantedBy(e *record.Exchange, buffer []byte) (want criteria, order uint64, ok bool) {
 	isRequest, isRevisit := e.Type == ingest.Request, e.NeedsOriginal()
 	if l > redirectTarget && !isRevisit {
 		return want, 0, false // This spares each redirect that leads nowhere the work below.
+	}
+	if l == redirectTarget {
+		target, ok := weburl.Parse(e.Redirect)
+		want = criteria{origin: target.AppendKey(buffer[:0]), path: target.Path}
+		return want, record.OrderOf(e.Time), ok && e.IsRedirect() && !e.Time.IsZero()
 	}
 	url, _ := weburl.Parse(e.URL)
 	near := e.Time
@@ -108,9 +124,6 @@ func (l lookup) wantedBy(e *record.Exchange) (want criteria, order uint64, ok bo
 		want, ok = criteria{hash: e.ConcurrentTo}, isRequest && e.ConcurrentTo != 0
 	case responseByConcurrentTo:
 		want, ok = criteria{hash: e.ID}, isRequest && e.ID != 0
-	case redirectTarget:
-		url, ok = url.Resolve(e.Location)
-		want, ok = criteria{path: url.Path}, ok && e.IsRedirect() && !near.IsZero()
 	case sameURLAndDigest:
 		want, ok = criteria{path: url.Path, hash: e.Digest}, hasDigest
 	case sameDigest:
@@ -127,7 +140,7 @@ func (l lookup) wantedBy(e *record.Exchange) (want criteria, order uint64, ok bo
 		want, ok = criteria{path: url.Path}, isRevisit && e.NotModified && !near.IsZero()
 	}
 	if !l.spansOrigins() {
-		want.origin = url.AppendKey(make([]byte, 0, keyBytes)) // never nil, which would mean any origin
+		want.origin = url.AppendKey(buffer[:0])
 	}
 	return want, record.OrderOf(near), ok
 }

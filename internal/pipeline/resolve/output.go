@@ -9,12 +9,11 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// keyBytes is room for a usual key.
-const keyBytes = 64
-
-func originKey(url string) []byte {
+// originKey returns the key of a URL's origin, which is valid until the next lookup or call.
+func (r *resolver) originKey(url string) []byte {
 	u, _ := weburl.Parse(url)
-	return u.AppendKey(make([]byte, 0, keyBytes))
+	r.origin = u.AppendKey(r.origin[:0])
+	return r.origin
 }
 
 // emitFetch adds a finished fetch to the robots stream, under the origin that it began at.
@@ -27,15 +26,15 @@ func (r *resolver) emitFetch(f *pendingFetch) error {
 		return err
 	}
 	r.buffer = fetch.Append(r.buffer[:0])
-	return cmp.Or(r.newRobots.Add(originKey(f.first.URL), fetch.Order(), r.buffer), r.emitSibling(f.first.URL, &fetch))
+	return cmp.Or(r.robots.Add(r.originKey(f.first.URL), fetch.Order(), r.buffer), r.emitSibling(f.first.URL, &fetch))
 }
 
 func (r *resolver) emitSibling(url string, f *record.Fetch) error {
-	if r.newSiblings == nil {
+	if r.siblings == nil {
 		return nil
 	}
 	u, _ := weburl.Parse(url)
-	return r.newSiblings.Write(u.Origin, f)
+	return r.siblings.Write(u.Origin, f)
 }
 
 // emitHop makes the capture that a redirect led to exempt. One of /robots.txt is exempt by its path alone.
@@ -46,18 +45,18 @@ func (r *resolver) emitHop(f *pendingFetch, target *record.Exchange) error {
 	}
 	hop := record.Hop{URL: target.URL, Time: target.Time}
 	r.buffer = hop.Append(r.buffer[:0])
-	return r.newCaptures.Add(originKey(hop.URL), hop.Order(), r.buffer)
+	return r.captures.Add(r.originKey(hop.URL), hop.Order(), r.buffer)
 }
 
 // emitUnanswered makes a capture of a request that has no response in any input.
 func (r *resolver) emitUnanswered(request *record.Exchange) error {
-	r.unanswered[request.Input]++
-	origin, order := originKey(request.URL), record.OrderOf(request.Time)
+	r.written.Unanswered[request.Input]++
+	origin, order := r.originKey(request.URL), record.OrderOf(request.Time)
 	if request.CanBeHop() {
 		request.HasExchange = true
 		request.Fault = r.faultOfUnanswered(request)
 		r.buffer = request.Append(r.buffer[:0])
-		err := r.newRobots.Add(origin, order, r.buffer)
+		err := cmp.Or(r.robots.Add(origin, order, r.buffer), r.answers.Add(origin, order, r.buffer))
 		if err == nil && request.IsRobots() {
 			err = r.emitSibling(request.URL, new(request.AsFetch(r.job.InputName)))
 		}
@@ -69,14 +68,14 @@ func (r *resolver) emitUnanswered(request *record.Exchange) error {
 		return nil
 	}
 	r.buffer = request.Capture.Append(r.buffer[:0], record.Key{})
-	return r.newCaptures.Add(origin, order, r.buffer)
+	return r.captures.Add(origin, order, r.buffer)
 }
 
 // faultOfUnanswered tells an outage from a response that may only be missing from the inputs.
 func (r *resolver) faultOfUnanswered(request *record.Exchange) analyze.Fault {
 	namesResponse := request.ConcurrentTo != 0
 	switch {
-	case r.inputs[request.Input].Lost:
+	case r.Lost[request.Input]:
 		return analyze.FaultLostRecord
 	case request.AtFileEdge || namesResponse:
 		return analyze.FaultUnresolved

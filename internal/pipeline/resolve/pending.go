@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -87,6 +88,9 @@ func (r *resolver) advance(f *pendingFetch) error {
 		current.Status = status
 	}
 	switch {
+	case current.IsFinal() && intact && current.BodyApart:
+		f.lookup = ownBody
+		return r.addLookup(f, criteria{origin: r.originKey(current.URL), id: current.Identity}, 0)
 	case current.IsFinal():
 		return r.emitFetch(f)
 	case current.IsRedirect() && len(f.hops) > maxRedirects:
@@ -101,8 +105,8 @@ func (r *resolver) advance(f *pendingFetch) error {
 // tryLookups puts the fetch into the next round with the first lookup that
 // applies to it, beginning at first. If none does, the fetch ends without an answer.
 func (r *resolver) tryLookups(f *pendingFetch, first lookup) error {
-	for l := first; l < lookupCount; l++ {
-		if want, order, ok := l.wantedBy(&f.current); ok {
+	for l := first; l < ownBody; l++ {
+		if want, order, ok := l.wantedBy(&f.current, r.origin); ok {
 			f.lookup = l
 			return r.addLookup(f, want, order)
 		}
@@ -115,6 +119,13 @@ func (r *resolver) tryLookups(f *pendingFetch, first lookup) error {
 
 // choose moves the fetch to the best of the candidates that its lookup found near the wanted order.
 func (r *resolver) choose(f *pendingFetch, wanted uint64, candidates []record.Exchange) error {
+	if f.lookup == ownBody {
+		if len(candidates) == 0 {
+			return r.job.Unusable(fmt.Errorf("the work files lack the body of %.200q", f.current.URL))
+		}
+		f.current.Body, f.current.BodyApart = candidates[0].Body, false
+		return r.emitFetch(f)
+	}
 	var best *record.Exchange
 	var bestDistance uint64
 	loops := false

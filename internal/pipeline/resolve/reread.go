@@ -27,20 +27,23 @@ type rereadBatch struct {
 	turn    chan struct{}      // is closed once all earlier batches have been advanced
 }
 
-// addReread puts the fetch into the next round, to read its current record again.
+// addReread sets the fetch aside, to read its current record again at the end of the step.
 func (r *resolver) addReread(f *pendingFetch) error {
 	r.buffer = f.append(r.buffer[:0])
-	return r.next.rereads.Add(record.InputKey(f.current.Input), uint64(f.current.Offset.Value), r.buffer)
+	return r.rereads.Add(record.InputKey(f.current.Input), uint64(f.current.Offset.Value), r.buffer)
 }
 
 // rereadAll reads the current record of each fetch from its input, and advances the fetch. Batches
 // are read concurrently, but advanced one after another, so that the result does not depend on timing.
-func (r *resolver) rereadAll(ctx context.Context, rereads *spill.Scratch) error {
+func (r *resolver) rereadAll(ctx context.Context) error {
+	if r.rereads.IsEmpty() {
+		return nil
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	started := make(chan *rereadBatch, concurrentBatches)
 	group.Go(func() error {
 		defer close(started)
-		return forEachBatch(rereads, func(batch *rereadBatch) error {
+		return forEachBatch(r.rereads, func(batch *rereadBatch) error {
 			group.Go(func() error { return r.reread(ctx, batch) })
 			return send(ctx, started, batch)
 		})
@@ -63,9 +66,7 @@ func (r *resolver) rereadAll(ctx context.Context, rereads *spill.Scratch) error 
 // advanceReread advances a fetch whose current record has been read again.
 func (r *resolver) advanceReread(f *pendingFetch) error {
 	if f.current.Fault == analyze.FaultAltered {
-		if err := r.emitAltered(&f.current.Capture); err != nil {
-			return err
-		}
+		r.noteAltered(&f.current.Capture)
 	}
 	return r.advance(f)
 }
@@ -103,12 +104,14 @@ func (r *resolver) reread(ctx context.Context, batch *rereadBatch) error {
 	defer close(batch.done)
 	input := &r.job.Plan.Inputs[batch.fetches[0].current.Input]
 	reader := newTargetReader(r.job.Client, input, batch)
-	// A batch waits for the earlier ones, so it cannot share the job's budget with them. Instead it puts
-	// off any large window until its turn, and only one is held at a time.
-	reader.limits.MaxWindow = r.job.Buffers().MaxWindow()
-	reader.limits.Reserve = func(int64) {
+	// A batch waits for the earlier ones, so it must hold none of the job's budget until its turn.
+	limits, release := r.job.Buffers().Claim()
+	defer release()
+	reader.limits.MaxWindow = limits.MaxWindow
+	reader.limits.Reserve = func(total int64) {
 		select {
 		case <-batch.turn:
+			limits.Reserve(total)
 		case <-ctx.Done():
 		}
 	}

@@ -2,13 +2,18 @@ package resolve
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/scan"
+	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/stagetest"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
 )
@@ -43,7 +48,8 @@ var budgets = map[string]budget{
 func fetchesOf(t *testing.T, b budget, archive []byte) (fetches []string) {
 	t.Helper()
 	defer func(before int64) { maxFilterBytes = before }(maxFilterBytes)
-	maxFilterBytes = b.filterBytes
+	defer func(before int64) { MinStepFetches = before }(MinStepFetches)
+	maxFilterBytes, MinStepFetches = b.filterBytes, 20
 	job := stagetest.NewJob(t, archive)
 	job.Memory = b.memory
 	stagetest.Check(t, scan.Run(t.Context(), job, []int{0}))
@@ -75,9 +81,7 @@ func TestTheExampleOfThePackageComment(t *testing.T) {
 	}, "https://a.example/robots.txt, 2 hops: from c")
 }
 
-// The hub's pages are prefetched. The pages that they redirect to are not,
-// though their keys pass the filter of the prefetched ones when it is full.
-func TestFalseHitInThePrefetchFilterLosesNoTarget(t *testing.T) {
+func TestChainsThroughManyPagesOfOneHost(t *testing.T) {
 	var records [][]byte
 	var want []string
 	for i := range 120 {
@@ -96,7 +100,7 @@ func TestFalseHitInThePrefetchFilterLosesNoTarget(t *testing.T) {
 }
 
 // If the five captures were candidates twice over, the first would drop out of the window.
-func TestPrefetchedPageIsACandidateOnce(t *testing.T) {
+func TestAPageIsACandidateOnce(t *testing.T) {
 	records := [][]byte{
 		redirect("a.example/robots.txt", "b.example/rules", 9),
 		// This one's lookup makes the same round read all pages.
@@ -152,6 +156,46 @@ func TestPagesAreReadAgainWithOrWithoutOffsets(t *testing.T) {
 		"one member":               warctest.Gzip(bytes.Join(records, nil)),
 	} {
 		t.Run(name, func(t *testing.T) { stagetest.CheckLines(t, fetchesOf(t, budgets["plenty"], archive), want) })
+	}
+}
+
+// A countingFolder counts the bytes that are read from some sorted files.
+type countingFolder struct {
+	store.Folder
+	files []spill.SortedFile
+	read  atomic.Int64
+}
+
+func (f *countingFolder) ReadRange(ctx context.Context, name string, offset int64, p []byte) error {
+	for _, file := range f.files {
+		if file.Object == name && file.Start <= offset && offset < file.Footer {
+			f.read.Add(int64(len(p)))
+		}
+	}
+	return f.Folder.ReadRange(ctx, name, offset, p)
+}
+
+func TestBodiesAreReadOnceHoweverLongTheChains(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var records [][]byte
+	for i := range 500 {
+		hop := func(n int) string { return fmt.Sprintf("s%d-%d.example/robots.txt", i, n) }
+		for n := range 1 + i%maxRedirects {
+			records = append(records, redirect(hop(n), hop(n+1), n))
+		}
+		records = append(records, response(hop(1+i%maxRedirects), fmt.Sprint(random.Perm(300)), 9))
+	}
+	job := stagetest.NewJob(t, bytes.Join(records, nil))
+	stagetest.Check(t, scan.Run(t.Context(), job, []int{0}))
+	scanned, err := scan.LoadResults(t.Context(), job)
+	stagetest.Check(t, err)
+	counter := &countingFolder{Folder: job.Work, files: scanned.Sorted[scan.Robots]}
+	job.Work = counter
+	stagetest.Check(t, Run(t.Context(), job))
+	// Two steps may both read the block in which their ranges meet.
+	size := counter.files[0].Footer - counter.files[0].Start
+	if read := counter.read.Load(); read < size/2 || read > size*3/2 {
+		t.Errorf("%d bytes were read of a robots stream of %d", read, size)
 	}
 }
 

@@ -7,56 +7,61 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
-
-// searchMemory is what a worker needs to search one sorted file at a time.
-const searchMemory = 32 << 20
 
 // A source is a kind of sorted file that holds candidates. Of two candidates that are
 // equally good, the one from the earlier source wins.
 type source uint8
 
 const (
-	fromRobots source = iota
-	fromPrefetched
+	fromAnswers source = iota
 	fromPages
 )
 
 // A fileSearch is the search of one sorted file.
 type fileSearch struct {
-	source     source
-	sortedFile spill.SortedFile
-	origins    [][]byte // nil for all
+	source  source
+	file    spill.SortedFile
+	origins *originSet
 }
+
+// remoteSearchers is how many files a step reads at once from a server, where each costs two round trips.
+const remoteSearchers = 8
 
 // search returns the candidates for the batch's lookups, sorted by key and time as the lookups are.
 func (r *resolver) search(ctx context.Context, batch *lookupBatch) (*spill.Cursor, error) {
 	var searches []fileSearch
-	add := func(from source, sorted []spill.SortedFile, origins [][]byte) {
-		for _, sortedFile := range sorted {
-			if origins == nil || len(origins) > 0 {
-				searches = append(searches, fileSearch{from, sortedFile, origins})
-			}
+	add := func(from source, files []spill.SortedFile, origins *originSet) {
+		origins.sort()
+		for _, file := range files {
+			searches = append(searches, fileSearch{from, file, origins})
 		}
 	}
-	robotsOrigins := batch.robotsOrigins.sorted()
-	add(fromRobots, r.robots, robotsOrigins)
-	add(fromPrefetched, r.prefetched.sorted, robotsOrigins)
-	add(fromPages, r.pages, batch.pageOrigins.sorted())
+	if batch.inUse[ownBody] { // No other lookup is in its round.
+		add(fromAnswers, r.Bodies, &batch.origins)
+	} else {
+		add(fromAnswers, r.Answers, &batch.origins)
+		add(fromPages, r.Pages, &batch.pageOrigins)
+	}
 
-	// Each worker takes consecutive sorted files, so that ties keep the order of the sorted files.
-	workers := min(r.job.Share(searchMemory).Workers, max(len(searches), 1))
+	// Each worker takes consecutive files, so that ties keep the order of the files.
+	workers := r.job.Share(stepMemory).Workers / r.steps()
+	if store.IsRemote(r.job.Work.Address("")) {
+		workers = max(workers, remoteSearchers)
+	}
+	workers = max(1, min(workers, len(searches)))
 	found := make([]*spill.Scratch, workers)
 	group, ctx := errgroup.WithContext(ctx)
 	for w := range workers {
 		found[w] = spill.NewScratch(r.job.Limits(2 * r.memory / int64(workers)))
 		defer found[w].Close()
 		group.Go(func() error {
-			s := searcher{batch: batch, prefetched: &r.prefetched, found: found[w]}
+			s := searcher{batch: batch, found: found[w]}
 			for _, next := range searches[len(searches)*w/workers : len(searches)*(w+1)/workers] {
 				s.source = next.source
-				if err := spill.Probe(r.job.SpillReader(ctx), next.sortedFile, next.origins, s.visit); err != nil {
+				if err := next.origins.read(ctx, r.job, next.file, s.visit); err != nil {
 					return err
 				}
 			}
@@ -71,10 +76,9 @@ func (r *resolver) search(ctx context.Context, batch *lookupBatch) (*spill.Curso
 
 // A searcher is one worker of a search.
 type searcher struct {
-	batch      *lookupBatch
-	prefetched *prefetchedPages
-	found      *spill.Scratch
-	source     source // of the sorted file being read
+	batch  *lookupBatch
+	found  *spill.Scratch
+	source source // of the sorted file being read
 
 	// These are buffers.
 	capture record.Capture
@@ -93,7 +97,7 @@ func (s *searcher) visit(r *spill.Record) error {
 	c := &s.capture
 	c.Decode(r.Value, record.Key{Order: r.Order})
 	isPage := kind == record.KindCapture
-	if !c.CanBeHop() || (isPage && c.HasExchange) { // the latter is found in the robots stream
+	if !c.CanBeHop() || (isPage && c.HasExchange) { // the latter is found among the answers
 		return nil
 	}
 	for l := range lookupCount {
@@ -106,10 +110,6 @@ func (s *searcher) visit(r *spill.Record) error {
 		}
 		s.key = l.appendKey(s.key[:0], has)
 		if !s.batch.keys.mayHave(s.key) {
-			continue
-		}
-		// A prefetched page is in two sorted files, and must be a candidate only once.
-		if s.source != fromRobots && s.source != s.prefetched.sourceFor(l, r.Group, s.key) {
 			continue
 		}
 		value := r.Value

@@ -3,13 +3,11 @@ package resolve
 import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/signals"
-	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // isOfTDMRep reports whether the fetch began at a tdmrep.json, which may redirect or be a revisit as a robots.txt may.
 func (f *pendingFetch) isOfTDMRep() bool {
-	u, _ := weburl.Parse(f.hops[0].URL)
-	return u.Path == signals.TDMRepPath
+	return f.first.Path == signals.TDMRepPath
 }
 
 // emitTDMRep adds the last answer of a fetch to the robots stream, as if the first URL had given it.
@@ -21,5 +19,5 @@ func (r *resolver) emitTDMRep(f *pendingFetch) error {
 	answer := f.current
 	answer.URL, answer.Path, answer.Time = f.hops[0].URL, signals.TDMRepPath, f.hops[0].FetchTime
 	r.buffer = answer.Append(r.buffer[:0])
-	return r.newRobots.Add(originKey(answer.URL), record.OrderOf(answer.Time), r.buffer)
+	return r.robots.Add(r.originKey(answer.URL), record.OrderOf(answer.Time), r.buffer)
 }

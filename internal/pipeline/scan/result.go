@@ -16,6 +16,7 @@ type Result struct {
 	Selection Selection
 	// FetchesPassedOver counts those of earlier audits that were not read, because no capture needs them.
 	FetchesPassedOver int64
+	PendingFetches    int64 // counts the records of the Pending stream
 	Samples           []Sample
 }
 
@@ -45,6 +46,7 @@ func (r *Result) add(next *Result) {
 	r.Inputs = append(r.Inputs, next.Inputs...)
 	r.Samples = append(r.Samples, next.Samples...)
 	r.FetchesPassedOver += next.FetchesPassedOver
+	r.PendingFetches += next.PendingFetches
 	r.Clients.add(&next.Clients)
 	r.Selection.add(&next.Selection)
 }

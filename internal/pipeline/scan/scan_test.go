@@ -46,14 +46,15 @@ func describe(t *testing.T, job *work.Job, runs []spill.SortedFile) (lines []str
 	return lines
 }
 
-func TestLaterHopsThatRedirectAreListed(t *testing.T) {
-	job := stagetest.NewJob(t, slices.Concat(
-		warctest.Response("https://a.example/robots.txt", noon, 301, "", "Location: /rules"),
-		warctest.Response("https://a.example/rules", noon, 301, "", "Location: /new"),
-		page("https://a.example/new", ""),
-	))
-	job.Plan.Inputs[0].Role = plan.RoleRobots
-	stagetest.CheckLines(t, describe(t, job, scanAll(t, job).Sorted[Redirects]), []string{"https://a.example/rules"})
+func TestAnswersLackTheirBodies(t *testing.T) {
+	job := stagetest.NewJob(t, page("https://a.example/robots.txt", "User-agent: *"))
+	result := scanAll(t, job)
+	for stream, want := range map[Stream]string{Robots: "User-agent: *", Answers: ""} {
+		e := record.DecodeExchange(stagetest.Records(t, job, result.Sorted[stream])[0].Value)
+		if string(e.Body) != want || e.BodyApart != (stream == Answers) {
+			t.Errorf("stream %d has the body %q, apart: %t", stream, e.Body, e.BodyApart)
+		}
+	}
 }
 
 func TestEachRecordGoesToItsStreams(t *testing.T) {

@@ -71,6 +71,7 @@ func (s *scanner) finish() (_ *Result, err error) {
 		}
 	}
 	s.result.Samples, s.result.Selection.HasListedSite = []Sample{s.sample}, s.hasListedSite
+	s.result.PendingFetches = s.pendingFetches
 	return &s.result, nil
 }
 

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -23,11 +24,13 @@ const (
 	Unclaimed        // the captures of unknown clients that --crawler may name: see Result.NamedClient
 	Robots
 	Problems
-	Pending   // the exchanges of /robots.txt and tdmrep.json that redirect or are revisits, which are in Robots too
-	Redirects // the other exchanges that redirect, which are in Robots too
-	Requests  // the requests whose response the reader did not find near them
-	Siblings  // copies of the fetches, under the keys of their hosts: see record.SiblingWriter
-	Hosts     // the keys of the hosts that have captures, and of their other forms
+	Answers // the exchanges of Robots, without their bodies
+	// Pending has the answers for /robots.txt and tdmrep.json that are revisits, and under the origins
+	// of their targets those that redirect.
+	Pending
+	Requests // the requests whose response the reader did not find near them
+	Siblings // copies of the fetches, under the keys of their hosts: see record.SiblingWriter
+	Hosts    // the keys of the hosts that have captures, and of their other forms
 
 	streamCount
 )
@@ -36,17 +39,18 @@ const (
 // garbage collector, since a unit fills only one of the first three unless it mixes kinds of input.
 var memoryDivisors = [streamCount]int64{
 	Captures: 4, Listed: 4, Unclaimed: 4, Robots: 8, Problems: 64, Pending: 32,
-	Redirects: 64, Requests: 64, Siblings: 32, Hosts: 64,
+	Answers: 32, Requests: 64, Siblings: 32, Hosts: 64,
 }
 
 // streams sort one unit's records into sorted files.
 type streams struct {
-	sorters  [streamCount]*spill.Sorter
-	sample   Sample
-	origin   weburl.Origin // of the next records
-	key      []byte        // of that origin
-	value    record.Encoder
-	siblings *record.SiblingWriter // nil if the plan needs none
+	sorters        [streamCount]*spill.Sorter
+	sample         Sample
+	pendingFetches int64
+	origin         weburl.Origin // of the next records
+	key            []byte        // of that origin
+	value          record.Encoder
+	siblings       *record.SiblingWriter // nil if the plan needs none
 
 	sites         *sitelist.Set // of --sites
 	hasListedSite bool
@@ -85,8 +89,15 @@ func (s *streams) addPage(p *record.Page, path string) error {
 }
 
 func (s *streams) addExchange(e *record.Exchange) error {
-	order, value := record.OrderOf(e.Time), e.Append(s.value[:0])
-	if err := s.add(Robots, order, value); err != nil {
+	order, answer := record.OrderOf(e.Time), *e
+	if err := s.add(Robots, order, e.Append(s.value[:0])); err != nil {
+		return err
+	}
+	if len(e.Body) > 0 {
+		answer.Body, answer.BodyApart = nil, true
+		s.value = answer.Append(s.value[:0])
+	}
+	if err := s.add(Answers, order, s.value); err != nil {
 		return err
 	}
 	if e.IsRobots() {
@@ -94,9 +105,9 @@ func (s *streams) addExchange(e *record.Exchange) error {
 	}
 	switch {
 	case !e.IsFinal() && (e.IsRobots() || e.Path == signals.TDMRepPath):
-		return s.add(Pending, order, value)
-	case e.IsRedirect():
-		return s.add(Redirects, order, value)
+		s.pendingFetches++
+		target, _ := weburl.Parse(cmp.Or(e.Redirect, e.URL))
+		return s.sorters[Pending].Add(target.AppendKey(nil), order, s.value)
 	case e.IsRobots() && s.siblings != nil:
 		return s.siblings.Write(s.origin, new(e.AsFetch(s.names)))
 	}

@@ -27,6 +27,8 @@ const (
 	Locate   = "locate"
 	Scan     = "scan"
 	Import   = "import" // of a plan that reads earlier audits selectively
+	Pair     = "pair"   // of a plan with very many robots.txt files, as is Bodies
+	Bodies   = "bodies"
 	Resolve  = "resolve"
 	List     = "list" // of a trend with --sites
 	Evaluate = "evaluate"
