@@ -176,7 +176,8 @@ func (r *FileReader) pickTime(opts FileOptions) error {
 }
 
 // momentName matches the name of a column that says when something happened.
-var momentName = regexp.MustCompile(`(?i)date|snapshot$|stamp|epoch|seen|when|ed[_ ]?(at|on)?$`)
+var momentName = regexp.MustCompile(`(?i)(^|[^p])date|stamp|epoch|(snapshot|seen|when|day|[_ ]at|ed[_ ]?(at|on))$|` +
+	`^(scrap|crawl|fetch|retriev|collect|download|archiv|captur|updat|creat)ed$`)
 
 // dateColumns returns the columns of any name that hold dates. A size or an ID could pass for a count of days or
 // seconds, so such a number counts only under a momentName.

@@ -18,7 +18,7 @@ import (
 
 // readFiles describes each row of a table of files, and each fault.
 func readFiles(table string, opts FileOptions) (rows []string, err error) {
-	sites, err := FileOptions{}.Open(strings.NewReader(table), compression.Limits{})
+	sites, err := opts.Open(strings.NewReader(table), compression.Limits{})
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +66,11 @@ func spellFiles(body string) map[string]string {
 			"\nb.example\t2024-03-20\t404\t\\N\n",
 		"JSON Lines": `{"url":"https://web.archive.org/web/20240304id_/https://a.example/robots.txt","date":"2024-03-04",` +
 			`"status":200,"content":` + string(encoded) + "}\n" + `{"url":"b.example","date":"2024-03-20","status":404}`,
+		"a column of robots.txt URLs": "url,source,taken,size,status,body\nhttps://files.example/a.txt," +
+			"https://a.example/robots.txt,4 March 2024,45000,200," + quoted +
+			"\nhttps://files.example/b.txt,https://b.example/robots.txt,20 March 2024,45001,404,\n",
+		"a spreadsheet's days": "host,snapshot,id,status,body\na.example,45355,1709510400,200," + quoted +
+			"\nb.example,45371,1709510401,404,\n",
 		"Parquet": columnar.String(),
 	}
 }
