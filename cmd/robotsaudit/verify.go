@@ -11,10 +11,11 @@ import (
 func newVerifyCommand() *cobra.Command {
 	var config store.Config
 	cmd := &cobra.Command{
-		Use:   "verify FILE.wacz",
+		Use:   "verify BUNDLE",
 		Short: "Check a bundle that export wrote",
 		Long: `Check every hash of a bundle and every digest that its records state, read the records
-with the independent reader, and judge each finding again. It needs only the bundle.
+with the independent reader, judge each finding again, and make the report and the index again.
+It needs only the bundle, which may be unzipped.
 
 Exit codes: 0 all holds, 1 failed, 2 wrong usage, 4 something differs.`,
 		Example: `  robotsaudit verify findings.wacz`,

@@ -20,9 +20,10 @@ type archiveWriter struct {
 	number int
 	source string
 
-	name string
-	file *output // is created for the first record
-	info *sourceRecord
+	name       string
+	file       *output // is created for the first record
+	info       *sourceRecord
+	maskBuffer []byte
 
 	// An audit takes an unanswered request for an outage only if records of other URLs lie on both
 	// sides of it, since the response might else be in another file. Where those are left out,
@@ -62,36 +63,66 @@ func (w *archiveWriter) write(s *sourceRecord) error {
 
 func (w *archiveWriter) writeRecord(s *sourceRecord) error {
 	row := recordRow{
-		Type: s.Type(), URL: s.Target(), File: w.source,
+		Type: s.Type(), URL: s.Target(), File: w.names.Of(w.source),
 		FailedDigests: strings.Join(s.Content.Digests.Failed, " and "),
 	}
 	if s.Offset != records.NoOffset {
 		row.Offset = strconv.FormatInt(s.Offset, 10)
 	}
-	err := w.writeMember(&row, s.IsARC, s.held.copyTo)
+	content, err := w.maskSecrets(s, &row)
+	if err == nil {
+		err = w.writeMember(&row, s.IsARC, content, len(s.held.start))
+	}
 	if err != nil {
 		return err
 	}
 	for _, needed := range s.needs {
 		if needed.Number != 0 {
-			err = errors.Join(err, w.digests.add("", uint64(needed.Number), row.RecordSHA256))
+			err = errors.Join(err, w.found.add("", uint64(needed.Number), foundCapture{RecordSHA256: row.RecordSHA256}))
 		}
 	}
 	return err
 }
 
-// writeMember writes a record and lists it. It fills in the row's place and digest.
-func (w *archiveWriter) writeMember(row *recordRow, isARC bool, copyTo func(io.Writer) error) (err error) {
+// maskSecrets returns the record as the bundle is to hold it, and notes in the row what was masked.
+func (w *archiveWriter) maskSecrets(s *sourceRecord, row *recordRow) (io.Reader, error) {
+	masked := s.held
+	masked.start = append(w.maskBuffer[:0], s.held.start...)
+	if w.maskBuffer = masked.start; !w.keepsSecrets {
+		row.Masked = strings.Join(s.Mask(masked.start), " ")
+	}
+	if row.Masked == "" {
+		return s.held.open(), nil
+	}
+	sum := sha256.New()
+	if _, err := io.Copy(sum, s.held.open()); err != nil {
+		return nil, err
+	}
+	row.OriginalSHA256 = hex.EncodeToString(sum.Sum(nil))
+	return s.WithNewDigest(masked.open)
+}
+
+// leastCompressed is the size below which a record's member is not compressed. The little that it would
+// shrink is not worth the tables that each writer and reader would build for it.
+const leastCompressed = 1 << 10
+
+// writeMember writes a record of about that size, and lists it. It fills in the row's place and digest.
+func (w *archiveWriter) writeMember(row *recordRow, isARC bool, content io.Reader, size int) (err error) {
 	if w.file == nil {
-		w.name, w.hasWARC = nameArchive(w.number, isARC), w.hasWARC || !isARC
+		w.name, w.hasWARC = nameArchive(w.number, w.source, isARC), w.hasWARC || !isARC
 		if w.file, err = createOutput(w.path(w.name)); err != nil {
 			return err
 		}
 	}
 	start := w.file.size
 	sum := sha256.New()
-	w.member.Reset(w.file)
-	if err := errors.Join(copyTo(io.MultiWriter(w.member, sum)), w.member.Close()); err != nil {
+	member := w.compressed
+	if size < leastCompressed {
+		member = w.stored
+	}
+	member.Reset(w.file)
+	_, err = io.Copy(io.MultiWriter(member, sum), content)
+	if err := errors.Join(err, member.Close()); err != nil {
 		return err
 	}
 	row.BundleFile, row.BundleOffset = w.name, strconv.FormatInt(start, 10)
@@ -113,10 +144,8 @@ func (w *archiveWriter) writeNote(recordType, target, note string) error {
 	if target != "" {
 		header += "WARC-Target-URI: " + target + "\r\n"
 	}
-	return w.writeMember(&recordRow{Type: recordType, URL: target}, false, func(member io.Writer) error {
-		_, err := io.WriteString(member, header+"\r\n"+block+"\r\n\r\n")
-		return err
-	})
+	record := header + "\r\n" + block + "\r\n\r\n"
+	return w.writeMember(&recordRow{Type: recordType, URL: target}, false, strings.NewReader(record), len(record))
 }
 
 func (w *archiveWriter) Close() (err error) {

@@ -49,7 +49,7 @@ type copier struct {
 
 // copyRecords writes the bundle's archives, and their list.
 func (b *builder) copyRecords() (err error) {
-	if b.recordList, err = createList(b.path(recordsFile), new(recordRow).cells()); err != nil {
+	if b.recordList, err = createList(b.path(auditFolder+recordsFile), new(recordRow).cells()); err != nil {
 		return err
 	}
 	defer closeInto(&err, b.recordList)
@@ -60,6 +60,7 @@ func (b *builder) copyRecords() (err error) {
 	defer closeInto(&err, needs)
 	for number := 1; needs.valid; number++ {
 		c := &copier{builder: b, name: needs.group, byOffset: needs, lookups: map[string]*lookup{}}
+		b.sources[c.name] = judgeBySize
 		c.out, c.pairer.Settled = &archiveWriter{builder: b, number: number, source: c.name}, c.writeIfNeeded
 		if err := errors.Join(c.copyAll(), c.out.Close()); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)

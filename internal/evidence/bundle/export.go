@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -14,7 +16,9 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // A Request asks for a bundle.
@@ -23,6 +27,10 @@ type Request struct {
 	Out, File string
 	// Sites and URLs name the captures to list. With neither, those are the disallowed ones.
 	Sites, URLs []string
+	// Crawlers, if set, are the only ones whose captures are listed.
+	Crawlers []string
+	// KeepSecrets leaves cookies and credentials in the records.
+	KeepSecrets bool
 	// Archives is a local folder in which to look for the cited files first.
 	Archives string
 }
@@ -35,6 +43,9 @@ type exporter struct {
 	histories     *history.Set
 	archives      *confirm.Archives
 	archiveByName map[string]bool
+	names         report.LocalNames
+	hashed        map[string]sourceFile
+	keepsSecrets  bool
 	tempDir       string
 	// leftOut has the numbers of the captures that are listed without their records.
 	leftOut map[int]bool
@@ -46,14 +57,16 @@ type builder struct {
 	folder
 	info auditInfo
 
-	needs   sorter[neededRecord]
-	digests sorter[string] // of the listed captures' records, by the capture's number
+	needs       sorter[neededRecord]
+	lineQueries sorter[history.LineQuery] // by log and record number
+	found       sorter[foundCapture]      // by the listed capture's number
 
-	neededOrigins map[string]bool
-	recordList    *listWriter
-	member        *gzip.Writer
-	hasWARC       bool
-	noteCount     int
+	neededOrigins      map[string]bool
+	recordList         *listWriter
+	sources            map[string]sourceState
+	stored, compressed *gzip.Writer
+	hasWARC            bool
+	noteCount          int
 }
 
 // A folder holds the files of a bundle.
@@ -71,13 +84,17 @@ func Export(ctx context.Context, client *store.Client, request Request) (_ *Veri
 	e := &exporter{
 		ctx: ctx, tables: history.Tables{Folder: audit}, archiveByName: map[string]bool{}, leftOut: map[int]bool{},
 		archives: confirm.NewArchives(client, audit.Manifest.Inputs, request.Out, request.Archives),
+		names:    audit.Manifest.LocalNames(), hashed: map[string]sourceFile{}, keepsSecrets: request.KeepSecrets,
 	}
 	judging, err := e.tables.Judging()
 	if err != nil {
 		return nil, err
 	}
-	if e.selection, err = newSelection(e.tables, request.Sites, request.URLs); err != nil {
+	if e.selection, err = newSelection(e.tables, request); err != nil {
 		return nil, err
+	}
+	if e.isInput(client, request.File) {
+		return nil, usage.Errorf("-o %s is an input of the audit; choose another name", store.Redact(request.File))
 	}
 	file, err := createBundle(ctx, client, request.File)
 	if err != nil {
@@ -101,6 +118,14 @@ func Export(ctx context.Context, client *store.Client, request Request) (_ *Veri
 		return nil, err
 	}
 	return &v.Verification, file.Commit()
+}
+
+// isInput reports whether the audit read the bundle at an address.
+func (e *exporter) isInput(client *store.Client, address string) bool {
+	target, err := client.Stat(e.ctx, address)
+	return err == nil && slices.ContainsFunc(e.tables.Manifest.Inputs, func(in report.Input) bool {
+		return in.Size == target.Size && e.archives.IsAt(in.Name, address)
+	})
 }
 
 // readHistories reads ahead for the origins of the selected captures, and any others whose rules judged them.
@@ -127,7 +152,8 @@ func (e *exporter) buildVerified() (*verifier, error) {
 			return nil, err
 		}
 		v := &verifier{
-			ctx: e.ctx, folder: b.folder, derived: b.folder, tempDir: e.tempDir, info: b.info, budget: math.MaxInt64,
+			Verification: Verification{info: b.info}, ctx: e.ctx,
+			folder: b.folder, derived: b.folder, tempDir: e.tempDir, budget: math.MaxInt64,
 		}
 		before := len(e.leftOut)
 		v.excuse = func(number int) { e.leftOut[number] = true }
@@ -148,15 +174,20 @@ func (e *exporter) buildVerified() (*verifier, error) {
 func (e *exporter) build() (*builder, error) {
 	b := &builder{
 		exporter: e, folder: folder(filepath.Join(e.tempDir, "bundle")), info: e.describeAudit(),
-		needs: newSorter[neededRecord](e.tempDir), digests: newSorter[string](e.tempDir),
-		member: gzip.NewWriter(nil), neededOrigins: map[string]bool{},
+		needs: newSorter[neededRecord](e.tempDir), found: newSorter[foundCapture](e.tempDir),
+		lineQueries:   newSorter[history.LineQuery](e.tempDir),
+		neededOrigins: map[string]bool{}, sources: map[string]sourceState{},
 	}
+	b.stored, _ = gzip.NewWriterLevel(nil, gzip.NoCompression) // Only an unknown level fails.
+	b.compressed, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
 	defer b.needs.Close()
-	defer b.digests.Close()
+	defer b.found.Close()
+	defer b.lineQueries.Close()
 	if err := os.RemoveAll(string(b.folder)); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{b.gatherNeeds, b.copyRecords, b.writeCaptures} {
+	steps := []func() error{b.gatherNeeds, b.copyRecords, b.findLines, b.writeCaptures, b.hashSources}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -167,8 +198,8 @@ func (e *exporter) build() (*builder, error) {
 func (e *exporter) describeAudit() auditInfo {
 	m := e.tables.Manifest
 	info := auditInfo{
-		FormatVersion: formatVersion, Version: m.Version, Options: m.Options, Complete: m.Complete,
-		Supplied: []suppliedFile{},
+		FormatVersion: formatVersion, Version: m.Version, Options: e.names.Options(m.Options), Complete: m.Complete,
+		Supplied: []suppliedFile{}, Sources: []sourceFile{}, Addresses: map[string][]netip.Prefix{},
 	}
 	if len(m.Options.Agent) > 0 {
 		info.Agent = m.Agents[0]

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/testkit/historygen"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/sharedtest"
@@ -109,7 +110,7 @@ func TestOneSiteTellsOfNoOther(t *testing.T) {
 		if summary.Captures != c.captures || summary.Disallowed != 1 || summary.LeftOut != c.leftOut {
 			t.Errorf("%s: %+v", c.site, summary)
 		}
-		for _, name := range []string{findingsFile, reportFile, pagesFile, packageFile} {
+		for _, name := range []string{auditFolder + findingsFile, auditFolder + reportFile, pagesFile, packageFile} {
 			if bytes.Contains(unzip(path)[name], []byte(c.other)) {
 				t.Errorf("%s of %s mentions %s", name, c.site, c.other)
 			}
@@ -176,7 +177,7 @@ func TestSuppliedFilesAndRowsWithNoRecord(t *testing.T) {
 	if !strings.Contains(text.String(), "1 capture listed with no record") {
 		t.Error(text.String())
 	}
-	if v := verify(t, path); v.DifferenceCount > 0 || v.Judged != 2 || v.WithoutRecord != 1 || v.Supplied != 1 {
+	if v := verify(t, path); v.DifferenceCount > 0 || v.Judged != 2 || v.WithoutRecord != 1 || len(v.info.Supplied) != 1 {
 		t.Errorf("%+v", v)
 	}
 }
@@ -187,11 +188,11 @@ func TestArchivedTextStaysText(t *testing.T) {
 		warctest.Response(rules, at(0), 200, closed+"# <img src=x>\n"),
 		warctest.Request(url, at(1), "=cmd|\x1b[2J"), warctest.Response(url, at(1), 200, ""))})
 	bundle := unzip(path)
-	if page := string(bundle[reportFile]); strings.Contains(page, "<script") || strings.Contains(page, "<img") ||
+	if page := string(bundle[auditFolder+reportFile]); strings.Contains(page, "<script") || strings.Contains(page, "<img") ||
 		!strings.Contains(page, `class="deciding"><th>&gt; 2</th><td>Disallow: /x<`) {
 		t.Error(page)
 	}
-	if list := string(bundle[findingsFile]); !strings.Contains(list, ",'=cmd|%1B[2J,") {
+	if list := string(bundle[auditFolder+findingsFile]); !strings.Contains(list, ",'=cmd|%1B[2J,") {
 		t.Error(list)
 	}
 }
@@ -208,6 +209,8 @@ func TestAFailedExportLeavesNothing(t *testing.T) {
 	}
 	wantFailure(Request{Out: request.Out, File: request.File, Sites: []string{"c.example"}}, "no capture for --site")
 	wantFailure(Request{Out: request.Out, File: writeFile(t, "crawl.wacz", crawl)}, "is not a bundle")
+	earlier, _ := export(t, request)
+	wantFailure(Request{Out: run(t, report.Options{}, earlier), File: earlier}, "is an input of the audit")
 	must(0, os.WriteFile(source, bytes.Replace(crawl, []byte("Disallow: /x"), []byte("Disallow: /y"), 1), 0o666))
 	wantFailure(request, "do not bear out the audit")
 	must(0, os.WriteFile(source, crawl[:700], 0o666))
@@ -234,6 +237,25 @@ func TestManySitesAreCarried(t *testing.T) {
 	for match, want := range map[string]int{"": sites, "site": 2 * sites} {
 		if n := roundTrip(t, report.Options{Match: match}, source); n != want {
 			t.Errorf("--match %q gives %d findings, and not %d", match, n, want)
+		}
+	}
+}
+
+func TestInexactTimesAndUndatedCopiesAreCarried(t *testing.T) {
+	t.Parallel()
+	// The server's clock is years fast, and the file's name gives the hours of the fetch.
+	then := time.Date(2018, 1, 1, 9, 0, 0, 0, time.UTC)
+	early := writeFile(t, "CC-MAIN-20180101000000-20180101030000-00001.warc.gz", warctest.Gzip(warctest.Response(rules, at(0), 200, closed)))
+	page := writeFile(t, "pages.warc.gz", warctest.Gzip(warctest.Response(site+"/x", then, 200, "")))
+	if n := roundTrip(t, report.Options{}, early, page); n != 1 {
+		t.Errorf("%d findings", n)
+	}
+	for at, table := range map[string]string{
+		"fetch":  "url,date,content\n" + rules + ",2017-12-31,\"" + closed + "\"\n", // Max-age runs from the end of the day.
+		"latest": "url,content\n" + rules + ",# open\n" + rules + ",\"" + closed + "\"\n" + rules + ",# open too\n",
+	} {
+		if n := roundTrip(t, report.Options{At: at, Robots: []string{writeFile(t, "files.csv", []byte(table))}}, page); n != 1 {
+			t.Errorf("--at %s gives %d findings", at, n)
 		}
 	}
 }

@@ -2,9 +2,14 @@ package bundle
 
 import (
 	"fmt"
+	"net/netip"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/robotsaudit/robotsaudit/internal/crawlclock"
+	"github.com/robotsaudit/robotsaudit/internal/version"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -13,26 +18,60 @@ const formatVersion = 2
 
 // The files of every bundle.
 const (
-	packageFile  = "datapackage.json"
-	digestFile   = "datapackage-digest.json"
+	packageFile = "datapackage.json"
+	digestFile  = "datapackage-digest.json"
+	indexFile   = "indexes/index.cdx"
+	pagesFile   = "pages/pages.jsonl"
+
+	// The next three are in auditFolder, since py-wacz refuses files at the root. Format 1 had them there.
 	findingsFile = "findings.csv"
 	recordsFile  = "records.csv"
 	reportFile   = "report.html"
-	indexFile    = "indexes/index.cdx"
-	pagesFile    = "pages/pages.jsonl"
+	auditFolder  = "audit/"
 )
 
-var fixedFiles = []string{findingsFile, recordsFile, reportFile, indexFile, pagesFile}
+func isAuditFile(base string) bool {
+	return base == findingsFile || base == recordsFile || base == reportFile
+}
+
+// place returns the name in the bundle of a file for which isAuditFile holds.
+func (info *auditInfo) place(base string) string {
+	if info.FormatVersion == 1 {
+		return base
+	}
+	return auditFolder + base
+}
+
+// derivedFiles are those that follow from the others.
+func (info *auditInfo) derivedFiles() []string {
+	return []string{info.place(reportFile), indexFile, pagesFile}
+}
+
+// isKnownName reports whether export could have given a file this name. No other name is ever used as a path.
+func isKnownName(name string) bool {
+	return slices.Contains([]string{packageFile, digestFile, indexFile, pagesFile}, name) ||
+		isAuditFile(strings.TrimPrefix(name, auditFolder)) ||
+		archiveName.MatchString(name) || suppliedName.MatchString(name)
+}
+
+func software() string { return "robotsaudit " + version.String() }
 
 // WACZ allows only WARC files in "archive", so ARC records and supplied files have folders of their own.
 var (
-	archiveName  = regexp.MustCompile(`^(archive/\d{6,9}\.warc|arc/\d{6,9}\.arc)\.gz$`)
+	archiveName  = regexp.MustCompile(`^(archive/\d{6,9}(-CC-MAIN-\d{14}-\d{14}-0)?\.warc|arc/\d{6,9}\.arc)\.gz$`)
 	suppliedName = regexp.MustCompile(`^supplied/[0-9a-f]{64}\.txt$`)
 )
 
-func nameArchive(number int, isARC bool) string {
+const digitsLayout = "20060102150405"
+
+// nameArchive keeps the hours in the name of a source, if an audit dates its records by them.
+func nameArchive(number int, source string, isARC bool) string {
 	if isARC {
 		return fmt.Sprintf("arc/%06d.arc.gz", number)
+	}
+	if hours := crawlclock.HoursOf(source); hours.Length > 0 {
+		start, end := hours.Start.Format(digitsLayout), hours.Start.Add(hours.Length).Format(digitsLayout)
+		return fmt.Sprintf("archive/%06d-CC-MAIN-%s-%s-0.warc.gz", number, start, end)
 	}
 	return fmt.Sprintf("archive/%06d.warc.gz", number)
 }
@@ -49,7 +88,9 @@ type dataPackage struct {
 
 // A resource is a file of the bundle, or in datapackage-digest.json the package itself.
 type resource struct {
-	Name  string `json:"name,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Type is "file". Without it, Frictionless guesses the types of a list's columns, and refuses rows that differ.
+	Type  string `json:"type,omitempty"`
 	Path  string `json:"path"`
 	Hash  string `json:"hash"`
 	Bytes int64  `json:"bytes"`
@@ -67,6 +108,18 @@ type auditInfo struct {
 	// FetchesLeftOut counts the requests for robots.txt that have neither a record nor a usable answer.
 	FetchesLeftOut int            `json:"fetches_left_out"`
 	Supplied       []suppliedFile `json:"supplied"`
+	Sources        []sourceFile   `json:"sources"`
+	// Withheld counts the selected lines of a server's log that are not listed, since they may be people's.
+	Withheld int `json:"withheld"`
+	// Addresses has the lists of --addresses for the listed crawlers, by token in lower case.
+	Addresses map[string][]netip.Prefix `json:"addresses,omitempty"`
+}
+
+// A sourceFile is an input that the bundle draws on. It has no digest if it was missing or changed at the export.
+type sourceFile struct {
+	Name   string `json:"name"`
+	Bytes  int64  `json:"bytes,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
 }
 
 // A suppliedFile is a robots.txt that judged an origin, and is in no archive.

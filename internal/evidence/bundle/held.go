@@ -3,23 +3,24 @@ package bundle
 import (
 	"bytes"
 	"io"
+	"math"
 	"os"
+
+	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
 )
 
-// maxHeldBytes is the size up to which a record waits in memory.
-const maxHeldBytes = 1 << 20
-
-// heldBytes keeps a record until it is known whether the bundle needs it.
+// heldBytes keeps a record until it is known whether the bundle needs it. What masking may change is in memory.
 type heldBytes struct {
 	tempDir string
-	start   bytes.Buffer
+	start   []byte
 	rest    *os.File
 	err     error // of the temporary file
 }
 
 func (h *heldBytes) Write(p []byte) (n int, _ error) {
-	if h.rest == nil && h.start.Len()+len(p) <= maxHeldBytes {
-		return h.start.Write(p)
+	if len(h.start) < records.MaskedPrefix {
+		h.start = append(h.start, p...)
+		return len(p), nil
 	}
 	if h.rest == nil {
 		h.rest, h.err = os.CreateTemp(h.tempDir, "record")
@@ -30,15 +31,11 @@ func (h *heldBytes) Write(p []byte) (n int, _ error) {
 	return n, h.err
 }
 
-func (h *heldBytes) copyTo(w io.Writer) error {
-	if _, err := w.Write(h.start.Bytes()); err != nil || h.rest == nil {
-		return err
+func (h *heldBytes) open() io.Reader {
+	if h.rest == nil {
+		return bytes.NewReader(h.start)
 	}
-	if _, err := h.rest.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	_, err := io.Copy(w, h.rest)
-	return err
+	return io.MultiReader(bytes.NewReader(h.start), io.NewSectionReader(h.rest, 0, math.MaxInt64))
 }
 
 // release frees the temporary file. If that fails, the file goes with its folder.

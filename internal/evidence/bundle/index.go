@@ -45,7 +45,7 @@ func (x index) add(r *records.Record, file string, end int64) error {
 	if err != nil {
 		return err
 	}
-	return x.sorter.add(fmt.Sprintf("%s %s %s", surt(r.Target()), r.Time().Format("20060102150405"), entry), 0, true)
+	return x.sorter.add(fmt.Sprintf("%s %s %s", surt(r.Target()), r.Time().Format(digitsLayout), entry), 0, true)
 }
 
 // surt returns the key by which replay tools search an index: "com,example)/path?a=1&b=2".

@@ -98,7 +98,7 @@ func (v *verifier) sortedRecordList() (*cursor[recordRow], error) {
 	list := newSorter[recordRow](v.tempDir)
 	defer list.Close()
 	var row recordRow
-	for line, err := range readList(v.path(recordsFile), row.cells()) {
+	for line, err := range readList(v.path(v.info.place(recordsFile)), v.info.cellsOfRecord(&row)) {
 		if err != nil {
 			return nil, refusal(fmt.Sprintf("%s: %v", recordsFile, err))
 		}
@@ -241,6 +241,9 @@ func (n *inventory) compareWithList(c *checkedRecord) error {
 		n.isChanged = true
 	}
 	c.listed, n.isMoved = *listed, n.isMoved || found.BundleOffset != listed.BundleOffset
+	if listed.Masked != "" {
+		n.Masked++
+	}
 	n.list.next()
 	switch failed := found.FailedDigests; {
 	case c.Content.Err != nil:

@@ -22,10 +22,14 @@ import (
 
 // A listedCapture is a row of findings.csv.
 type listedCapture struct {
-	URL, Time, Crawler, ClientKind, UserAgent, Agent   string
-	Verdict, Reason, Rule, RuleLine, RobotsSHA256      string
-	RobotsOrigin, File, Offset, RecordSHA256, Note     string
-	Finding, InputKind, CrawlerDialect, CrawlerVerdict string
+	URL, Time, Crawler, ClientKind, UserAgent, Agent string
+	Verdict, Reason, Rule, RuleLine, RobotsSHA256    string
+	RobotsOrigin, File, Offset, RecordSHA256, Note   string
+	Finding, Status, Method, ClientIP                string
+	// Line and AsWritten are a log's line: its number, and its fields as JSON.
+	Line, AsWritten string
+	// These are what else the finding rests on.
+	InputKind, CrawlerKind, AddressCheck, RefusedElsewhere, CrawlerDialect, CrawlerVerdict string
 }
 
 // A recordRow is a row of records.csv: one record of the bundle.
@@ -33,6 +37,8 @@ type recordRow struct {
 	BundleFile, BundleOffset, Type, URL, RecordSHA256 string
 	File, Offset                                      string // in the source
 	FailedDigests                                     string // those that it failed in the source too
+	// Masked names the fields that were overwritten, and OriginalSHA256 is then the record's digest in the source.
+	Masked, OriginalSHA256 string
 }
 
 // A cell is a column's name, and its value in one row.
@@ -41,8 +47,21 @@ type cell struct {
 	value *string
 }
 
-// format1Columns is how many columns findings.csv had in format 1. Later ones are added at its end.
-const format1Columns = 16
+// cellsOfCapture returns the cells that the bundle's format has. New columns are added at the end.
+func (info *auditInfo) cellsOfCapture(c *listedCapture) []cell {
+	if info.FormatVersion == 1 {
+		return c.cells()[:16]
+	}
+	return c.cells()
+}
+
+// cellsOfRecord is cellsOfCapture for records.csv.
+func (info *auditInfo) cellsOfRecord(r *recordRow) []cell {
+	if info.FormatVersion == 1 {
+		return r.cells()[:8]
+	}
+	return r.cells()
+}
 
 func (c *listedCapture) cells() []cell {
 	return []cell{
@@ -51,7 +70,9 @@ func (c *listedCapture) cells() []cell {
 		{"warc_filename", &c.File}, {"warc_record_offset", &c.Offset}, {"record_sha256", &c.RecordSHA256},
 		{"robots_sha256", &c.RobotsSHA256}, {"client_kind", &c.ClientKind}, {"user_agent", &c.UserAgent},
 		{"robots_origin", &c.RobotsOrigin}, {"note", &c.Note},
-		{"finding", &c.Finding}, {"input_kind", &c.InputKind},
+		{"finding", &c.Finding}, {"fetch_status", &c.Status}, {"method", &c.Method}, {"client_ip", &c.ClientIP},
+		{"line", &c.Line}, {"as_written", &c.AsWritten}, {"input_kind", &c.InputKind}, {"crawler_kind", &c.CrawlerKind},
+		{"address_check", &c.AddressCheck}, {"refused_elsewhere", &c.RefusedElsewhere},
 		{"crawler_dialect", &c.CrawlerDialect}, {"crawler_verdict", &c.CrawlerVerdict},
 	}
 }
@@ -60,23 +81,23 @@ func (c *recordRow) cells() []cell {
 	return []cell{
 		{"bundle_file", &c.BundleFile}, {"bundle_offset", &c.BundleOffset}, {"record_type", &c.Type}, {"url", &c.URL},
 		{"record_sha256", &c.RecordSHA256}, {"warc_filename", &c.File}, {"warc_record_offset", &c.Offset},
-		{"failed_digests", &c.FailedDigests},
+		{"failed_digests", &c.FailedDigests}, {"masked", &c.Masked}, {"original_sha256", &c.OriginalSHA256},
 	}
 }
 
-// listedCaptureOf returns a row of the urls table as the list has it, without the two digests.
+// listedCaptureOf returns a row of the urls table as the list has it, without what only its source and its history show.
 func listedCaptureOf(row *report.URL) listedCapture {
 	c := listedCapture{
 		URL: row.URL, Crawler: row.Crawler, ClientKind: row.ClientKind, UserAgent: row.UserAgent, Agent: row.Agent,
 		Verdict: row.Verdict, Reason: row.Reason, Rule: row.Rule, File: row.File, Offset: formatOffset(row.Offset),
 		RobotsOrigin: rulesOrigin(row), Finding: row.Finding, InputKind: row.InputKind,
-		CrawlerDialect: row.CrawlerDialect, CrawlerVerdict: row.CrawlerVerdict,
+		CrawlerDialect: row.CrawlerDialect, CrawlerVerdict: row.CrawlerVerdict, CrawlerKind: row.CrawlerKind,
+		Method: row.Method, ClientIP: row.ClientIP, AddressCheck: row.AddressCheck,
+		RuleLine: unlessZero(row.RuleLine), Status: unlessZero(row.FetchStatus),
+		RefusedElsewhere: strconv.FormatBool(row.RefusedElsewhere),
 	}
 	if !row.FetchTime.IsZero() {
 		c.Time = row.FetchTime.UTC().Format(time.RFC3339Nano)
-	}
-	if row.RuleLine != 0 {
-		c.RuleLine = strconv.Itoa(row.RuleLine)
 	}
 	for _, cell := range c.cells() {
 		*cell.value = plaintext.Terminal(*cell.value)
@@ -90,13 +111,23 @@ func (c *listedCapture) row() *report.URL {
 		URL: c.URL, Origin: history.NameOf(history.OriginOf(c.URL)), Agent: c.Agent, RecordType: string(ingest.Listed),
 		Request:   report.Request{UserAgent: c.UserAgent, Crawler: c.Crawler, ClientKind: c.ClientKind},
 		InputKind: c.InputKind, CrawlerDialect: c.CrawlerDialect, CrawlerVerdict: c.CrawlerVerdict,
+		CrawlerKind: c.CrawlerKind, Method: c.Method, ClientIP: c.ClientIP, AddressCheck: c.AddressCheck,
+		RefusedElsewhere: c.RefusedElsewhere == "true",
 	}
+	row.FetchStatus, _ = strconv.Atoi(c.Status)
 	row.FetchTime, _ = time.Parse(time.RFC3339, c.Time)
 	return row
 }
 
 // rulesOrigin returns the origin whose history judges a row. Only --match makes that another than its own.
 func rulesOrigin(row *report.URL) string { return cmp.Or(row.RobotsOrigin, row.Origin) }
+
+func unlessZero(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
+}
 
 func formatOffset(offset report.Optional[int64]) string {
 	if !offset.Valid {

@@ -3,7 +3,6 @@ package bundle
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -57,6 +56,9 @@ func (b *builder) gatherNeeds() error {
 			return err
 		}
 		hasUnknownClient = hasUnknownClient || row.ClientKind == ""
+		if token := strings.ToLower(row.Crawler); row.AddressCheck != "" && b.tables.Manifest.Addresses[token] != nil {
+			b.info.Addresses[token] = b.tables.Manifest.Addresses[token]
+		}
 		if b.leftOut[number] {
 			continue
 		}
@@ -64,6 +66,7 @@ func (b *builder) gatherNeeds() error {
 			return err
 		}
 	}
+	b.info.Withheld = b.selection.withheld
 	if err := b.selection.checkAllFound(); err != nil || !hasUnknownClient || b.info.Agent != "" {
 		return err
 	}
@@ -88,6 +91,13 @@ func (b *builder) needOrigins(row *report.URL) error {
 }
 
 func (b *builder) needCapture(row *report.URL, number int) error {
+	// A row of an index names an archive that the audit did not read.
+	if row.RecordType != string(ingest.Listed) || !row.Offset.Valid {
+		b.sources[row.File] = judgeBySize
+	}
+	if number != 0 && history.IsLogLine(row) {
+		return b.lineQueries.add(row.File, uint64(row.RecordNumber.Value), history.QueryFor(number, row))
+	}
 	if row.RecordType == string(ingest.Listed) {
 		return nil
 	}
@@ -96,7 +106,7 @@ func (b *builder) needCapture(row *report.URL, number int) error {
 	}
 	return b.needs.add(row.File, orderOf(row.Offset), neededRecord{
 		URL: row.URL, Time: row.FetchTime, IsRequest: row.RecordType == string(ingest.Request),
-		UserAgent: row.UserAgent, Number: number, OmitRequest: row.ClientKind == "",
+		UserAgent: row.UserAgent, Number: number, OmitRequest: !history.ShowsClient(&row.Request),
 	})
 }
 
@@ -148,7 +158,7 @@ func (b *builder) needFetches(origin string) error {
 			err = b.needChain(row)
 		case row.FetchKind == string(analyze.FetchLogged), row.Fault != "":
 			b.info.FetchesLeftOut++
-		case !row.FetchTime.IsZero() || slices.Contains(h.Rows, row): // Only one undated file counts.
+		case !row.FetchTime.IsZero() || h.Judging[row] != nil: // Not every undated file counts.
 			err = b.addSupplied(h, row)
 		}
 		if err != nil {
@@ -162,7 +172,7 @@ func (b *builder) needChain(row *report.Fetch) error {
 	isLost := row.Fault == string(analyze.FaultLostRecord)
 	for i, hop := range row.RedirectChain {
 		n := neededRecord{
-			URL: hop.URL, Time: hop.FetchTime, OmitRequest: i == 0 && row.ClientKind == "",
+			URL: hop.URL, Time: hop.FetchTime, OmitRequest: i == 0 && !history.ShowsClient(&row.Request),
 			MayBeMissing: isLost || hop.Status == 0 && !hop.Offset.Valid,
 		}
 		if err := b.needs.add(hop.File, orderOf(hop.Offset), n); err != nil {
@@ -188,7 +198,7 @@ func (b *builder) addSupplied(h *history.History, row *report.Fetch) error {
 	file := suppliedFile{
 		Origin: row.Origin, Kind: string(cmp.Or(row.ForJudging().Kind, analyze.FetchSnapshot)),
 		Time: row.FetchTime.UTC(), TimePrecisionMicros: row.TimePrecisionMicros.Value,
-		Status: row.FetchStatus, Source: row.File,
+		Status: row.FetchStatus, Source: b.names.Of(row.File),
 	}
 	if row.BodySHA256 != "" {
 		file.Path = "supplied/" + row.BodySHA256 + ".txt"
@@ -199,6 +209,7 @@ func (b *builder) addSupplied(h *history.History, row *report.Fetch) error {
 			return err
 		}
 	}
+	b.sources[row.File] = judgeBySize
 	b.info.Supplied = append(b.info.Supplied, file)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"hash"
 	"hash/crc32"
 	"io"
@@ -16,11 +17,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
-	"github.com/robotsaudit/robotsaudit/internal/version"
 )
 
 // createBundle starts the file. It will replace an earlier bundle, but no other file, since that may be a crawl.
@@ -51,12 +52,13 @@ func isBundle(file store.Object) bool {
 	if err != nil {
 		return false
 	}
-	_, err = fs.Stat(directory, findingsFile)
-	return err == nil
+	return slices.ContainsFunc(directory.File, func(f *zip.File) bool {
+		return strings.TrimPrefix(f.Name, auditFolder) == findingsFile
+	})
 }
 
 // names returns the names of the folder's files, sorted.
-func (f folder) names() (names []string, _ error) {
+func (f folder) files() (names []string, _ error) {
 	err := fs.WalkDir(os.DirFS(string(f)), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			names = append(names, name)
@@ -79,7 +81,7 @@ func labelled(sum hash.Hash) string { return "sha256:" + hex.EncodeToString(sum.
 
 // pack zips the folder, with the files that describe it, and returns the zip's SHA-256.
 func (v *verifier) pack(w io.Writer) (string, error) {
-	names, err := v.names()
+	names, err := v.files()
 	if err != nil {
 		return "", err
 	}
@@ -88,18 +90,19 @@ func (v *verifier) pack(w io.Writer) (string, error) {
 	archive := zip.NewWriter(buffer)
 	description := dataPackage{
 		Profile: "data-package", WACZVersion: "1.1.1", Title: "Evidence from an audit of robots.txt",
-		Software: "robotsaudit " + version.String(), Audit: v.info,
+		Software: software(), Audit: v.info,
 	}
 	for _, name := range names {
 		added, err := v.addFile(archive, name)
 		if err = cmp.Or(err, v.ctx.Err()); err != nil {
 			return "", err
 		}
-		added.Name = path.Base(name)
+		added.Name, added.Type = strings.ToLower(path.Base(name)), "file"
 		description.Resources = append(description.Resources, added)
 	}
 	added, err := v.addJSON(archive, packageFile, description)
 	if err == nil {
+		v.PackageHash = added.Hash
 		_, err = v.addJSON(archive, digestFile, added)
 	}
 	err = errors.Join(err, archive.Close(), buffer.Flush())
@@ -108,7 +111,11 @@ func (v *verifier) pack(w io.Writer) (string, error) {
 
 func (v *verifier) addJSON(archive *zip.Writer, name string, value any) (resource, error) {
 	text, err := json.MarshalIndent(value, "", "  ")
-	if err := errors.Join(err, writeOutput(v.path(name), append(text, '\n'))); err != nil {
+	text = append(text, '\n')
+	if err := checkJSONLimits(name, text); err != nil {
+		return resource{}, fmt.Errorf("%w, so verify would refuse it; export fewer sites at a time with --site", err)
+	}
+	if err := errors.Join(err, writeOutput(v.path(name), text)); err != nil {
 		return resource{}, err
 	}
 	return v.addFile(archive, name)

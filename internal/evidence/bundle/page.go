@@ -1,11 +1,14 @@
 package bundle
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"html/template"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -17,94 +20,163 @@ import (
 
 // The report is held in memory, and is for people to read. findings.csv has what these leave out.
 const (
-	maxShownFindings = 5000
-	maxShownOthers   = 5000
-	maxShownLines    = 100_000 // of whole files, in all
-	maxFileLines     = 500
-	contextLines     = 2 // on each side of a deciding line
+	maxShown      = 1000 // of the breaches, of the other findings, and of the other captures
+	maxClients    = 20   // for each finding
+	maxShownLines = 20_000
+	maxFileLines  = 500
+	contextLines  = 2 // on each side of a deciding line
 )
 
 //go:embed report.html.tmpl
 var reportText string
 
 var reportTemplate = template.Must(template.New(reportFile).Funcs(template.FuncMap{
-	"count": plaintext.Count[int], "text": plaintext.Terminal,
+	"count": plaintext.Count[int], "number": plaintext.Number[int], "text": plaintext.Terminal,
 }).Parse(reportText))
 
 // A reportPage is the content of report.html.
 type reportPage struct {
-	Info    *auditInfo
-	Summary *Verification
-	Sites   []*shownSite
+	*Verification
+	Info      *auditInfo
+	SiteCount int
+	Sites     []*shownSite
 	// Omitted counts the captures that only the list has.
 	Omitted           int
 	Omissions, Limits []string
 
-	byLine                  map[int]*shownCapture // the disallowed ones
-	findings, others, lines int
+	byFinding  map[analyze.Finding]*findingCount
+	byLine     map[int]*shownCapture
+	lastOrigin string
+	shown      map[[2]bool]int // by whether they are disallowed, and breaches
+	lines      int             // of whole files
+	group      *history.Group  // the last that was shown
+	groupKey   string
+}
+
+// A findingCount counts the listed captures that have one finding.
+type findingCount struct {
+	render.FindingWords
+	Captures int
+	// WithoutRule counts those that were disallowed because robots.txt could not be had.
+	WithoutRule int
+	byClient    map[string]int
 }
 
 type shownSite struct {
-	Origin   string
-	Findings []*shownCapture
-	Others   []*shownCapture // those that are not disallowed
-	Files    []*shownFile
+	Origin     string
+	Disallowed []*shownCapture
+	Others     []*shownCapture
+	Files      []*shownFile
 }
 
 type shownCapture struct {
 	listedCapture
+	Words        render.FindingWords
 	When, Client string
-	Fetch        string // describes the fetch that decided
-	Lines        []history.Line
+	// Record and Robots say where in the bundle its record is, and the answer that decided. Fetch describes that.
+	Record, Robots, Fetch string
+	Lines                 []history.Line
 
 	site *shownSite
 }
 
 type shownFile struct {
-	SHA256  string
-	Lines   []history.Line
-	Omitted int
+	SHA256, Place string
+	Lines         []history.Line
+	Omitted       int
 }
 
-// add adds the list's next capture, if there is room. Its evidence is added once it has been judged.
-func (p *reportPage) add(line int, listed *listedCapture) {
-	shown, limit := &p.others, maxShownOthers
-	if listed.isDisallowed() {
-		shown, limit = &p.findings, maxShownFindings
+func newReportPage(v *Verification) *reportPage {
+	return &reportPage{
+		Verification: v, Info: &v.info, byFinding: map[analyze.Finding]*findingCount{},
+		byLine: map[int]*shownCapture{}, shown: map[[2]bool]int{},
 	}
-	if *shown == limit {
+}
+
+// add counts the list's next capture, and shows it if there is room. Its evidence is added once it has been judged.
+func (p *reportPage) add(line int, listed *listedCapture) {
+	row, finding := listed.row(), analyze.Finding(listed.Finding)
+	if row.Origin != p.lastOrigin {
+		p.SiteCount, p.lastOrigin = p.SiteCount+1, row.Origin
+	}
+	client := render.ClientName(row.Client())
+	if listed.isDisallowed() && slices.Contains(analyze.Findings[:], finding) {
+		p.byFinding[finding] = cmp.Or(p.byFinding[finding], &findingCount{byClient: map[string]int{}})
+		p.byFinding[finding].add(client, listed)
+	}
+	kind := [2]bool{listed.isDisallowed(), finding == analyze.FindingBreach}
+	if p.shown[kind]++; p.shown[kind] > maxShown {
 		p.Omitted++
 		return
 	}
-	*shown++
-	row := listed.row()
 	if len(p.Sites) == 0 || p.Sites[len(p.Sites)-1].Origin != row.Origin {
 		p.Sites = append(p.Sites, &shownSite{Origin: row.Origin})
 	}
-	site := p.Sites[len(p.Sites)-1]
 	c := &shownCapture{
-		listedCapture: *listed, When: formatTime(row.FetchTime), Client: render.ClientName(row.Client()), site: site,
+		listedCapture: *listed, Words: render.DescribeFinding(finding), When: formatTime(row.FetchTime),
+		Client: client, site: p.Sites[len(p.Sites)-1],
 	}
-	if listed.isDisallowed() {
-		site.Findings, p.byLine[line] = append(site.Findings, c), c
+	for _, cell := range c.cells() {
+		*cell.value = history.Clip(*cell.value)
+	}
+	if p.byLine[line] = c; listed.isDisallowed() {
+		c.site.Disallowed = append(c.site.Disallowed, c)
 	} else {
-		site.Others = append(site.Others, c)
+		c.site.Others = append(c.site.Others, c)
 	}
 }
 
-// addEvidence shows the fetch that disallowed a capture.
-func (p *reportPage) addEvidence(line int, row *report.URL, fetch *report.Fetch, h *history.History) {
+func (f *findingCount) add(client string, listed *listedCapture) {
+	f.Captures++
+	if listed.Reason != string(analyze.ReasonRule) {
+		f.WithoutRule++
+	}
+	if len(f.byClient) >= maxClients && f.byClient[client] == 0 {
+		client = "others"
+	}
+	f.byClient[client]++
+}
+
+// Clients reads like "AlphaBot (12), BetaBot (2)".
+func (f *findingCount) Clients() string {
+	names := slices.SortedFunc(maps.Keys(f.byClient), func(a, b string) int {
+		return cmp.Or(cmp.Compare(f.byClient[b], f.byClient[a]), cmp.Compare(a, b))
+	})
+	for i, name := range names {
+		names[i] += " (" + plaintext.Number(f.byClient[name]) + ")"
+	}
+	return strings.Join(names, ", ")
+}
+
+// addEvidence shows where a capture's record is, and any fetch that disallowed it. The rows are those of
+// an audit of the bundle in a folder.
+func (p *reportPage) addEvidence(line int, in folder, row *report.URL, fetch *report.Fetch, h *history.History) {
 	c := p.byLine[line]
-	if c == nil || fetch == nil {
+	if c == nil {
 		return
 	}
-	c.Fetch = describeFetch(row, fetch)
-	if fetch.BodySHA256 != "" {
-		version := h.Bodies.Named(fetch.BodySHA256)
-		text := history.SplitLines(version.Body())
-		c.Lines = history.Excerpt(text, version.Agent(row.Agent).Lines(), row.RuleLine, 1, contextLines)
-		p.addFile(c.site, fetch.BodySHA256, text, row.RuleLine)
+	c.Record = in.describePlace(row.File, row.Offset)
+	if fetch == nil || !c.isDisallowed() {
+		return
 	}
+	c.Fetch, c.Robots = describeFetch(row, fetch), in.describePlace(fetch.File, fetch.Offset)
+	if last := len(fetch.RedirectChain) - 1; last >= 0 && c.Robots == "" {
+		c.Robots = in.describePlace(fetch.RedirectChain[last].File, fetch.RedirectChain[last].Offset)
+	}
+	if fetch.BodySHA256 != "" && row.RuleLine != 0 {
+		if key := fetch.BodySHA256 + row.Agent; key != p.groupKey {
+			p.group, p.groupKey = history.GroupOf(h.Bodies.Named(fetch.BodySHA256), row.Agent), key
+		}
+		c.Lines = p.group.Excerpt(row.RuleLine, 0, contextLines)
+		p.addFile(c, fetch.BodySHA256, p.group.Text, row.RuleLine)
+	}
+}
+
+func (f folder) describePlace(file string, offset report.Optional[int64]) string {
+	if offset.Valid {
+		return f.nameOf(file) + " at byte " + formatOffset(offset)
+	}
+	return f.nameOf(file)
 }
 
 func formatTime(at time.Time) string {
@@ -119,11 +191,14 @@ func describeFetch(row *report.URL, fetch *report.Fetch) string {
 	text := "robots.txt as fetched at " + formatTime(fetch.FetchTime)
 	switch {
 	case fetch.FetchTime.IsZero():
-		text = "A supplied robots.txt, assumed to have held throughout"
+		text = "A supplied robots.txt with no date"
 	case fetch.FetchKind == string(analyze.FetchSupplied):
 		text = "A supplied robots.txt, said to hold from " + formatTime(fetch.FetchTime)
 	case fetch.ClientKind != "":
 		text += " by " + render.ClientName(fetch.Client())
+	}
+	if rulesOrigin(row) != row.Origin {
+		text += ", of " + row.RobotsOrigin
 	}
 	if redirects := len(fetch.RedirectChain) - 1; redirects > 0 {
 		text += ", after " + plaintext.Count(redirects, "redirect")
@@ -143,21 +218,21 @@ func describeFetch(row *report.URL, fetch *report.Fetch) string {
 }
 
 // addFile shows a version of robots.txt once for its site, and marks the deciding line in it.
-func (p *reportPage) addFile(site *shownSite, sha256 string, text []string, deciding int) {
-	i := slices.IndexFunc(site.Files, func(f *shownFile) bool { return f.SHA256 == sha256 })
+func (p *reportPage) addFile(c *shownCapture, sha256 string, text []string, deciding int) {
+	i := slices.IndexFunc(c.site.Files, func(f *shownFile) bool { return f.SHA256 == sha256 })
 	if i < 0 {
 		if text[len(text)-1] == "" {
 			text = text[:len(text)-1]
 		}
 		count := min(len(text), maxFileLines, maxShownLines-p.lines)
-		file := &shownFile{SHA256: sha256, Omitted: len(text) - count}
+		file := &shownFile{SHA256: sha256, Place: c.Robots, Omitted: len(text) - count}
 		for n, line := range text[:count] {
 			file.Lines = append(file.Lines, history.Line{Line: n + 1, Text: history.Clip(line)})
 		}
 		p.lines += count
-		i, site.Files = len(site.Files), append(site.Files, file)
+		i, c.site.Files = len(c.site.Files), append(c.site.Files, file)
 	}
-	if lines := site.Files[i].Lines; 0 < deciding && deciding <= len(lines) {
+	if lines := c.site.Files[i].Lines; deciding <= len(lines) {
 		lines[deciding-1].Deciding = true
 	}
 }
@@ -167,6 +242,12 @@ func (p *reportPage) write(path string) error {
 	if err != nil {
 		return err
 	}
-	p.Omissions, p.Limits = p.Summary.omissions(), limits
+	for _, finding := range analyze.Findings {
+		if count := p.byFinding[finding]; count != nil {
+			count.FindingWords = render.DescribeFinding(finding)
+			p.Findings = append(p.Findings, count)
+		}
+	}
+	p.Omissions, p.Limits = p.omissions(), p.limits()
 	return errors.Join(reportTemplate.Execute(file, p), file.Close())
 }

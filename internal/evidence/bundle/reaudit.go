@@ -29,7 +29,7 @@ const auditMemory = 256 << 20
 // soundArchives returns the names of the archives. It fails if one is not fit to be audited: that
 // is, if it holds something other than records, or expands beyond the budget.
 func (v *verifier) soundArchives() ([]string, error) {
-	names, err := v.names()
+	names, err := v.files()
 	names = slices.DeleteFunc(names, func(name string) bool { return !archiveName.MatchString(name) })
 	if err == nil && len(names) == 0 {
 		return nil, refusal("no capture could be judged, because the bundle has no archive")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/addresses"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
@@ -43,6 +44,7 @@ const maxIdentical = 1000
 type judge struct {
 	*verifier
 	histories *history.Set
+	addresses *addresses.Checker
 	page      *reportPage
 	// rows are the audit's captures with the current key that no listed one has matched yet.
 	rows []*comparedCapture
@@ -50,8 +52,10 @@ type judge struct {
 
 // rejudge adds the listed captures to those of the fresh audit, compares the two, and writes the report.
 func (v *verifier) rejudge(captures sorter[comparedCapture], histories *history.Set) (err error) {
-	j := &judge{verifier: v, histories: histories}
-	j.page = &reportPage{Info: &v.info, Summary: &v.Verification, byLine: map[int]*shownCapture{}}
+	j := &judge{
+		verifier: v, histories: histories, page: newReportPage(&v.Verification),
+		addresses: addresses.NewChecker(v.info.Addresses, nil),
+	}
 	if err := j.addListed(captures); err != nil {
 		return err
 	}
@@ -68,7 +72,7 @@ func (v *verifier) rejudge(captures sorter[comparedCapture], histories *history.
 		}
 		j.checkUnlisted()
 	}
-	return j.page.write(v.derived.path(reportFile))
+	return j.page.write(v.derived.path(v.info.place(reportFile)))
 }
 
 // A listedPage is a line of pages.jsonl.
@@ -89,11 +93,14 @@ func (j *judge) addListed(captures sorter[comparedCapture]) (err error) {
 	encoder := json.NewEncoder(pages)
 	_ = encoder.Encode(map[string]string{"format": "json-pages-1.0", "id": "pages", "title": "Listed captures"})
 	var listed listedCapture
-	for line, err := range readList(j.path(findingsFile), j.cellsOf(&listed)) {
+	for line, err := range readList(j.path(j.info.place(findingsFile)), j.info.cellsOfCapture(&listed)) {
 		if err != nil {
 			return refusal(fmt.Sprintf("%s: %v", findingsFile, err))
 		}
 		j.count(&listed)
+		if j.Captures-j.WithoutRecord-j.LeftOut > j.Records+maxMessages {
+			return refusal(findingsFile + " lists far more captures with a record than the bundle has records")
+		}
 		j.page.add(line, &listed)
 		if listed.RecordSHA256 != "" && listed.Time != "" {
 			_ = encoder.Encode(listedPage{
@@ -107,14 +114,6 @@ func (j *judge) addListed(captures sorter[comparedCapture]) (err error) {
 		}
 	}
 	return nil
-}
-
-// cellsOf returns the cells that the bundle's format has.
-func (j *judge) cellsOf(listed *listedCapture) []cell {
-	if j.info.FormatVersion == 1 {
-		return listed.cells()[:format1Columns]
-	}
-	return listed.cells()
 }
 
 func (v *Verification) count(listed *listedCapture) {
@@ -174,9 +173,8 @@ func (j *judge) judgeRecorded(h *history.History, c *comparedCapture) {
 	if best < 0 {
 		best = 0
 		j.fail(c, j.compare(h, c, j.rows[0]))
-	} else if !strings.EqualFold(j.rows[best].Row.Agent, c.Listed.Agent) {
-		j.note("%s: no record shows who made it, so only the list says that it is to be judged for %.80s",
-			c, c.Listed.Agent)
+	} else if row := j.rows[best].Row; !strings.EqualFold(row.Agent+row.Crawler, c.Listed.Agent+c.Listed.Crawler) {
+		j.note("%s: no record shows who made it, so only the list says that it was %.80s", c, c.Listed.Agent)
 	}
 	j.rows = slices.Delete(j.rows, best, best+1)
 }
@@ -190,6 +188,10 @@ func (j *judge) judgeUnrecorded(h *history.History, c *comparedCapture) {
 	row := listed.row()
 	if slices.Contains(plan.SiblingsOf(history.OriginOf(row.Origin), j.info.Options.Match), history.OriginOf(listed.RobotsOrigin)) {
 		row.RobotsOrigin = listed.RobotsOrigin
+	}
+	// The list has only the address that was checked, and so cannot show that there was none.
+	if row.AddressCheck != "" && row.AddressCheck != string(analyze.AddressMissing) {
+		row.AddressCheck = string(j.addresses.Check(row.Crawler, row.ClientIP, "").Check)
 	}
 	switch difference := j.compare(h, c, &comparedCapture{Row: row}); {
 	case difference == "":
@@ -217,12 +219,17 @@ func (j *judge) compare(h *history.History, c, fresh *comparedCapture) string {
 	if row.ClientKind == "" && j.info.Agent == "" {
 		row.Agent = listed.Agent
 	}
+	if row.ClientKind == "" && len(j.info.Options.Crawler) == 1 && listed.UserAgent == "" && listed.Crawler != "" {
+		row.SetClient(analyze.Client(listed.Crawler)) // --crawler named it.
+		row.CrawlerKind = listed.CrawlerKind
+	}
 	fetch := j.judgeRow(h, &row)
 	actual := listedCaptureOf(&row)
 	actual.RecordSHA256, actual.File, actual.Offset = listed.RecordSHA256, fresh.SourceFile, fresh.SourceOffset
 	switch {
 	case listed.RecordSHA256 == "":
 		actual.Note, actual.File, actual.Offset = listed.Note, listed.File, listed.Offset
+		actual.Line, actual.AsWritten = listed.Line, listed.AsWritten
 	case listed.Offset == "": // An audit gives no offset to a record that does not have its gzip member to itself.
 		actual.Offset = ""
 	}
@@ -231,7 +238,7 @@ func (j *judge) compare(h *history.History, c, fresh *comparedCapture) string {
 	}
 	var differences []string
 	stated := listed.cells()
-	for i, cell := range j.cellsOf(&actual) {
+	for i, cell := range j.info.cellsOfCapture(&actual) {
 		// An audit spells each crawler in one way, which depends on its inputs.
 		ignoresCase := cell.value == &actual.Crawler || cell.value == &actual.Agent
 		if value := *stated[i].value; value != *cell.value && (!ignoresCase || !strings.EqualFold(value, *cell.value)) {
@@ -240,7 +247,7 @@ func (j *judge) compare(h *history.History, c, fresh *comparedCapture) string {
 		}
 	}
 	if differences == nil {
-		j.page.addEvidence(c.Line, &row, fetch, h)
+		j.page.addEvidence(c.Line, j.folder, &row, fetch, h)
 	}
 	return strings.Join(differences, "; ")
 }

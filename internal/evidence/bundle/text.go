@@ -3,16 +3,11 @@ package bundle
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
-
-// limits says what no bundle can show.
-var limits = []string{
-	"that the archive is authentic: whoever can write a record can write its digests, and a User-Agent can be forged",
-	"that no other fetch of robots.txt exists: one that is not in the bundle might have allowed a capture",
-}
 
 // lines gathers text for a terminal.
 type lines struct{ strings.Builder }
@@ -36,59 +31,93 @@ func (l *lines) addList(heading string, items []string, count int) {
 	}
 }
 
-// WriteText writes the outcome for people to read.
-func (v *Verification) WriteText(w io.Writer, name string) error {
-	var text lines
-	if v.DifferenceCount == 0 {
-		text.add("VERIFIED: %s", name)
-	} else {
-		text.add("FAILED: %s has %s", name, plaintext.Count(v.DifferenceCount, "difference"))
+// limits says what the bundle cannot show.
+func (v *Verification) limits() []string {
+	list := []string{
+		"that the archive is authentic: whoever can write a record can write its digests, and a User-Agent can be forged",
+		"that no other fetch of robots.txt exists: one that is not in the bundle might have allowed a capture",
 	}
-	text.add("SHA-256 %s", v.SHA256)
-	text.add("Checked %s and %s, and judged %s of %s again.", plaintext.Count(v.Files, "file"),
-		plaintext.Count(v.Records, "record"), plaintext.Number(v.Judged), plaintext.Count(v.Captures, "listed capture"))
-	text.addList("What differs:", v.Differences, v.DifferenceCount)
-	text.addList("Notes:", v.Notes, v.NoteCount)
-	unproved := append([]string{}, limits...)
-	if n := v.WithoutRecord + v.LeftOut; n > 0 {
-		unproved = append(unproved,
-			"that a capture with no record was made; the list has "+plaintext.Number(n))
+	add := func(count int, text string) {
+		if count > 0 {
+			list = append(list, text+plaintext.Number(count))
+		}
 	}
-	if v.Supplied > 0 {
-		unproved = append(unproved,
-			"that a site served a supplied robots.txt; the bundle has "+plaintext.Number(v.Supplied))
-	}
-	text.addList("This cannot prove:", unproved, len(unproved))
-	_, err := io.WriteString(w, text.String())
-	return err
+	add(v.WithoutRecord+v.LeftOut, "that a capture with no record was made as the list says; the list has ")
+	add(len(v.info.Supplied), "that a site served a supplied robots.txt; the bundle has ")
+	add(len(v.info.Addresses), "that a list of a crawler's addresses is its operator's; the bundle has ")
+	return list
 }
 
-// omissions says what the bundle could not carry.
+// omissions says what the bundle does not carry.
 func (v *Verification) omissions() (list []string) {
 	add := func(count int, noun, text string) {
 		if count > 0 {
 			list = append(list, plaintext.Count(count, noun)+" "+text)
 		}
 	}
+	add(v.info.Withheld, "request", "of a server's log left out, since the client is not shown to be a crawler")
+	add(v.Masked, "record", "with cookies or credentials masked")
 	add(v.WithoutRecord, "capture", "listed with no record, because a row of a log, a table or a HAR has none")
 	add(v.LeftOut, "capture", "listed with the record left out, because the verdict, which is not disallowed, "+
 		"rests on damage or on records that the bundle cannot hold")
-	add(v.FetchesLeftOut, "request", "for robots.txt left out, for having neither a record nor a file")
+	add(v.info.FetchesLeftOut, "request", "for robots.txt left out, for having neither a record nor a file")
+	unhashed := slices.DeleteFunc(slices.Clone(v.info.Sources), func(f sourceFile) bool { return f.SHA256 != "" })
+	add(len(unhashed), "source file", "named with no SHA-256, being missing or changed at the export")
 	return list
+}
+
+func (v *Verification) addDigests(text *lines) {
+	if v.SHA256 != "" {
+		text.add("SHA-256 %s", v.SHA256)
+	}
+	if v.PackageHash != "" {
+		text.add("%s, which has the hash of each file: %s", packageFile, v.PackageHash)
+	}
+}
+
+// WriteText writes the outcome for people to read.
+func (v *Verification) WriteText(w io.Writer, name string) error {
+	var text lines
+	switch {
+	case v.DifferenceCount > 0:
+		text.add("FAILED: %s has %s", name, plaintext.Count(v.DifferenceCount, "difference"))
+	case len(v.Unchecked) > 0:
+		text.add("VERIFIED, BUT %s NOT CHECKED: %s", strings.Join(v.Unchecked, ", "), name)
+	default:
+		text.add("VERIFIED: %s", name)
+	}
+	if v.OtherRelease != "" && v.DifferenceCount+len(v.Unchecked) > 0 {
+		text.add("The bundle says that another release wrote it (%s), which may judge and write otherwise.", v.OtherRelease)
+	}
+	if len(v.Unchecked) > 0 {
+		text.add("What was not checked differs from what this release writes, and may have been edited. Go by %s.",
+			v.info.place(findingsFile))
+	}
+	v.addDigests(&text)
+	text.add("Checked %s and %s, and judged %s of %s again.", plaintext.Count(v.Files, "file"),
+		plaintext.Count(v.Records, "record"), plaintext.Number(v.Judged), plaintext.Count(v.Captures, "listed capture"))
+	text.addList("What differs:", v.Differences, v.DifferenceCount)
+	text.addList("Notes:", v.Notes, v.NoteCount)
+	text.addList("This cannot prove:", v.limits(), len(v.limits()))
+	_, err := io.WriteString(w, text.String())
+	return err
 }
 
 // WriteSummary writes what export packed, for people to read.
 func (v *Verification) WriteSummary(w io.Writer, name string) error {
 	var text lines
-	text.add("Wrote %s: %s, %s disallowed, with %v.", name, plaintext.Count(v.Captures, "capture"),
+	text.add("Wrote %s: %s, %s disallowed, with %s.", name, plaintext.Count(v.Captures, "capture"),
 		plaintext.Number(v.Disallowed), plaintext.Count(v.Records, "record"))
-	text.add("SHA-256 %s", v.SHA256)
-	notes := append(v.omissions(), v.Notes...)
-	if v.Captures == 0 {
-		notes = append(notes, "the audit has no disallowed capture; --site and --url pack others")
+	for _, f := range v.Findings {
+		text.add("  %s: %s (%s)", f.Label, plaintext.Number(f.Captures), f.Meaning)
 	}
-	if v.Supplied > 0 {
-		notes = append(notes, plaintext.Count(v.Supplied, "supplied file")+" carried in supplied/; "+
+	v.addDigests(&text)
+	notes := append(v.omissions(), v.Notes...)
+	if v.Captures+v.info.Withheld == 0 {
+		notes = append(notes, "the audit has no disallowed capture to list; --site and --url pack others")
+	}
+	if n := len(v.info.Supplied); n > 0 {
+		notes = append(notes, plaintext.Count(n, "supplied file")+" carried in supplied/; "+
 			"verify uses those, and run needs them as --robots")
 	}
 	text.addList("Notes:", notes, len(notes)+v.NoteCount-len(v.Notes))

@@ -2,69 +2,58 @@ package bundle
 
 import (
 	"archive/zip"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )
 
+// A bundle may expand to baseBudget bytes, and maxExpansion more for each of its own.
 const (
-	// A bundle may expand to baseBudget bytes, and maxExpansion more for each of its own.
 	baseBudget   = 1 << 30
 	maxExpansion = 200
-	// maxJSONBytes bounds the two files that are held in memory.
-	maxJSONBytes = 64 << 20
 )
 
-// unpack copies the bundle's files into the folder, and checks them against datapackage.json.
+// unpack copies the files of a bundle, zipped or not, into the folder. Working on a copy makes sure that
+// each digest is that of the bytes that are checked.
 func (v *verifier) unpack(client *store.Client, address string) error {
-	// Working on a copy makes sure that the digest is that of the bytes that are checked.
+	v.budget, v.unpacked = baseBudget, map[string]resource{}
+	entry, err := client.Stat(v.ctx, address)
+	switch {
+	case err != nil:
+		return err
+	case entry.IsFolder:
+		return v.copyFolder(address)
+	}
 	copyPath := filepath.Join(v.tempDir, "bundle.wacz")
-	if err := v.download(client, address, copyPath); err != nil {
+	if err := v.download(client, entry, copyPath); err != nil {
 		return err
 	}
 	archive, err := zip.OpenReader(copyPath)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // isKnownName refuses those below.
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // isKnownName refuses those.
 		return refusal("it is not a zip file, or its end is missing: " + err.Error())
 	}
 	defer archive.Close() //nolint:errcheck // only read
-	found := map[string]resource{}
 	for _, file := range archive.File {
-		_, isRepeated := found[file.Name]
-		switch {
-		case strings.HasSuffix(file.Name, "/") && file.UncompressedSize64 == 0: // Some tools list folders.
-		case isRepeated:
-			v.differ("%s is in the bundle twice", file.Name)
-		case !isKnownName(file.Name):
-			v.differ("%.200q is not a file of a bundle, and was not unpacked", file.Name)
-		default:
-			if found[file.Name], err = v.extract(file); err != nil {
-				return err
-			}
+		if strings.HasSuffix(file.Name, "/") && file.UncompressedSize64 == 0 { // Some tools list folders.
+			continue
+		}
+		if err := v.extract(file.Name, file.UncompressedSize64, file.Open); err != nil {
+			return err
 		}
 	}
-	v.Files = len(found)
-	return v.checkHashes(found)
+	return nil
 }
 
-func (v *verifier) download(client *store.Client, address, to string) (err error) {
-	entry, err := client.Stat(v.ctx, address)
-	if err != nil {
-		return err
-	}
-	if entry.IsFolder {
-		return usage.Errorf("%s is a folder; give a bundle that export wrote", store.Redact(address))
-	}
+func (v *verifier) download(client *store.Client, entry store.Entry, to string) (err error) {
 	source, err := client.Open(v.ctx, entry)
 	if err != nil {
 		return err
@@ -77,98 +66,60 @@ func (v *verifier) download(client *store.Client, address, to string) (err error
 	defer closeInto(&err, file)
 	sum := sha256.New()
 	size, err := io.Copy(io.MultiWriter(file, sum), source)
-	v.SHA256, v.budget = hex.EncodeToString(sum.Sum(nil)), baseBudget+maxExpansion*size
+	v.SHA256 = hex.EncodeToString(sum.Sum(nil))
+	v.budget += maxExpansion * size
 	return err
 }
 
-// isKnownName reports whether export could have given a file this name. No other name is ever used as a path.
-func isKnownName(name string) bool {
-	return name == packageFile || name == digestFile || slices.Contains(fixedFiles, name) ||
-		archiveName.MatchString(name) || suppliedName.MatchString(name)
+func (v *verifier) copyFolder(address string) error {
+	files := os.DirFS(address)
+	if _, err := fs.Stat(files, packageFile); err != nil || store.IsRemote(address) {
+		return usage.Errorf("%s is not a local folder with a %s; give a bundle that export wrote, zipped or not",
+			store.Redact(address), packageFile)
+	}
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || entry.Name() == ".DS_Store" { // macOS adds that on opening a folder.
+			return err
+		}
+		info, err := entry.Info()
+		switch {
+		case err != nil:
+			return err
+		case !info.Mode().IsRegular():
+			v.differ("%.200q is a link or a device, and was not opened", name)
+			return nil
+		}
+		v.budget += maxExpansion * info.Size()
+		return v.extract(name, uint64(info.Size()), func() (io.ReadCloser, error) { return files.Open(name) })
+	})
 }
 
-func (v *verifier) extract(file *zip.File) (_ resource, err error) {
-	// The zip reader stops at the stated size.
-	if file.UncompressedSize64 > uint64(v.budget) {
-		return resource{}, errTooLarge
+func (v *verifier) extract(name string, size uint64, open func() (io.ReadCloser, error)) (err error) {
+	switch _, isRepeated := v.unpacked[name]; {
+	case isRepeated:
+		v.differ("%s is in the bundle twice", name)
+		return nil
+	case !isKnownName(name):
+		v.differ("%.200q is not a file of a bundle, and was not unpacked", name)
+		return nil
+	case size > uint64(v.budget):
+		return errTooLarge
 	}
-	v.budget -= int64(file.UncompressedSize64)
-	out, err := createOutput(v.path(file.Name))
+	v.budget -= int64(size)
+	out, err := createOutput(v.path(name))
 	if err != nil {
-		return resource{}, err
+		return err
 	}
 	defer closeInto(&err, out)
 	sum := sha256.New()
-	content, err := file.Open()
-	if err == nil {
+	content, err := open()
+	if err == nil { // The zip reader stops at the stated size.
 		_, err = io.Copy(io.MultiWriter(out, sum), content)
+		err = cmp.Or(err, content.Close())
 	}
 	if err != nil {
-		v.differ("%s is damaged: %v", file.Name, err)
+		v.differ("%s is damaged: %v", name, err)
 	}
-	return resource{Hash: labelled(sum), Bytes: out.size}, v.ctx.Err()
-}
-
-func (v *verifier) readJSON(found map[string]resource, name string, value any) error {
-	file, isThere := found[name]
-	switch {
-	case !isThere:
-		return refusal(name + " is missing")
-	case file.Bytes > maxJSONBytes:
-		return refusal(name + " is larger than 64 MiB")
-	}
-	text, err := os.ReadFile(v.path(name))
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(text, value); err != nil {
-		return refusal(fmt.Sprintf("%s cannot be read: %.200s", name, err))
-	}
-	return nil
-}
-
-func (v *verifier) checkHashes(found map[string]resource) error {
-	var description dataPackage
-	if err := v.readJSON(found, packageFile, &description); err != nil {
-		return err
-	}
-	v.info = description.Audit
-	if v.info.FormatVersion < 1 {
-		return refusal(packageFile + " was not written by robotsaudit export")
-	}
-	var digest resource
-	if err := v.readJSON(found, digestFile, &digest); err != nil {
-		return err
-	}
-	if actual := found[packageFile].Hash; digest.Hash != actual || digest.Path != packageFile {
-		v.differ("%s has the hash %s, but %s says %.80s", packageFile, actual, digestFile, digest.Hash)
-	} else if v.info.FormatVersion > formatVersion {
-		return errors.New("the bundle is in a newer format: upgrade robotsaudit")
-	}
-	listed := map[string]bool{packageFile: true, digestFile: true}
-	for _, stated := range description.Resources {
-		listed[stated.Path] = true
-		switch actual, isThere := found[stated.Path]; {
-		case !isThere:
-			v.differ("%.200s is missing", stated.Path)
-		case actual.Hash != stated.Hash:
-			v.differ("%s has the hash %s, but %s says %.80s", stated.Path, actual.Hash, packageFile, stated.Hash)
-		case actual.Bytes != stated.Bytes:
-			v.differ("%s has %d bytes, but %s says %d", stated.Path, actual.Bytes, packageFile, stated.Bytes)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(found)) {
-		if !listed[name] {
-			v.differ("%s has no hash in %s", name, packageFile)
-		}
-		if suppliedName.MatchString(name) && !strings.Contains(name, strings.TrimPrefix(found[name].Hash, "sha256:")) {
-			v.differ("%s does not have the SHA-256 that it is named by", name)
-		}
-	}
-	for _, name := range fixedFiles {
-		if _, isThere := found[name]; !isThere && !listed[name] {
-			v.differ("%s is missing", name)
-		}
-	}
-	return nil
+	v.unpacked[name] = resource{Hash: labelled(sum), Bytes: out.size}
+	return v.ctx.Err()
 }

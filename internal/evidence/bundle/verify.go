@@ -16,20 +16,27 @@ const maxMessages = 50
 
 // A Verification is the outcome of checking a bundle.
 type Verification struct {
-	SHA256         string // of the bundle
+	// SHA256 is that of the bundle, unless it was unzipped. PackageHash is that of datapackage.json.
+	SHA256, PackageHash string
+	// OtherRelease says who wrote the bundle, by its own account, unless this release did.
+	// Unchecked then names the files that this one would write otherwise.
+	OtherRelease string
+	Unchecked    []string
+	// Findings count the disallowed captures, the gravest first.
+	Findings []*findingCount
+	// Masked counts the records whose secrets were overwritten.
+	Masked         int
 	Files, Records int
 	// Captures counts those listed, and Judged those that were judged again.
 	Captures, Disallowed, Judged int
 	// WithoutRecord counts the captures that have no record, and LeftOut those whose record is not carried.
 	// Only the list vouches for their URL and time.
 	WithoutRecord, LeftOut int
-	// FetchesLeftOut is that of the auditInfo.
-	FetchesLeftOut int
-	// Supplied counts the robots.txt files that have no record.
-	Supplied int
 	// Differences are what does not hold. Notes are what is odd, or could not be checked, but is no failure.
 	Differences, Notes         []string
 	DifferenceCount, NoteCount int
+
+	info auditInfo
 }
 
 // A verifier checks one bundle. It trusts nothing in it.
@@ -38,9 +45,9 @@ type verifier struct {
 	ctx context.Context
 	folder
 	// derived is where it writes the files that follow from the others: the report, the index and the pages.
-	derived folder
-	tempDir string
-	info    auditInfo
+	derived  folder
+	tempDir  string
+	unpacked map[string]resource // by name
 	// budget is how many more bytes the bundle may expand to.
 	budget int64
 	// excuse, if set, is given the number of each listed capture that differs but is not disallowed.
@@ -79,8 +86,10 @@ func Verify(ctx context.Context, client *store.Client, address string) (*Verific
 	v := &verifier{ctx: ctx, tempDir: tempDir}
 	v.folder, v.derived = folder(filepath.Join(tempDir, "bundle")), folder(filepath.Join(tempDir, "derived"))
 	err = v.unpack(client, address)
-	if err == nil {
-		err = v.checkFolder()
+	for _, step := range []func() error{v.readPackage, v.checkFolder, v.compareDerived} {
+		if err == nil {
+			err = step()
+		}
 	}
 	if r, ok := errors.AsType[refusal](err); ok {
 		v.differ("%s", r)
@@ -90,7 +99,6 @@ func Verify(ctx context.Context, client *store.Client, address string) (*Verific
 }
 
 func (v *verifier) checkFolder() error {
-	v.Supplied, v.FetchesLeftOut = len(v.info.Supplied), v.info.FetchesLeftOut
 	if !v.info.Complete {
 		v.note("the audit lost some records of its inputs, or may have")
 	}

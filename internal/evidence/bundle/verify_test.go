@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -67,7 +68,7 @@ func TestEveryChangeIsNamed(t *testing.T) {
 		page := bytes.Replace(crawl[4], []byte("page"), []byte("fake"), 1)
 		f[firstArchive] = warctest.Gzip(append(crawl[:4:4], page)...)
 		for _, list := range []string{recordsFile, findingsFile} {
-			f.replace(list, hashOf(crawl[4])[len("sha256:"):], hashOf(page)[len("sha256:"):])
+			f.replace(auditFolder+list, hashOf(crawl[4])[len("sha256:"):], hashOf(page)[len("sha256:"):])
 		}
 	})
 
@@ -78,10 +79,10 @@ func TestEveryChangeIsNamed(t *testing.T) {
 		{",breach", ",what_if", "finding is"},
 		{hashOf(crawl[4])[len("sha256:"):], "", "does not list"},
 	} {
-		forged(c[2], func(f files) { f.replace(findingsFile, c[0], c[1]) })
+		forged(c[2], func(f files) { f.replace(auditFolder+findingsFile, c[0], c[1]) })
 	}
 	forged("capture of "+site+"/x/1 that findings.csv does not list", func(f files) {
-		f[findingsFile] = regexp.MustCompile(`\n.+`).ReplaceAll(f[findingsFile], nil)
+		f[auditFolder+findingsFile] = regexp.MustCompile(`\n.+`).ReplaceAll(f[auditFolder+findingsFile], nil)
 	})
 }
 
@@ -124,4 +125,27 @@ func TestABundleIsNotTrusted(t *testing.T) {
 	must(0, w.Close())
 	wantDifference(t, writeFile(t, "bomb.wacz", bomb.Bytes()), "expands to far more")
 	wantDifference(t, writeFile(t, "text.wacz", []byte("text")), "not a zip file")
+}
+
+func TestOutsizedListsAreRefusedOrStreamed(t *testing.T) {
+	t.Parallel()
+	path, _ := export(t, Request{Out: auditOf(t, twoSites()...)})
+	for _, c := range [][4]string{
+		{packageFile, `"resources": [`, strings.Repeat("{},", maxJSONObjects), "400,000 objects"},
+		{packageFile, `"robots": [`, strings.Repeat(`"",`, maxJSONValues), "3 million values"},
+		{auditFolder + findingsFile, "\n", strings.Repeat(",", maxLineBytes), "within 4 MiB"},
+	} {
+		f := unzip(path)
+		f.replace(c[0], c[1], c[1]+c[2])
+		wantDifference(t, f.zip(t), c[3])
+	}
+	for list, phrase := range map[string]string{findingsFile: "far more captures", recordsFile: "was removed"} {
+		f := unzip(path)
+		lines := bytes.SplitAfter(f[auditFolder+list], []byte("\n"))
+		f[auditFolder+list] = append(f[auditFolder+list], bytes.Repeat(lines[len(lines)-2], 2*maxMessages)...)
+		f.rehash()
+		if v := verify(t, f.zip(t)); !strings.Contains(fmt.Sprint(v.Differences), phrase) {
+			t.Errorf("%s: %d differences: %.500q", list, v.DifferenceCount, v.Differences)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +42,18 @@ func (a *Archives) find(ctx context.Context, name string) (store.Entry, error) {
 		a.found[name], a.failed[name] = a.search(ctx, name)
 	}
 	return a.found[name], a.failed[name]
+}
+
+// IsAt reports whether the file that the audit calls name may be the one at an address.
+func (a *Archives) IsAt(name, address string) bool {
+	if name == address || isOnNetwork(address) {
+		return name == address
+	}
+	otherInfo, _ := os.Stat(address)
+	return slices.ContainsFunc(a.localCandidates(name), func(c candidate) bool {
+		info, err := os.Stat(c.path)
+		return err == nil && otherInfo != nil && os.SameFile(info, otherInfo)
+	})
 }
 
 // search locates the file that the audit calls name. It prefers a local file that still has its

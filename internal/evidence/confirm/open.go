@@ -18,13 +18,15 @@ type File struct {
 	io.Closer
 	// Address is where it was found.
 	Address string
+	// Size is that of the file itself or its WACZ, and AuditedSize what it was, or 0 if that is not known.
+	Size, AuditedSize int64
 	// Change says how its size differs from the audited one, or is empty.
 	Change string
 }
 
 // Open opens the file that the audit calls name, which may lie inside a WACZ.
 func (a *Archives) Open(ctx context.Context, name string) (*File, error) {
-	container, member := a.cutMember(name)
+	container, member := a.CutMember(name)
 	entry, err := a.find(ctx, container)
 	if err != nil {
 		return nil, err
@@ -34,6 +36,7 @@ func (a *Archives) Open(ctx context.Context, name string) (*File, error) {
 		return nil, err
 	}
 	file := &File{ReadSeeker: object, Closer: object, Address: entry.Address}
+	file.Size, file.AuditedSize = entry.Size, max(0, a.sizes[container])
 	if size, known := a.sizes[container]; known && size >= 0 && entry.Size >= 0 && size != entry.Size {
 		file.Change = fmt.Sprintf("the file now has %s, and had %s when audited",
 			plaintext.Count(entry.Size, "byte"), plaintext.Number(size))
@@ -47,8 +50,8 @@ func (a *Archives) Open(ctx context.Context, name string) (*File, error) {
 	return file, nil
 }
 
-// cutMember splits a name such as "crawl.wacz#archive/data.warc.gz". A file's own name may have a "#" too.
-func (a *Archives) cutMember(name string) (container, member string) {
+// CutMember splits a name such as "crawl.wacz#archive/data.warc.gz". A file's own name may have a "#" too.
+func (a *Archives) CutMember(name string) (container, member string) {
 	if _, isInput := a.sizes[name]; isInput {
 		return name, ""
 	}

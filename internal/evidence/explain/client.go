@@ -16,20 +16,21 @@ type Client struct {
 	UserAgent  Text `json:"user_agent"`
 	Crawler    Text `json:"crawler"`
 	ClientKind Text `json:"client_kind"`
+	ClientIP   Text `json:"client_ip"`
 
 	client analyze.Client
 }
 
-func clientOf(r *report.Request) Client {
-	return Client{Text(r.UserAgent), Text(r.Crawler), Text(r.ClientKind), r.Client()}
+func clientOf(r *report.Request, ip string) Client {
+	return Client{Text(r.UserAgent), Text(r.Crawler), Text(r.ClientKind), Text(ip), r.Client()}
 }
 
 func (c Client) name() string { return render.ClientName(c.client) }
 
 // addClient says who made the capture, and what may excuse it.
 func (x *explainer) addClient(c *Capture, row *report.URL) (err error) {
-	c.Client, c.Method, c.Referrer = clientOf(&row.Request), Text(row.Method), Text(row.Referrer)
-	c.Finding = Text(row.Finding)
+	c.Client, c.Method, c.Referrer = clientOf(&row.Request, row.ClientIP), Text(row.Method), Text(row.Referrer)
+	c.InputKind, c.AddressCheck, c.Finding = Text(row.InputKind), Text(row.AddressCheck), Text(row.Finding)
 	if x.Hypothetical && c.Verdict == analyze.Disallowed.String() {
 		c.Finding = Text(analyze.FindingWhatIf)
 	} else if x.Hypothetical {
@@ -61,22 +62,24 @@ func (x *explainer) redirectTo(target *report.URL) (from Text, _ error) {
 
 func (c *Capture) is(finding analyze.Finding) bool { return c.Finding == Text(finding) }
 
-// clientWords says whether a disallowed capture is a breach, was allowed by the crawler's own parser, or is a what-if.
-func (c *Capture) clientWords() string {
-	var words string
-	switch {
-	case c.Finding == "" || c.RecordType == "":
+// findingWords says what a disallowed capture shows about its client. Only a breach is put as an accusation.
+func (c *Capture) findingWords() string {
+	if c.Finding == "" || c.RecordType == "" {
 		return ""
-	case c.WhatIf && c.Crawler != "" && !strings.EqualFold(string(c.Crawler), c.Agent):
-		words = fmt.Sprintf(" This is a what-if, and not a breach by %s: the request was made by %s.", c.Agent,
-			c.name())
-	case c.WhatIf:
-		words = " This is a what-if, and no breach: these rules are not shown to have been the client's own at the time."
-	case c.is(analyze.FindingOwnParser):
-		words = fmt.Sprintf(" The crawler's own software (%s) reads robots.txt in a way that allowed this request, "+
-			"so it does not show disregard of the rules.", c.CrawlerDialect)
-	case c.CrawlerVerdict == Text(analyze.Disallowed.String()):
-		words = fmt.Sprintf(" The crawler's own parser (%s) disallows it too.", c.CrawlerDialect)
+	}
+	finding := render.DescribeFinding(analyze.Finding(c.Finding))
+	words := fmt.Sprintf(" The finding is %s: %s.", c.Finding, finding.Meaning)
+	if c.Crawler != "" && !strings.EqualFold(string(c.Crawler), c.Agent) {
+		words += fmt.Sprintf(" The request was made by %s, and not by %s.", c.name(), c.Agent)
+	}
+	switch c.CrawlerVerdict {
+	case Text(analyze.Allowed.String()):
+		words += fmt.Sprintf(" The crawler's own software (%s) allowed this request.", c.CrawlerDialect)
+	case Text(analyze.Disallowed.String()):
+		words += fmt.Sprintf(" The crawler's own parser (%s) disallows it too.", c.CrawlerDialect)
+	}
+	if !c.is(analyze.FindingBreach) {
+		words += " This accuses nobody. To settle it, " + finding.Step + "."
 	}
 	if c.RedirectedFrom != "" {
 		words += fmt.Sprintf(" A redirect from %s led to this URL, and some crawlers follow redirects "+

@@ -41,15 +41,15 @@ func (f evidenceFinder) addTo(c *Capture, j *analyze.Judgement) {
 	case j.Verdict == analyze.Unknown:
 		c.NearestRobots = f.evidence(j.NearestFetch)
 	}
-	c.Fetches = f.fetchesAround(c.evidence())
+	f.addFetches(c)
 }
 
 // fetchWithHop returns the fetch that the capture is part of, or nil.
 func (f evidenceFinder) fetchWithHop(c *Capture) *analyze.Fetch {
 	isCapture := func(hop report.Hop) bool { return hop.URL == c.URL && hop.FetchTime.Equal(c.FetchTime.Time) }
-	for i, row := range f.Rows {
+	for _, row := range f.Rows {
 		if slices.ContainsFunc(row.RedirectChain, isCapture) {
-			return f.Fetches()[i]
+			return f.Judging[row]
 		}
 	}
 	return nil
@@ -58,39 +58,41 @@ func (f evidenceFinder) fetchWithHop(c *Capture) *analyze.Fetch {
 // evidence returns the distinct fetches that the capture shows in full.
 func (c *Capture) evidence() (list []*Evidence) {
 	for _, e := range []*Evidence{c.Robots, c.NearestRobots, c.ConflictingRobots} {
-		if e != nil && !slices.ContainsFunc(list, func(other *Evidence) bool { return other.index == e.index }) {
+		if e != nil && !slices.ContainsFunc(list, func(other *Evidence) bool { return other.row == e.row }) {
 			list = append(list, e)
 		}
 	}
 	return list
 }
 
-func (f evidenceFinder) fetch(index int) Fetch {
-	row := f.Rows[index]
+func (f evidenceFinder) fetch(row *report.Fetch) Fetch {
+	answer := Answer{Verdict: analyze.Unknown.String(), Reason: string(analyze.OutcomeLogged)}
+	if fetch := f.Judging[row]; fetch != nil {
+		answer = answerOf(f.JudgeAfter(fetch, f.capture.URL, f.agent))
+	}
 	return Fetch{
 		RobotsID: row.RobotsID, FetchTime: Time{row.FetchTime}, FetchStatus: Number(row.FetchStatus),
 		Outcome: row.Outcome, Fault: Text(row.Fault), BodySHA256: Text(row.BodySHA256),
-		FetchKind: Text(row.FetchKind), Client: clientOf(&row.Request),
-		Answer: answerOf(f.JudgeAfter(f.Fetches()[index], f.capture.URL, f.agent)), index: index,
+		FetchKind: Text(row.FetchKind), Client: clientOf(&row.Request, row.ClientIP), Answer: answer, row: row,
 	}
 }
 
-// fetchesAround lists the fetches near the capture, and those that the evidence names.
-func (f evidenceFinder) fetchesAround(evidence []*Evidence) []Fetch {
-	var indexes []int
-	end := f.CountUpTo(f.capture)
-	for i := max(0, end-fetchesBefore); i < min(len(f.Rows), end+fetchesAfter); i++ {
-		indexes = append(indexes, i)
+// addFetches lists the fetches near the capture, those that its evidence names, and its client's logged requests.
+func (f evidenceFinder) addFetches(c *Capture) {
+	upTo := f.CountUpTo(f.capture)
+	files := slices.DeleteFunc(slices.Clone(f.Rows[:upTo]), isLogged)
+	end := len(files)
+	files = append(files, slices.DeleteFunc(slices.Clone(f.Rows[upTo:]), isLogged)...)
+	evidence := c.evidence()
+	for i, row := range files {
+		isEvidence := slices.ContainsFunc(evidence, func(e *Evidence) bool { return e.row == row })
+		if isEvidence || end-fetchesBefore <= i && i < end+fetchesAfter {
+			c.Fetches = append(c.Fetches, f.fetch(row))
+			c.Fetches[len(c.Fetches)-1].index = i
+		}
 	}
-	for _, e := range evidence {
-		indexes = append(indexes, e.index)
-	}
-	slices.Sort(indexes)
-	fetches := []Fetch{}
-	for _, i := range slices.Compact(indexes) {
-		fetches = append(fetches, f.fetch(i))
-	}
-	return fetches
+	c.Fetches, c.fileCount = append(c.Fetches, f.loggedRequests()...), len(files)
+	slices.SortStableFunc(c.Fetches, func(a, b Fetch) int { return a.FetchTime.Compare(b.FetchTime.Time) })
 }
 
 // evidence returns nil for no fetch.
@@ -98,10 +100,9 @@ func (f evidenceFinder) evidence(fetch *analyze.Fetch) *Evidence {
 	if fetch == nil {
 		return nil
 	}
-	index := f.Indexes[fetch]
-	row := f.Rows[index]
+	row := f.ByID[fetch.ID]
 	e := &Evidence{
-		Fetch: f.fetch(index), BodyBytes: orNull(row.BodyBytes), PayloadDigest: Text(row.PayloadDigest),
+		Fetch: f.fetch(row), BodyBytes: orNull(row.BodyBytes), PayloadDigest: Text(row.PayloadDigest),
 		Place: placeOf(row.Place), Warnings: append([]string{}, row.Warnings...), RedirectChain: []Hop{},
 		Group: []history.Line{},
 	}
@@ -110,14 +111,12 @@ func (f evidenceFinder) evidence(fetch *analyze.Fetch) *Evidence {
 		e.RedirectChain = append(e.RedirectChain, link)
 	}
 	if v := bodies.VersionOf(fetch.Rules); v != nil && row.Outcome == string(analyze.OutcomeRules) {
-		numbers := v.Agent(f.agent).Lines()
-		e.AgentNamed = f.agent != "*" && v.Names(f.agent)
-		e.GroupLineCount = len(numbers)
-		first := groupMargin
-		if len(numbers) <= maxGroupLines {
-			first = len(numbers)
+		group, first := history.GroupOf(v, f.agent), groupMargin
+		e.AgentNamed, e.GroupLineCount = f.agent != "*" && v.Names(f.agent), len(group.Numbers)
+		if e.GroupLineCount <= maxGroupLines {
+			first = e.GroupLineCount
 		}
-		e.Group = history.Excerpt(history.SplitLines(v.Body()), numbers, int(e.RuleLine), first, groupMargin)
+		e.Group = group.Excerpt(int(e.RuleLine), first, groupMargin)
 	}
 	return e
 }

@@ -76,14 +76,15 @@ func Explain(ctx context.Context, client *store.Client, request Request) (*Expla
 			return nil, err
 		}
 	}
-	for _, row := range x.describe(found) {
+	rows := x.describe(found)
+	for _, row := range rows {
 		capture, err := x.capture(row)
 		if err = cmp.Or(err, x.histories.Err(), ctx.Err()); err != nil {
 			return nil, err
 		}
 		x.Captures = append(x.Captures, capture)
 	}
-	return x.Explanation, nil
+	return x.Explanation, x.addLogLines(rows)
 }
 
 // readHistories reads those of the URL's origin, and of the siblings that --match allows.
@@ -195,7 +196,7 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 	if err := x.addClient(&c, row); err != nil {
 		return c, err
 	}
-	c.Explanation = x.inWords(&c, &j) + c.clientWords()
+	c.Explanation = x.inWords(&c, &j) + c.findingWords()
 	if sibling != nil {
 		c.Explanation += " The URL's own origin gives no verdict, so the robots.txt of " +
 			sibling.Origin + " was applied."

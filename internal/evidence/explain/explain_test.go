@@ -194,3 +194,32 @@ func TestJSONHasNullsAndEmptyLists(t *testing.T) {
 		}
 	}
 }
+
+func TestALogsBreachShowsItsOwnClient(t *testing.T) {
+	line := func(ip string, second int, path string, status int, userAgent string) string {
+		return fmt.Sprintf("%s - SECRET [14/Mar/2025:13:00:%02d +0100] \"GET %s HTTP/1.1\" %d 1 \"-\" \"%s\"\n", ip, second, path, status, userAgent)
+	}
+	text := line("192.0.2.7", 0, "/robots.txt", 503, "AlphaBot/1")
+	for i := range 8 {
+		text += line("192.0.2.8", 1+i, "/robots.txt", 200, "BetaBot/1") + line("192.0.2.7", 1+i, "/robots.txt", 200, "AlphaBot/1")
+	}
+	text += line("192.0.2.7", 20, "/x", 200, "AlphaBot/1") + line("192.0.2.9", 21, "/x/2", 200, "GPTBot/1")
+	others := strings.Repeat("User-agent: GPTBot\n", 20)
+	file := writeFile(filepath.Join(t.TempDir(), "robots.txt"), []byte(others+"User-agent: AlphaBot\n"+others+"Disallow: /x\n"))
+	log := writeFile(filepath.Join(t.TempDir(), "access.log"), []byte(text))
+	out := run(t, report.Options{Origin: site, Robots: []string{site + "@2025-01-01=" + file}}, log)
+
+	e := ask(t, Request{Out: out, URL: site + "/x"})
+	wantText(t, e, "The finding is breach", "21 | User-agent: AlphaBot", "from 192.0.2.7", "line 18, with these fields as written",
+		"14/Mar/2025:13:00:20 +0100", "by AlphaBot in the log (9 in all)", "12:00:00 UTC status 503, from 192.0.2.7")
+	if text := textOf(e); strings.Contains(text, "BetaBot") || strings.Contains(text, "SECRET") {
+		t.Error(text)
+	}
+
+	must(0, os.Remove(log))
+	e = ask(t, Request{Out: out, URL: site + "/x/2"})
+	wantText(t, e, "DISALLOWED (rule), but unverified", "This accuses nobody", "--addresses", "no request for robots.txt by GPTBot")
+	if e.Captures[0].LogLine != nil || strings.Contains(e.Captures[0].Explanation, "breach") {
+		t.Error(textOf(e))
+	}
+}

@@ -57,8 +57,12 @@ type Capture struct {
 	FetchStatus Number `json:"fetch_status"`
 	RecordType  Text   `json:"record_type"`
 	Client
-	Method   Text `json:"method"`
-	Referrer Text `json:"referrer"`
+	Method       Text `json:"method"`
+	Referrer     Text `json:"referrer"`
+	InputKind    Text `json:"input_kind"`
+	AddressCheck Text `json:"address_check"`
+	// LogLine is set if the capture is a line of a log that is at hand.
+	LogLine *history.WrittenLine `json:"log_line"`
 	// Agent is the one that the Answer is for.
 	Agent string `json:"agent"`
 	Answer
@@ -88,6 +92,8 @@ type Capture struct {
 	// Confirmation is the worst result among Records.
 	Confirmation confirm.Result `json:"confirmation"`
 	Records      []Record       `json:"records"`
+
+	fileCount int // of the origin's fetches that are not lines of a log
 }
 
 // A Place locates a record.
@@ -111,7 +117,8 @@ type Fetch struct {
 	Client
 	Answer
 
-	index int // among the origin's fetches
+	row   *report.Fetch
+	index int // among the origin's fetches that are not lines of a log
 }
 
 // Evidence is a Fetch in full.

@@ -24,11 +24,10 @@ func (x *explainer) confirm(c *Capture, row *report.URL) {
 		c.Records = append(c.Records, x.checkCapture(row))
 	}
 	for _, e := range c.evidence() {
-		fetch := x.history.Rows[e.index]
-		if x.checked[fetch] == nil {
-			x.checked[fetch] = x.checkFetch(fetch)
+		if x.checked[e.row] == nil {
+			x.checked[e.row] = x.checkFetch(e.row)
 		}
-		c.Records = append(c.Records, x.checked[fetch]...)
+		c.Records = append(c.Records, x.checked[e.row]...)
 	}
 	if !x.Hypothetical {
 		compareWithRow(c, row)

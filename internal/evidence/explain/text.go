@@ -13,6 +13,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/render"
 )
 
 // textWidth is where prose is wrapped. URLs, paths and rules never are.
@@ -112,8 +113,9 @@ func (p page) heading() {
 
 // isLike reports whether two captures have the same verdicts on the same evidence.
 func (c *Capture) isLike(other *Capture) bool {
-	sameFetch := func(a, b *Evidence) bool { return a.index == b.index }
-	return c.Agent == other.Agent && c.Answer == other.Answer && c.Explanation == other.Explanation &&
+	sameFetch := func(a, b *Evidence) bool { return a.row == b.row }
+	return c.Agent == other.Agent && c.client == other.client &&
+		c.Answer == other.Answer && c.Explanation == other.Explanation &&
 		slices.EqualFunc(c.evidence(), other.evidence(), sameFetch) &&
 		slices.Equal(c.OtherAgents, other.OtherAgents) && slices.Equal(c.Statements, other.Statements)
 }
@@ -128,6 +130,8 @@ func (p page) capture(c *Capture, likeLast bool) {
 		title += ", as a what-if"
 	case c.is(analyze.FindingOwnParser):
 		title += ", but allowed by the crawler's own parser"
+	case c.Finding != "" && !c.is(analyze.FindingBreach):
+		title += ", but " + strings.ToLower(render.DescribeFinding(analyze.Finding(c.Finding)).Label)
 	}
 	p.line("%s", title)
 	if likeLast {
@@ -142,12 +146,19 @@ func (p page) capture(c *Capture, likeLast bool) {
 	}
 	p.record(c)
 	p.fetches(c)
+	p.loggedRequests(c)
 	for _, e := range c.evidence() {
 		p.evidence(c, e)
 	}
 	p.otherAgents(c)
 	p.statements(c)
 	p.checks(c, func(Record) bool { return true })
+}
+
+var addressWords = map[analyze.AddressCheck]string{
+	analyze.AddressInRange:      ", which is among the addresses given for that crawler",
+	analyze.AddressOutsideRange: ", which is not among the addresses given for that crawler",
+	analyze.AddressMissing:      ", which could not be checked, since the log shows only proxies",
 }
 
 func (p page) record(c *Capture) {
@@ -158,6 +169,9 @@ func (p page) record(c *Capture) {
 	if c.ClientKind != "" {
 		p.line("    %s by %s", cmp.Or(c.Method, "made"), c.name())
 	}
+	if c.ClientIP != "" {
+		p.line("    from %s%s", c.ClientIP, addressWords[analyze.AddressCheck(c.AddressCheck)])
+	}
 	if c.UserAgent != "" {
 		p.line("    User-Agent: %s", history.Clip(string(c.UserAgent)))
 	}
@@ -165,6 +179,7 @@ func (p page) record(c *Capture) {
 		p.line("    archived as %s", c.URL)
 	}
 	p.line("    %s", c.Place)
+	p.logLine(c)
 	if c.CleanURL != "" {
 		p.line("    by Clean-param, the same page as %s", c.CleanURL)
 	}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -10,21 +11,21 @@ import (
 
 // fetches lists the origin's fetches round a capture, and marks the cited one.
 func (p page) fetches(c *Capture) {
-	if len(c.Fetches) == 0 || len(c.Fetches) == 1 && c.Fetches[0].FetchTime.IsZero() {
+	files := slices.DeleteFunc(slices.Clone(c.Fetches), func(f Fetch) bool { return isLogged(f.row) })
+	if len(files) == 0 || len(files) == 1 && files[0].FetchTime.IsZero() {
 		return
 	}
-	count := plaintext.Number(p.RobotsFetchCount) + " in all"
-	if len(c.Fetches) < p.RobotsFetchCount {
-		count = fmt.Sprintf("%d of %s", len(c.Fetches), plaintext.Number(p.RobotsFetchCount))
+	count := plaintext.Number(c.fileCount) + " in all"
+	if len(files) < c.fileCount {
+		count = fmt.Sprintf("%d of %s", len(files), plaintext.Number(c.fileCount))
 	}
 	p.section("The site's fetches of robots.txt (%s), and what each says of this URL:", count)
-	for i, f := range c.Fetches {
-		if i > 0 && f.index > c.Fetches[i-1].index+1 {
-			p.line("      ... %s more", plaintext.Number(f.index-c.Fetches[i-1].index-1))
+	for i, f := range files {
+		if i > 0 && f.index > files[i-1].index+1 {
+			p.line("      ... %s more", plaintext.Number(f.index-files[i-1].index-1))
 		}
-		p.line("    %s %s  %s: %s", mark(c.Robots != nil && c.Robots.index == f.index), f.FetchTime,
-			f.resultWithClient(),
-			f.short())
+		p.line("    %s %s  %s: %s", mark(c.Robots != nil && c.Robots.row == f.row), f.FetchTime,
+			f.resultWithClient(), f.short())
 	}
 }
 

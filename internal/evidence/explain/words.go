@@ -120,8 +120,6 @@ func agentWords(agent string) string {
 // short reads like "disallowed by line 3 (Disallow: /private)".
 func (a Answer) short() string {
 	switch {
-	case a.Reason == string(analyze.OutcomeLogged):
-		return "the log does not hold the rules"
 	case a.RuleLine != 0:
 		return fmt.Sprintf("%s by line %d (%s)", a.Verdict, a.RuleLine, history.Clip(string(a.Rule)))
 	case a.Reason == string(analyze.ReasonNoRule):

@@ -19,12 +19,18 @@ type Citation struct {
 	confirm.Claim
 }
 
+// ShowsClient reports whether the input itself shows who made a request. A crawler with no User-Agent
+// was named by --crawler.
+func ShowsClient(r *report.Request) bool {
+	return r.ClientKind != "" && (r.UserAgent != "" || r.Crawler == "")
+}
+
 // ClaimOf returns what a capture's row says of its record.
 func ClaimOf(row *report.URL) confirm.Claim {
 	return confirm.Claim{
 		File: row.File, Offset: row.Offset, Type: row.RecordType,
 		URL: row.URL, Time: row.FetchTime, Status: row.FetchStatus,
-		HasRequest: row.ClientKind != "", Method: row.Method, UserAgent: row.UserAgent,
+		HasRequest: ShowsClient(&row.Request), Method: row.Method, UserAgent: row.UserAgent,
 	}
 }
 
@@ -45,7 +51,7 @@ func Citations(row *report.Fetch) (cited []Citation) {
 		claim := confirm.Claim{
 			File: hop.File, Offset: hop.Offset, URL: hop.URL, Time: hop.FetchTime, Status: hop.Status,
 		}
-		if i == 0 && row.ClientKind != "" {
+		if i == 0 && ShowsClient(&row.Request) {
 			claim.HasRequest, claim.UserAgent = true, row.UserAgent
 		}
 		switch {

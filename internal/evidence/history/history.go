@@ -12,16 +12,18 @@ type History struct {
 	Origin string
 	Bodies *bodies.Store
 	// All holds every row of the origin, even those that judge nothing.
-	All      []*report.Fetch
-	ByID     map[string]*report.Fetch
-	Rows     []*report.Fetch        // in step with the timeline's Fetches
-	Indexes  map[*analyze.Fetch]int // of each among those
-	BadTimes int                    // fetches that judge nothing, because their time cannot be read
+	All  []*report.Fetch
+	ByID map[string]*report.Fetch
+	// Rows are those of the timeline's Fetches, in their order, and Judging gives each one's fetch.
+	Rows     []*report.Fetch
+	Judging  map[*report.Fetch]*analyze.Fetch
+	BadTimes int // fetches that judge nothing, because their time cannot be read
 }
 
 func newHistory(origin string, rows []*report.Fetch, store *bodies.Store, options analyze.Options) *History {
 	h := &History{
-		Origin: origin, All: rows, Bodies: store, ByID: map[string]*report.Fetch{}, Indexes: map[*analyze.Fetch]int{},
+		Origin: origin, All: rows, Bodies: store, ByID: map[string]*report.Fetch{},
+		Judging: map[*report.Fetch]*analyze.Fetch{},
 	}
 	fetches := make([]analyze.Fetch, len(rows))
 	for i, row := range rows {
@@ -34,8 +36,9 @@ func newHistory(origin string, rows []*report.Fetch, store *bodies.Store, option
 		}
 	}
 	h.Timeline = analyze.NewTimeline(fetches, options)
-	for i, fetch := range h.Fetches() {
-		h.Indexes[fetch], h.Rows = i, append(h.Rows, h.ByID[fetch.ID])
+	for _, fetch := range h.Fetches() {
+		row := h.ByID[fetch.ID]
+		h.Judging[row], h.Rows = fetch, append(h.Rows, row)
 	}
 	return h
 }

@@ -62,7 +62,7 @@ func TestBothWaysOfReadingJudgeAsTheAuditDid(t *testing.T) {
 		for _, h := range []*History{sought, readAhead} {
 			for row, err := range RowsOf(tables, report.URLs, OriginOf(name), report.Equal{Column: "verdict", Value: "disallowed"}) {
 				j := h.JudgeCapture(new(must(row, err).ForJudging()), row.Agent)
-				if disallowed++; j.Verdict != analyze.Disallowed || j.Rule != row.Rule || h.Rows[h.Indexes[j.Fetch]].RobotsID != row.RobotsID {
+				if disallowed++; j.Verdict != analyze.Disallowed || j.Rule != row.Rule || h.Judging[h.ByID[row.RobotsID]] != j.Fetch {
 					t.Errorf("%s: %+v", row.URL, j)
 				}
 			}

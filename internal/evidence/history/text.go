@@ -2,9 +2,11 @@ package history
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
@@ -25,17 +27,55 @@ type Line struct {
 	Skipped int `json:"-"`
 }
 
-// Excerpt returns some of a group's lines, given their numbers: the first few, and those within a margin of
-// the deciding one.
-func Excerpt(text []string, group []int, deciding, first, margin int) []Line {
+// A Group is the lines of a robots.txt that one agent obeys.
+type Group struct {
+	Text    []string // of the whole file
+	Numbers []int
+
+	own []int // the indexes in Numbers of the User-agent lines that make it the agent's
+}
+
+var userAgentLine = regexp.MustCompile(`(?i)^\s*user[- ]?agent\s*:?\s*([^\s#/]+)`)
+
+// GroupOf returns the agent's group in a version.
+func GroupOf(version *bodies.Version, agent string) *Group {
+	g := &Group{Text: SplitLines(version.Body())}
+	g.Numbers = slices.DeleteFunc(version.Agent(agent).Lines(), func(number int) bool { return number > len(g.Text) })
+	// The agent's own name is the best fit, then that of its family or one that starts with it, and then "*".
+	var byFit [3][]int
+	agent = strings.ToLower(agent)
+	for i, number := range g.Numbers {
+		match := userAgentLine.FindStringSubmatch(g.Text[number-1])
+		if match == nil {
+			continue
+		}
+		switch name := strings.ToLower(match[1]); {
+		case name == agent:
+			byFit[0] = append(byFit[0], i)
+		case strings.HasPrefix(agent, name) || strings.HasPrefix(name, agent):
+			byFit[1] = append(byFit[1], i)
+		case name == "*":
+			byFit[2] = append(byFit[2], i)
+		}
+	}
+	g.own = byFit[max(0, slices.IndexFunc(byFit[:], func(lines []int) bool { return lines != nil }))]
+	return g
+}
+
+// Excerpt returns the group's first few lines, those within a margin of the deciding one,
+// and the nearest before that one which names the agent.
+func (g *Group) Excerpt(deciding, first, margin int) []Line {
+	centre, own := slices.Index(g.Numbers, deciding), 0
+	if after, _ := slices.BinarySearch(g.own, centre); g.own != nil {
+		own = g.own[max(0, after-1)]
+	}
 	lines, skipped := []Line{}, 0
-	centre := max(slices.Index(group, deciding), margin)
-	for i, number := range group {
-		if i >= first && max(i-centre, centre-i) > margin || number > len(text) {
+	for i, number := range g.Numbers {
+		if i >= first && i != own && max(i-centre, centre-i) > margin {
 			skipped++
 			continue
 		}
-		lines = append(lines, Line{number, Clip(text[number-1]), number == deciding, skipped})
+		lines = append(lines, Line{number, Clip(g.Text[number-1]), number == deciding, skipped})
 		skipped = 0
 	}
 	return lines
@@ -46,5 +86,5 @@ func Clip(line string) string {
 	if len(line) > maxLineBytes {
 		line = line[:maxLineBytes] + "... (" + plaintext.Count(len(line)-maxLineBytes, "more byte") + ")"
 	}
-	return plaintext.ValidUTF8(line)
+	return strings.Clone(plaintext.ValidUTF8(line)) // The line may be part of a long file.
 }

@@ -35,8 +35,10 @@ type Content struct {
 	// Digests is the outcome of checking those that the record states.
 	Digests Digests
 
-	payload    []byte // still coded
-	payloadErr error  // why payload may not be what the crawler received
+	size            int64 // of the block, as far as it was read
+	hasStatedLength bool
+	payload         []byte // still coded
+	payloadErr      error  // why payload may not be what the crawler received
 }
 
 // PlainContent returns the content of a file that is a robots.txt itself.
@@ -51,10 +53,11 @@ func (r *Record) Read(options ReadOptions) {
 	_, _ = copied.Write(r.storedHeader) // The error comes again with the next write.
 	digests := newDigester(&r.Header)
 	block := r.reader.block(io.MultiWriter(copied, digests.block))
-	isShortened := block.N != r.Length
+	length := block.N
 
 	message := &io.LimitedReader{R: block, N: maxHeaderBytes}
-	text := bufio.NewReader(message)
+	text := &r.reader.message
+	text.Reset(message)
 	c.readHead(&r.Header, text)
 	message.N = r.Length
 	kept := &prefixWriter{}
@@ -64,11 +67,11 @@ func (r *Record) Read(options ReadOptions) {
 	digests.readPayload(io.TeeReader(text, kept), c)
 	endsWell, err := r.reader.readRest(block, copied)
 
-	c.payload = kept.data
+	c.payload, c.size, c.hasStatedLength = kept.data, length-block.N, endsWell && length == r.Length
 	switch {
 	case kept.isCut:
 		c.payloadErr = errTooLong
-	case !endsWell || isShortened:
+	case !c.hasStatedLength:
 		c.payloadErr = errors.New("the record does not end at its stated length")
 	case r.Get("WARC-Segment-Number") != "":
 		c.payloadErr = errors.New("the record is only one segment")

@@ -124,9 +124,16 @@ func (h *Header) names(other *Header) bool {
 	return other.id != "" && slices.Contains(h.links, other.id)
 }
 
-// readHeader consumes the header that text starts with, and returns its bytes too.
-func (f format) readHeader(text *buffer) (Header, []byte) {
-	var stored []byte
+// A headerParser gives the library one header at a time. It keeps the library's reader, whose buffers
+// are ten times the size of a header.
+type headerParser struct {
+	input   bytes.Buffer
+	library *warc.Reader
+}
+
+// read consumes the header that text starts with, and returns its bytes too.
+func (p *headerParser) read(f format, text *buffer) (Header, []byte) {
+	stored := make([]byte, 0, 512)
 	for {
 		line, _ := text.ReadSlice('\n')
 		stored = append(stored, line...)
@@ -134,22 +141,30 @@ func (f format) readHeader(text *buffer) (Header, []byte) {
 		case f == arcFormat:
 			return parseARC(stored), stored
 		case len(line) == 0, bytes.HasSuffix(stored, []byte("\n\r\n")), bytes.HasSuffix(stored, []byte("\n\n")):
-			return parseWARC(stored), stored
+			return p.parseWARC(stored), stored
 		case len(stored) > maxHeaderBytes:
 			return Header{Err: errTooLong}, stored
 		}
 	}
 }
 
-func parseWARC(stored []byte) (h Header) {
-	reader, err := warc.NewReaderMode(bytes.NewReader(stored), warc.SequentialMode)
+func (p *headerParser) parseWARC(stored []byte) (h Header) {
+	p.input.Reset()
+	if p.library != nil { // It expects the end of the last record first.
+		p.input.WriteString("\r\n\r\n")
+	}
+	p.input.Write(stored)
+	if p.library == nil {
+		if p.library, h.Err = warc.NewReaderMode(&p.input, warc.SequentialMode); h.Err != nil {
+			return h
+		}
+	}
+	record, err := p.library.ReadRecord()
 	if err != nil {
+		p.library = nil
 		return Header{Err: err}
 	}
-	record, err := reader.ReadRecord()
-	if err != nil {
-		return Header{Err: err}
-	}
+	record.Content = strings.NewReader("") // The library is given no block, and must not skip one.
 	h.fields = record.Header
 	h.Length, _ = strconv.ParseInt(h.Get("Content-Length"), 10, 64) // The library has read it as a number.
 	h.Length = max(h.Length, 0)

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -20,7 +21,9 @@ type Reader struct {
 	text        buffer // the decoded bytes of the current group
 	groupOffset int64
 	inGroup     bool
-	current     *Record // the last that Next returned, until it has been read
+	headers     headerParser
+	message     bufio.Reader // of the current block
+	current     *Record      // the last that Next returned, until it has been read
 }
 
 // A Record is a record whose header has been read.
@@ -81,7 +84,7 @@ func (r *Reader) Next() (*Record, error) {
 	if r.groups.codec == nil || r.text.position() == 0 {
 		r.current.Offset = r.groupOffset + r.text.position()
 	}
-	r.current.Header, r.current.storedHeader = r.groups.format.readHeader(&r.text)
+	r.current.Header, r.current.storedHeader = r.headers.read(r.groups.format, &r.text)
 	r.current.noteCommonFields()
 	return r.current, nil
 }

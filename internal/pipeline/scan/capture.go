@@ -9,6 +9,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/crawlclock"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
@@ -64,8 +65,12 @@ func pathOf(url string) string {
 
 // correctClock dates a record of robots.txt by the hours of its file, if its own date cannot be right.
 func (s *scanner) correctClock(c *record.Capture) {
-	if s.hours.Exclude(c.Time) && c.Type != ingest.Listed && (s.robotsSubset || c.IsRobots()) {
-		c.Time, c.TimePrecision, c.BadTime = s.hours.Start, s.hours.Length, false
+	hours := s.hours
+	if c.File != "" && c.IsRobots() { // It lies in a WACZ, such as a bundle.
+		hours = crawlclock.HoursOf(c.File)
+	}
+	if hours.Exclude(c.Time) && c.Type != ingest.Listed && (s.robotsSubset || c.IsRobots()) {
+		c.Time, c.TimePrecision, c.BadTime = hours.Start, hours.Length, false
 	}
 }
 

@@ -1,0 +1,63 @@
+package records
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
+)
+
+func masked(t *testing.T, record []byte) (result []byte, names string) {
+	t.Helper()
+	all, copies, _ := readAll(t, record)
+	names = strings.Join(all[0].Mask(copies[0]), " ")
+	content, err := all[0].WithNewDigest(func() io.Reader { return bytes.NewReader(copies[0]) })
+	if err == nil {
+		result, err = io.ReadAll(content)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result, names
+}
+
+func digestField(name, text string) string {
+	return fmt.Sprintf("%s: sha256:%x", name, sha256.Sum256([]byte(text)))
+}
+
+// In each block, SECRET is to be masked and nothing else.
+func TestMaskingChangesOnlySecretsAndTheDigest(t *testing.T) {
+	for _, c := range []struct{ recordType, block, names string }{
+		{"request", "GET / HTTP/1.1\r\nCookie: SECRET\r\nauthorization:SECRET\r\nPROXY-AUTHORIZATION : SECRET\r\nA: b\r\n\r\nCookie: body", "authorization cookie proxy-authorization"},
+		{"response", "HTTP/1.1 200 OK\nSet-Cookie: SECRET\n\tSECRET\nVary: Cookie\n folded\nSet-Cookie: SECRET\n\nSet-Cookie: body", "set-cookie"},
+		{"response", "HTTP/1.1 103 Hints\r\nSet-Cookie: SECRET\r\n\r\nHTTP/1.1 200 OK\r\nSet-Cookie2: SECRET\r\n\r\nSet-Cookie: body", "set-cookie set-cookie2"},
+		{"response", "\r\nHTTP/1.1 200 OK\r\nno colon\r\nX-Archive-Orig-Set-Cookie: SECRET", "x-archive-orig-set-cookie"},
+		{"revisit", "HTTP/1.1 304 Same\r\nSet-Cookie: SECRET\r\nCookie:\r\n\r\n", "set-cookie"},
+		{"resource", "Cookie: a file\r\n", ""},
+		{"warcinfo", `wget-arguments: "--header=Cookie: SECRET" "--http-password" "SECRET" "-r" "--header" "Authorization: SECRET" ` + "\r\nrobots: off\r\n", "--http-password authorization cookie"},
+	} {
+		want := strings.ReplaceAll(c.block, "SECRET", "******")
+		for _, fields := range [][]string{nil, {digestField(blockDigest, c.block)}} {
+			got, names := masked(t, warctest.Record(c.recordType, page, noon, c.block, fields...))
+			wantRecord := bytes.Replace(warctest.Record(c.recordType, page, noon, want),
+				[]byte("\r\n\r\n"), []byte("\r\n"+digestField(blockDigest, want)+"\r\n\r\n"), 1)
+			if !bytes.Equal(got, wantRecord) || names != c.names {
+				t.Errorf("masking %q gives\n%s", names, got)
+			}
+		}
+	}
+}
+
+func TestMaskingHidesNoAlteration(t *testing.T) {
+	record, _ := masked(t, warctest.Record("response", page, noon, warctest.HTTP(200, "new", "Set-Cookie: a"),
+		digestField(blockDigest, "old"), digestField(payloadDigest, "old")))
+	all, _, _ := readAll(t, record)
+	if c := all[0].Content; !slices.Equal(c.Digests.Failed, []string{blockDigest, payloadDigest}) || c.Fields.Get("Set-Cookie") != "*" {
+		t.Errorf("%s", record)
+	}
+}
