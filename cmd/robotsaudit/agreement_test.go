@@ -1,9 +1,13 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
+	"encoding/csv"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,35 +24,50 @@ import (
 // state, and run and trend every site the same policy: from the archives and from an earlier output, and
 // at the smallest and the largest --memory.
 func TestCommandsAgreeOnRandomHistories(t *testing.T) {
-	for seed, options := range [][]string{
-		{"--at", "fetch"},
-		{"--at", "fetch", "--agent", historygen.Agent, "--dialect", "google", "--max-age", "12h"},
-		{"--at", "fetch", "--agent", historygen.Agent},
-		{"--at", "latest", "--agent", historygen.Agent, "--dialect", "draft-1996"},
-		{"--at", "2025-03-14T12:00:00Z", "--agent", historygen.Agent},
-		{"--at", "last-good", "--agent", historygen.Agent},
-		{"--at", "last-good", "--agent", "*"},
-		{"--at", "fetch", "--agent", historygen.Agent, "--match", "site"},
-		{"--at", "ever", "--agent", historygen.Agent},
+	const agent, plain, withTables = " --agent " + historygen.Agent, false, true
+	for seed, c := range []struct {
+		options   string
+		hasTables bool
+	}{
+		{"--at fetch", plain},
+		{"--at fetch --dialect google --max-age 12h" + agent, plain},
+		{"--at latest --dialect draft-1996" + agent, plain},
+		{"--at 2025-03-14T12:00:00Z" + agent, plain},
+		{"--at last-good" + agent, plain},
+		{"--at last-good --agent *", plain},
+		{"--at fetch --match site" + agent, plain},
+		{"--at ever" + agent, plain},
+		{"--at fetch" + agent, withTables},
+		{"--at last-good --match site" + agent, withTables},
+		{"--at " + endOfFirstDay + agent, withTables},
 	} {
-		t.Run(strings.Join(options, " "), func(t *testing.T) {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			t.Parallel()
-			h := newRandomHistory(t, uint64(seed), options)
+			options := strings.Fields(c.options)
+			if !slices.Contains(options, "--match") { // A filter has another default.
+				options = append(options, "--match", "origin")
+			}
+			h := newRandomHistory(t, uint64(seed), options, c.hasTables)
 			h.checkSmallMemory()
 			h.checkOutAsRobots()
 			if slices.Contains(options, "--agent") { // A filter needs one.
-				h.checkFilter(h.crawl, smallestMemory)
-				h.checkFilter(h.audit, largestMemory)
+				h.checkFilter(append([]string{h.crawl}, h.copies...), smallestMemory)
+				h.checkFilter([]string{h.audit}, largestMemory)
 			}
 			h.checkExplain()
 			h.checkExport(h.audit)
-			if slices.Contains(options, "last-good") {
+			switch at := options[1]; {
+			case at == endOfFirstDay:
+				h.checkTrend("--to=2025-03-14")
+			case at == "last-good" && !c.hasTables: // An undated copy may outrank a dated one there, and not in a trend.
 				h.checkTrend()
 				h.checkExport(h.command("run", h.crawl, "--robots", h.audit))
 			}
 		})
 	}
 }
+
+const endOfFirstDay = "2025-03-14T23:59:59Z"
 
 const smallestMemory, largestMemory = "--memory=64KiB", "--memory=1TiB"
 
@@ -57,22 +76,51 @@ type randomHistory struct {
 	*testing.T
 	options      []string
 	crawl, audit string
+	// These are empty for a plain history. copies are tables of robots.txt files, and more are further inputs.
+	copies, more []string
 	rows         []*report.URL
 }
 
-func newRandomHistory(t *testing.T, seed uint64, options []string) *randomHistory {
+// newRandomHistory can add tables with undated copies and dates alone, and an archive that is given twice.
+func newRandomHistory(t *testing.T, seed uint64, options []string, hasTables bool) *randomHistory {
+	const origins = 40
 	h := &randomHistory{T: t, options: options, crawl: t.TempDir()}
-	for i, file := range historygen.Crawl(seed, 40) {
+	files := historygen.Crawl(seed, origins)
+	for i, file := range files {
 		stopOn(t, os.WriteFile(filepath.Join(h.crawl, fmt.Sprintf("%d.warc.gz", i)), file, 0o666))
 	}
-	h.audit = h.command("run", h.crawl, "--signals", largestMemory)
+	if hasTables {
+		stopOn(t, os.WriteFile(filepath.Join(h.crawl, "again.warc.gz"), files[0], 0o666))
+		undated, dated, pages := historygen.Tables(seed, origins)
+		h.copies = []string{writeTemp(t, "undated.csv", undated), writeTemp(t, "dated.csv", dated)}
+		h.more = []string{writeTemp(t, "pages.csv", pages)}
+	}
+	h.audit = h.run(largestMemory)
 	h.rows = h.urlRows(h.audit)
 	for _, verdict := range []string{"allowed", "disallowed", "unknown"} {
 		if !slices.ContainsFunc(h.pages(), func(row *report.URL) bool { return row.Verdict == verdict }) {
 			t.Fatalf("no page is %s, so the history is too simple", verdict)
 		}
 	}
+	urls := map[string]bool{}
+	for _, row := range h.pages() {
+		if urls[row.URL] {
+			t.Fatalf("%s has two rows", row.URL)
+		}
+		urls[row.URL] = true
+	}
 	return h
+}
+
+func (h *randomHistory) run(memory string) string {
+	return h.command(slices.Concat([]string{"run", h.crawl, memory}, h.more, asRobots(h.copies))...)
+}
+
+func asRobots(sources []string) (words []string) {
+	for _, source := range sources {
+		words = append(words, "--robots", source)
+	}
+	return words
 }
 
 // command runs a command with the history's options, and returns its output folder.
@@ -111,7 +159,7 @@ func (h *randomHistory) pages() []*report.URL {
 }
 
 func (h *randomHistory) checkSmallMemory() {
-	small := h.command("run", h.crawl, "--signals", smallestMemory)
+	small := h.run(smallestMemory)
 	for _, file := range h.open(h.audit).Manifest.Files {
 		if !slices.Contains(h.open(small).Manifest.Files, file) {
 			h.Errorf("%s differs with %s", file.Name, smallestMemory)
@@ -137,12 +185,9 @@ func (h *randomHistory) checkOutAsRobots() {
 }
 
 // checkFilter filters the audit's own table of URLs by a source of robots.txt.
-func (h *randomHistory) checkFilter(robots, memory string) {
-	args := []string{"filter", filepath.Join(h.audit, "urls"), "--robots", robots, "--max-unknown", "100%", memory}
-	if !slices.Contains(h.options, "--match") {
-		args = append(args, "--match", "origin")
-	}
-	out := h.command(args...)
+func (h *randomHistory) checkFilter(robots []string, memory string) {
+	out := h.command(append([]string{"filter", filepath.Join(h.audit, "urls"), "--max-unknown=100%", memory},
+		asRobots(robots)...)...)
 	file, err := os.Open(filepath.Join(out, "removed", "part-00000.parquet"))
 	stopOn(h.T, err)
 	defer file.Close() //nolint:errcheck // only read
@@ -181,10 +226,20 @@ func (h *randomHistory) checkExplain() {
 	}
 }
 
-// checkExport audits the bundle of an audit, which export has verified, and expects the same disallowed pages.
+// checkExport expects the disallowed pages in the bundle, which export has verified. If their records and rules
+// are all in archives, an audit of the bundle must give them too.
 func (h *randomHistory) checkExport(audit string) {
 	bundle := filepath.Join(h.TempDir(), "findings.wacz")
 	wantRunExit(h.T, 0, "export", audit, "-o", bundle)
+	listed := h.listedFindings(bundle)
+	for _, row := range h.pages() {
+		if listed[row.URL] != row.Finding {
+			h.Errorf("%s is %q in the audit, and %q in the bundle", row.URL, row.Finding, listed[row.URL])
+		}
+	}
+	if h.copies != nil {
+		return
+	}
 	disallowed := func(rows []*report.URL) (lines []string) {
 		for _, row := range rows {
 			if isPage(row) && row.Verdict == "disallowed" {
@@ -199,16 +254,36 @@ func (h *randomHistory) checkExport(audit string) {
 	}
 }
 
+// listedFindings returns the finding of each URL in a bundle's list.
+func (h *randomHistory) listedFindings(bundle string) map[string]string {
+	archive, err := zip.OpenReader(bundle)
+	stopOn(h.T, err)
+	defer archive.Close() //nolint:errcheck // only read
+	list := slices.IndexFunc(archive.File, func(f *zip.File) bool { return path.Base(f.Name) == "findings.csv" })
+	text, err := fs.ReadFile(archive, archive.File[list].Name)
+	stopOn(h.T, err)
+	rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	stopOn(h.T, err)
+	findings := map[string]string{}
+	for _, row := range rows[1:] {
+		findings[row[slices.Index(rows[0], "url")]] = row[slices.Index(rows[0], "finding")]
+	}
+	return findings
+}
+
 // checkTrend expects one trend from every form of the history, which ends where the audit's sites do.
-func (h *randomHistory) checkTrend() {
+func (h *randomHistory) checkTrend(flags ...string) {
 	trend := func(words ...string) string {
 		out := h.TempDir()
-		wantRunExit(h.T, 0, "trend", words, "--agent", h.rows[0].Agent, "--every=day", "-o", out)
+		wantRunExit(h.T, 0, "trend", words, flags, "--agent", h.rows[0].Agent, "--every=day", "-o", out)
 		return out
 	}
-	out := trend(h.crawl, largestMemory)
+	first := slices.Concat([]string{h.crawl}, h.copies)
+	out := trend(append(first, largestMemory)...)
 	want := readFolderFiles(h.T, out)
-	for _, sources := range [][]string{{h.crawl}, {h.audit}, {h.crawl, h.audit}} {
+	moved := h.TempDir()
+	stopOn(h.T, os.CopyFS(moved, os.DirFS(h.crawl)))
+	for _, sources := range [][]string{first, {h.audit}, append([]string{h.audit, moved}, h.copies...)} {
 		other := trend(append(sources, smallestMemory)...)
 		files := readFolderFiles(h.T, other)
 		for _, name := range []string{"trend.csv", "changes/part-00000.parquet"} {

@@ -31,6 +31,7 @@ var (
 		"User-agent: *\nDisallow:\nContent-Signal: ai-train=no\n",
 		"User-agent: AlphaBot\nDisallow: /y\nContent-Usage: train-ai=y\n\nUser-agent: *\nDisallow: /x\n",
 		"<html><body>Checking your browser</body></html>\n",
+		"Too Many Requests",
 		"",
 		largeFile,
 	}
@@ -71,9 +72,7 @@ type generator struct {
 func Crawl(seed uint64, sites int) [2][]byte {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 	for site := range sites {
-		// Of each four origins, three are of one site as --match sees it, and the last is its site's only one.
-		g.addSite(fmt.Sprintf([]string{"https://s%d.example", "http://s%d.example",
-			"https://www.s%d.example", "https://only%d.example"}[site%4], site/4))
+		g.addSite(originOf(site))
 	}
 	g.Shuffle(len(g.events), func(i, j int) { g.events[i], g.events[j] = g.events[j], g.events[i] })
 	slices.SortStableFunc(g.events, func(a, b event) int { return cmp.Compare(a.at.Unix(), b.at.Unix()) })
@@ -83,6 +82,32 @@ func Crawl(seed uint64, sites int) [2][]byte {
 		files[file] = append(files[file], e.records...)
 	}
 	return [2][]byte{warctest.Gzip(files[0]...), warctest.Gzip(files[1]...)}
+}
+
+// originOf numbers the origins. Of each four, three are of one site as --match sees it, and the last is its
+// site's only one.
+func originOf(n int) string {
+	forms := []string{"https://s%d.example", "http://s%d.example", "https://www.s%d.example", "https://only%d.example"}
+	return fmt.Sprintf(forms[n%4], n/4)
+}
+
+// Tables returns CSV files about the sites of a Crawl: copies of robots.txt with no time, copies with a date alone,
+// and further pages with a date alone. Some of the copies hold an error message.
+func Tables(seed uint64, sites int) (undated, dated, pages string) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 2))}
+	undated, dated, pages = "url,content\n", "url,date,content\n", "url,date\n"
+	date := func() string { return g.time().Format(time.DateOnly) }
+	for site := range sites {
+		origin := originOf(site)
+		for range pick(g, 0, 0, 1, 2) {
+			undated += fmt.Sprintf("%s/robots.txt,\"%s\"\n", origin, pick(g, robotsFiles...))
+		}
+		for range pick(g, 0, 0, 1, 2) {
+			dated += fmt.Sprintf("%s/robots.txt,%s,\"%s\"\n", origin, date(), pick(g, robotsFiles...))
+		}
+		pages += fmt.Sprintf("%s/%s/listed,%s\n", origin, pick(g, "x", "y"), date())
+	}
+	return undated, dated, pages
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -147,14 +172,14 @@ func (g *generator) add(url string, at time.Time, response []byte) {
 
 // addExchange adds a response and its request, which names it by ID and stands on either side of it.
 func (g *generator) addExchange(method, url string, at time.Time, response []byte) {
+	id := fmt.Sprintf("<urn:test:%d>", len(g.events))
+	response = bytes.Replace(response, []byte("\r\n"), []byte("\r\nWARC-Record-ID: "+id+"\r\n"), 1)
 	if g.userAgent == "unknown" {
 		if method == "GET" {
 			g.events = append(g.events, event{at, [][]byte{response}})
 		}
 		return
 	}
-	id := fmt.Sprintf("<urn:test:%d>", len(g.events))
-	response = bytes.Replace(response, []byte("\r\n"), []byte("\r\nWARC-Record-ID: "+id+"\r\n"), 1)
 	head := method + " / HTTP/1.1\r\n"
 	if g.userAgent != "" {
 		head += "User-Agent: " + g.userAgent + "\r\n"
