@@ -79,8 +79,11 @@ func TestStateComesFromGoodFetches(t *testing.T) {
 		}
 		state := NewTimeline(c.fetches, Options{}).State("Bot")
 		var last State
-		for _, f := range SiteHistory([][]Fetch{c.fetches}, robots.RFC9309) {
-			last = f.State(robots.RFC9309, "Bot")
+		for _, f := range GoodFetches(c.fetches, robots.RFC9309) {
+			if !f.Time.IsZero() {
+				last = State{} // Only undated copies stand side by side.
+			}
+			last = stricterState(last, f.State(robots.RFC9309, "Bot"))
 		}
 		if state.Outcome != c.outcome || policyOf(state) != c.policy || policyOf(last) != c.policy {
 			t.Errorf("%s: the state is %s and %q, and the history ends in %q",

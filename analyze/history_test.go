@@ -9,31 +9,26 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 )
 
-func TestSiteHistory(t *testing.T) {
+func TestGoodFetches(t *testing.T) {
 	fetch := func(id string, day, status int) analyze.Fetch {
 		return analyze.Fetch{ID: id, Time: time.Date(2024, 1, day, 0, 0, 0, 0, time.UTC), Status: status}
 	}
 	page, supplied := fetch("page", 4, 200), fetch("supplied", 2, 200)
 	page.Rules, supplied.Kind = robots.Parse([]byte("<html>Wait</html>"), robots.RFC9309), analyze.FetchSupplied
 	for name, test := range map[string]struct {
-		origins [][]analyze.Fetch
+		fetches []analyze.Fetch
 		want    []string
 	}{
 		"only good fetches count": {
-			[][]analyze.Fetch{{fetch("b", 5, 410), page, fetch("403", 3, 403), fetch("a", 1, 200), fetch("503", 2, 503)}},
+			[]analyze.Fetch{fetch("b", 5, 410), page, fetch("403", 3, 403), fetch("a", 1, 200), fetch("503", 2, 503)},
 			[]string{"a", "b"},
 		},
-		"the earliest origin wins a tie": {
-			[][]analyze.Fetch{{fetch("503", 1, 503)}, {fetch("a", 1, 404)}, {fetch("tied", 1, 200), fetch("b", 2, 200)}},
-			[]string{"a", "b"},
-		},
-		"a supplied file overrides only its own origin": {
-			[][]analyze.Fetch{{supplied, fetch("overridden", 3, 200)}, {fetch("other", 4, 200)}},
-			[]string{"supplied", "other"},
+		"a supplied file overrides the others": {
+			[]analyze.Fetch{supplied, fetch("overridden", 3, 200)}, []string{"supplied"},
 		},
 	} {
 		var got []string
-		for _, f := range analyze.SiteHistory(test.origins, robots.RFC9309) {
+		for _, f := range analyze.GoodFetches(test.fetches, robots.RFC9309) {
 			got = append(got, f.ID)
 			if _, expires := f.Expiry(time.Hour); expires == (f.ID == "supplied") {
 				t.Errorf("%s: whether %s expires is %t", name, f.ID, expires)

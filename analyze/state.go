@@ -89,7 +89,7 @@ func (s *sequence) strictestState(strictest State, agent string) State {
 	return strictest
 }
 
-// stricterState returns b, unless a forbids more.
+// stricterState returns b, unless a forbids more, or as much and by name.
 func stricterState(a, b State) State {
 	rank := func(state State) int {
 		if state.Group == nil {
@@ -97,7 +97,7 @@ func stricterState(a, b State) State {
 		}
 		return slices.Index([]robots.Policy{robots.PolicyNone, robots.PolicySome, robots.PolicyAll}, state.Group.Policy())
 	}
-	if rank(a) > rank(b) {
+	if rank(a) > rank(b) || rank(a) == rank(b) && a.Named && !b.Named {
 		return a
 	}
 	return b

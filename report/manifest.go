@@ -85,10 +85,26 @@ type Options struct {
 	WeightColumn string   `json:"weight_column,omitempty"`
 
 	// These are of the trend command alone, which has WeightColumn too. Its sources are in Robots.
-	Every string `json:"every,omitempty"`
-	From  string `json:"from,omitempty"`
-	To    string `json:"to,omitempty"`
-	By    string `json:"by,omitempty"`
+	Every string   `json:"every,omitempty"`
+	From  string   `json:"from,omitempty"`
+	To    string   `json:"to,omitempty"`
+	By    []string `json:"by,omitempty"`
+}
+
+// UnmarshalJSON also reads the options of an older folder, whose "by" is one string.
+func (o *Options) UnmarshalJSON(text []byte) error {
+	type plain Options // has no methods, and so does not come back here
+	stored := struct {
+		*plain
+		By json.RawMessage `json:"by"`
+	}{plain: (*plain)(o)}
+	if err := json.Unmarshal(text, &stored); err != nil || stored.By == nil {
+		return err
+	}
+	if stored.By[0] == '"' {
+		stored.By = fmt.Appendf(nil, "[%s]", stored.By)
+	}
+	return json.Unmarshal(stored.By, &o.By)
 }
 
 // An Input is one file that an audit read.

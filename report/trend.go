@@ -18,6 +18,8 @@ type TrendPoint struct {
 	Sites, SitesKnown                                           int64
 	SitesBlockingAll, SitesBlockingAllByName, SitesBlockingSome int64
 	Weight, WeightKnown, WeightBlockingAll                      Optional[float64]
+	PanelSites, PanelBlockingAll                                int64
+	SitesNaming, SitesBlockingMost, SitesReserving              int64
 }
 
 // A Change is a row of the changes table. The previous fields are empty for a site's first state.
@@ -28,13 +30,14 @@ type Change struct {
 	AgentNamed             bool
 	Origin, PreviousOrigin string
 	BodySHA256             string
+	SameOrigin             bool
 }
 
 func trendColumns(r *TrendPoint) []column {
 	return []column{
 		stringColumn("period", &r.Period, repetitive,
 			"`2024-03-04` for a day or a week's Monday, `2024-03`, `2024-Q1`, `2024`, or the source as given"),
-		stringColumn("agent", &r.Agent, repetitive, "An agent, or a set such as `@ai-training`"),
+		stringColumn("agent", &r.Agent, repetitive, "An agent, or a set such as `@ai-training` or `@FILE`"),
 		stringColumn("segment", &r.Segment, repetitive, "`all`, or a segment of `--by`"),
 		countColumn("sites", &r.Sites, "The sites in the segment"),
 		countColumn("sites_known", &r.SitesKnown, "Those with a good fetch in force at the period's end"),
@@ -45,6 +48,16 @@ func trendColumns(r *TrendPoint) []column {
 		doubleColumn("weight", &r.Weight, "The total of `--weight-column` over `sites`. Null without that flag"),
 		doubleColumn("weight_known", &r.WeightKnown, "The same over `sites_known`"),
 		doubleColumn("weight_blocking_all", &r.WeightBlockingAll, "The same over `sites_blocking_all`"),
+		countColumn("panel_sites", &r.PanelSites,
+			"The sites that are known in both the first and the last period in which any is"),
+		countColumn("panel_blocking_all", &r.PanelBlockingAll,
+			"Those of them that forbid the agent every URL in this period"),
+		countColumn("sites_naming", &r.SitesNaming,
+			"The known sites with a group that names the agent, whatever its rules"),
+		countColumn("sites_blocking_most", &r.SitesBlockingMost,
+			"Those of `sites_blocking_some` that forbid every path but for listed exceptions"),
+		countColumn("sites_reserving", &r.SitesReserving,
+			"The known sites whose robots.txt [reserves](signals.md) their home page from the agent's training"),
 	}
 }
 
@@ -62,5 +75,7 @@ func changeColumns(r *Change) []column {
 			"The origin that was fetched at `previous_time`"),
 		stringColumn("body_sha256", &r.BodySHA256, nullable|repetitive,
 			"SHA-256 of the file, in hexadecimal. Null for a 404 or 410"),
+		boolColumn("same_origin", &r.SameOrigin,
+			"Whether two fetches of one origin [show the change](trend.md#changes). The report lists these rows"),
 	}
 }

@@ -25,6 +25,10 @@ func (g *Group) Policy() Policy {
 	return g.policy
 }
 
+// AllowsByDefault reports whether the rules allow a path that only a catch-all such as "Disallow: /" matches.
+// With PolicySome, it tells a list of forbidden paths from a list of exceptions.
+func (g *Group) AllowsByDefault() bool { return g.allows("/" + anyText) }
+
 // anyText stands for arbitrary text in a sample path. No pattern contains "#", because it starts a
 // comment. So only a star can match it, and that star would match any other text too.
 const anyText = "#"
@@ -39,7 +43,7 @@ const lastPath = "/\xff"
 // kind, so the policy is "some" exactly if one of those rules wins for some URL. If none does, the
 // default holds for the whole site.
 func (g *Group) findPolicy() Policy {
-	allowedByDefault := g.allows("/" + anyText)
+	allowedByDefault := g.AllowsByDefault()
 	if g.nearest != nil && g.allows(lastPath) != allowedByDefault {
 		return PolicySome // Another rule hides the catch-all from the paths that sort after it.
 	}

@@ -63,7 +63,8 @@ func (f *jobFlags) addTrendFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Sites, "sites", "",
 		"count the sites of this `list` of hosts or URLs (default: all in the sources)")
 	flags.StringVar(&o.WeightColumn, "weight-column", "", "also total this `column` of --sites, such as tokens")
-	flags.StringVar(&o.By, "by", "", "also count by `segments`: rank:1000,10000, tld, or a column of --sites")
+	flags.StringArrayVar(&o.By, "by", nil,
+		"also count by `segments`: rank:1000,10000, tld, or a column of --sites; repeatable")
 	for _, name := range flagsSharedWithRun {
 		flags.AddFlag(run.Flags().Lookup(name))
 	}

@@ -14,7 +14,7 @@ const maxAgents = 10_000
 // Expand turns the values of --agent into product tokens, in the order given
 // and without duplicates. A value may hold several names between commas; a name
 // is a token, "*", a set such as "@ai-training", "@" and a file of names, or a whole User-Agent string.
-// The members of each set that was named are returned in sets.
+// The members of each set or file that was named are returned in sets.
 func Expand(names []string) (agents []string, sets map[string][]string, err error) {
 	isListed := map[string]bool{}
 	for _, value := range names {
@@ -23,11 +23,11 @@ func Expand(names []string) (agents []string, sets map[string][]string, err erro
 			if err != nil {
 				return nil, nil, err
 			}
-			if containsFold(Sets(), name) {
+			if strings.HasPrefix(name, "@") {
 				if sets == nil {
 					sets = map[string][]string{}
 				}
-				sets[strings.ToLower(name)] = tokens
+				sets[setName(name)] = tokens
 			}
 			for _, token := range tokens {
 				if key := strings.ToLower(token); !isListed[key] {
@@ -42,6 +42,14 @@ func Expand(names []string) (agents []string, sets map[string][]string, err erro
 			plaintext.Number(len(agents)), plaintext.Number(maxAgents))
 	}
 	return agents, sets, nil
+}
+
+// setName gives a built-in set its one spelling. A file keeps its own.
+func setName(name string) string {
+	if containsFold(Sets(), name) {
+		return strings.ToLower(name)
+	}
+	return name
 }
 
 // Members returns the crawlers of a set such as "@ai-training".

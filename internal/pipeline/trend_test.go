@@ -61,19 +61,33 @@ func randomTrend(t *testing.T) (plan.Request, []snapshot) {
 	return request, history
 }
 
-// countPolicies looks up every site's state at a moment, one by one.
-func countPolicies(history []snapshot, end time.Time, maxAge time.Duration) map[string]int64 {
-	newest := map[int]snapshot{}
+// policiesAfter looks up the state of every site that is known at the end of a week, one by one.
+func policiesAfter(history []snapshot, week string) map[int]string {
+	const maxAge = 14 * 24 * time.Hour
+	end := must(time.Parse(time.DateOnly, week)).AddDate(0, 0, 7)
+	newest, policies := map[int]snapshot{}, map[int]string{}
 	for _, s := range history {
 		old := newest[s.site]
 		isNewer := s.at.After(old.at) || s.at.Equal(old.at) && s.origin < old.origin
 		if s.answer.policy != "" && s.at.Before(end) && end.Sub(s.at) <= maxAge && isNewer {
-			newest[s.site] = s
+			newest[s.site], policies[s.site] = s, s.answer.policy
 		}
 	}
-	counts := map[string]int64{"known": int64(len(newest))}
-	for _, s := range newest {
-		counts[s.answer.policy]++
+	return policies
+}
+
+// countPolicies counts the sites of a week by policy, and the same for those that are known in two other weeks.
+func countPolicies(history []snapshot, week, first, last string) map[string]int64 {
+	now, atLast := policiesAfter(history, week), policiesAfter(history, last)
+	counts := map[string]int64{"known": int64(len(now))}
+	for _, policy := range now {
+		counts[policy]++
+	}
+	for site := range policiesAfter(history, first) {
+		if atLast[site] != "" {
+			counts["panel"]++
+			counts["panel "+now[site]]++
+		}
 	}
 	return counts
 }
@@ -90,7 +104,13 @@ func TestATrendAgreesWithCountingEachPeriodAndDependsOnNoSetting(t *testing.T) {
 	weeks := 0
 	for row, err := range report.Trend.Rows(folder) {
 		must(0, err)
-		want := countPolicies(history, must(time.Parse(time.DateOnly, row.Period)).AddDate(0, 0, 7), 14*24*time.Hour)
+		// Every fetch has expired by the end of the last two weeks.
+		want := countPolicies(history, row.Period, "2024-01-01", "2024-02-12")
+		if want["panel"] == 0 {
+			t.Fatal("the panel is empty, so the history is too simple")
+		}
+		checkEqual(t, row.Period+"'s panel", fmt.Sprint(row.PanelSites, row.PanelBlockingAll),
+			fmt.Sprint(want["panel"], want["panel all"]))
 		checkEqual(t, row.Period, fmt.Sprint(row.Sites, row.SitesKnown, row.SitesBlockingAll, row.SitesBlockingSome),
 			fmt.Sprint(historySites, want["known"], want["all"], want["some"]))
 		if row.SitesKnown == 0 && row.WeightKnown.Value != 0 {

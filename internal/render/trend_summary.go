@@ -17,6 +17,8 @@ type TrendSummary struct {
 	Periods  int64    `json:"periods"`
 	Segments int64    `json:"segments"`
 	Sites    int64    `json:"sites"`
+	// PanelSites counts those that are known in both the First and the Last period.
+	PanelSites int64 `json:"panel_sites"`
 	// First and Last are the first and last period in which some site is known. They are nil if there is none.
 	First *TrendPeriod `json:"first"`
 	Last  *TrendPeriod `json:"last"`
@@ -52,45 +54,48 @@ type TrendAgent struct {
 	SitesBlockingSome      int64   `json:"sites_blocking_some"`
 	WeightBlockingAll      float64 `json:"weight_blocking_all,omitempty"`
 	FirstSitesBlockingAll  int64   `json:"first_sites_blocking_all"` // in the First period
+	SitesNaming            int64   `json:"sites_naming"`
+	SitesBlockingMost      int64   `json:"sites_blocking_most"`
+	SitesReserving         int64   `json:"sites_reserving"`
+	PanelBlockingAll       int64   `json:"panel_blocking_all"`
+	FirstPanelBlockingAll  int64   `json:"first_panel_blocking_all"`
 	SitesBegan             int64   `json:"sites_began"`
 	SitesStopped           int64   `json:"sites_stopped"`
 }
 
 // Summary returns the trend's summary.
 func (t *Trend) Summary() *TrendSummary {
-	m, all := t.Manifest, &t.Segments[0]
+	m := t.Manifest
 	s := &TrendSummary{
 		Sources: m.Options.Robots, Dialect: m.Options.Dialect, Every: m.Options.Every,
-		Periods: int64(len(t.Periods)), Segments: int64(t.AllSegments), Sites: all.Sites,
+		Periods: int64(len(t.Periods)), Segments: t.Segments, Sites: t.Sites, PanelSites: t.PanelSites,
 		Agents: []TrendAgent{}, WeightColumn: m.Options.WeightColumn,
-		Changes: t.Tally.Changes, SitesChanged: t.Tally.SitesChanged,
+		Changes: t.Tally.Rows.Total(), SitesChanged: t.Tally.SitesChanged,
 		RobotsFetches: t.Tally.Fetches, FetchesLeftOut: t.Tally.FetchesLeftOut,
 		Problems: m.Totals.Problems, Lost: m.Totals.Lost, Complete: m.Complete, Warnings: t.warnings(),
 	}
 	s.CopyCounts = CopyCountsOf(m.Inputs)
-	first, last, found := t.KnownRange()
-	if !found {
+	if !t.HasKnown {
 		return s
 	}
-	s.First, s.Last = t.periodAt(first), t.periodAt(last)
-	for _, agent := range t.RankedAgents(t.Tally.AgentCount) {
-		now := all.Periods[last].Agents[agent]
+	s.First, s.Last = t.periodAt(t.First), t.periodAt(t.Last)
+	for _, agent := range t.Ranked {
+		then, now := &t.AtFirst[agent], &t.AtLast[agent]
 		s.Agents = append(s.Agents, TrendAgent{
 			Agent: t.Agents[agent], SitesBlockingAll: now.All, SitesBlockingAllByName: now.AllByName,
-			SitesBlockingSome: now.Some, WeightBlockingAll: now.AllWeight,
-			FirstSitesBlockingAll: all.Periods[first].Agents[agent].All,
-			SitesBegan:            t.Tally.Began[agent], SitesStopped: t.Tally.Stopped[agent],
+			SitesBlockingSome: now.Some, WeightBlockingAll: now.AllWeight, FirstSitesBlockingAll: then.All,
+			SitesNaming: now.Naming, SitesBlockingMost: now.Most, SitesReserving: now.Reserving,
+			PanelBlockingAll: now.PanelAll, FirstPanelBlockingAll: then.PanelAll,
+			SitesBegan: t.Tally.Began[agent], SitesStopped: t.Tally.Stopped[agent],
 		})
 	}
 	return s
 }
 
 func (t *Trend) periodAt(i int) *TrendPeriod {
-	totals := &t.Segments[0].Periods[i]
-	return &TrendPeriod{t.Periods[i], totals.Known, totals.Unusable, totals.KnownWeight}
+	p := &t.Periods[i]
+	return &TrendPeriod{p.Name, p.Known, p.Unusable, p.KnownWeight}
 }
-
-func (t *Trend) isBySource() bool { return t.Manifest.Options.Every == "source" }
 
 // warnings say where the output may be emptier than the user expects.
 func (t *Trend) warnings() []string {
@@ -98,19 +103,18 @@ func (t *Trend) warnings() []string {
 	if t.ListWarning != "" {
 		warnings = append(warnings, t.ListWarning)
 	}
-	_, _, isAnyKnown := t.KnownRange()
 	switch {
 	case t.Tally.Fetches == 0:
 		return append(warnings, "the sources hold no robots.txt of any site that is counted")
 	case len(t.Periods) == 0:
 		return append(warnings, "no robots.txt has a time, so there are no periods; "+
 			"name a column of times with --time-column, or compare the sources with --every source")
-	case !isAnyKnown:
+	case !t.HasKnown:
 		return append(warnings, "no site has a good fetch in force in any period")
 	}
-	for i, totals := range t.Segments[0].Periods {
-		if t.isBySource() && totals.Known == 0 {
-			warnings = append(warnings, t.Periods[i]+" adds no good fetch of any site that is counted")
+	for _, period := range t.Periods {
+		if t.isBySource() && period.Known == 0 {
+			warnings = append(warnings, period.Name+" adds no good fetch of any site that is counted")
 		}
 	}
 	return warnings
@@ -137,7 +141,9 @@ func (s *TrendSummary) WriteText(w io.Writer) error {
 		plaintext.Number(s.RobotsFetches)+plural(s.RobotsFetches, " fetch", " fetches"), s.Dialect)}
 	if s.Last != nil {
 		lines = append(lines, "", "Sites that block the agent fully, of those whose robots.txt is known:")
-		lines = append(append(lines, s.agentLines()...), "")
+		lines = append(append(lines, s.agentLines()...), "", fmt.Sprintf(
+			"The panel is the %s known in both periods, so sites that become known do not move its share.",
+			plaintext.Count(s.PanelSites, "site")))
 	}
 	lines = append(lines, s.Notes()...)
 	if s.Problems > 0 {
@@ -160,24 +166,32 @@ func (s *TrendSummary) agentLines() []string {
 		return fmt.Sprintf("%s of %s %6s", plaintext.Number(n), plaintext.Number(known), percent(n, known))
 	}
 	names := shortNames([]string{s.First.Period, s.Last.Period})
-	header := []string{"", names[0], names[1], "by name", "began", "stopped"}
+	header := []string{"", names[0], names[1], "in the panel", "by name", "began", "stopped"}
 	if s.WeightColumn != "" {
 		header = append(header, "of "+s.WeightColumn)
 	}
 	rows := [][]string{header}
 	for _, a := range first(s.Agents, maxAgents) {
 		row := []string{
-			a.Agent, share(a.FirstSitesBlockingAll, s.First), share(a.SitesBlockingAll, s.Last),
+			a.Agent, share(a.FirstSitesBlockingAll, s.First), share(a.SitesBlockingAll, s.Last), s.panelShares(a),
 			plaintext.Number(a.SitesBlockingAllByName), plaintext.Number(a.SitesBegan),
 			plaintext.Number(a.SitesStopped), s.WeightShare(a),
 		}
 		rows = append(rows, row[:len(header)])
 	}
-	lines := columns("lrrrrrr"[:len(header)], rows)
+	lines := columns("lrrrrrrr"[:len(header)], rows)
 	if more := len(s.Agents) - maxAgents; more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))
 	}
 	return lines
+}
+
+func (s *TrendSummary) panelShares(a TrendAgent) string {
+	if s.PanelSites == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%s to %6s",
+		percent(a.FirstPanelBlockingAll, s.PanelSites), percent(a.PanelBlockingAll, s.PanelSites))
 }
 
 // Notes say what the denominators leave out.

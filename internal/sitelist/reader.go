@@ -18,8 +18,8 @@ type Columns struct {
 	Rank bool
 	// Weight is a column of numbers, from --weight-column.
 	Weight string
-	// Label is a column of any values, from --by.
-	Label string
+	// Labels are columns of any values, from --by.
+	Labels []string
 	// DecimalMark and Quoting are the values of their flags.
 	DecimalMark, Quoting string
 }
@@ -29,7 +29,7 @@ type Row struct {
 	Site   string // is what weburl.Origin.Site returns
 	Rank   int64  // is from the column of ranks, where a null is 0, or else is the row's number, from 1
 	Weight float64
-	Label  string
+	Labels []string // in step with those of the Columns
 }
 
 // A Reader reads the rows of a list in order. Its memory does not depend on the list's length.
@@ -38,12 +38,13 @@ type Reader struct {
 	Skipped      int64
 	FirstSkipped string
 
-	table               *tablefile.SiteTable
-	rank, weight, label tablefile.Field
-	reversed            bool
-	more                []weburl.URL // the other sites of the current row
-	rows                int64
-	firstNegative       string // the first site with a negative weight
+	table         *tablefile.SiteTable
+	rank, weight  tablefile.Field
+	labels        []tablefile.Field
+	reversed      bool
+	more          []weburl.URL // the other sites of the current row
+	rows          int64
+	firstNegative string // the first site with a negative weight
 }
 
 // NewReader opens the list in r. A zip or Parquet needs r to be an io.ReaderAt and io.Seeker as well.
@@ -67,8 +68,12 @@ func NewReader(r io.Reader, columns Columns) (*Reader, error) {
 	if list.weight, err = list.pick(columns.Weight, "--weight-column"); err != nil {
 		return nil, err
 	}
-	if list.label, err = list.pick(columns.Label, "--by"); err != nil {
-		return nil, err
+	for _, name := range columns.Labels {
+		label, err := table.PickNamed(name, "--by")
+		if err != nil {
+			return nil, err
+		}
+		list.labels = append(list.labels, label)
 	}
 	return list, table.Start(0, 0)
 }
@@ -121,7 +126,10 @@ func (r *Reader) skip(text string) {
 
 func (r *Reader) row(site string) (Row, error) {
 	r.rows++
-	row := Row{Site: site, Rank: r.rows, Label: strings.TrimSpace(r.table.Text(r.label))}
+	row := Row{Site: site, Rank: r.rows}
+	for _, label := range r.labels {
+		row.Labels = append(row.Labels, strings.TrimSpace(r.table.Text(label)))
+	}
 	if r.rank != tablefile.NoField {
 		rank, err := r.table.Number(r.rank)
 		if err != nil {

@@ -67,8 +67,8 @@ func TestEverySpellingGivesTheSameRows(t *testing.T) {
 
 func TestFurtherColumns(t *testing.T) {
 	text := "rank,domain,Tokens,kind\n10,a.example,1e3,news\n,Total,5,\n20,bücher.example,,shop\n"
-	got, list, err := readAll(text, Columns{Rank: true, Weight: "tokens", Label: "kind"})
-	want := []Row{{"a.example", 10, 1000, "news"}, {"xn--bcher-kva.example", 20, 0, "shop"}}
+	got, list, err := readAll(text, Columns{Rank: true, Weight: "tokens", Labels: []string{"kind"}})
+	want := []Row{{"a.example", 10, 1000, []string{"news"}}, {"xn--bcher-kva.example", 20, 0, []string{"shop"}}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %v, %v", got, err)
 	}

@@ -1,68 +1,63 @@
 package tally
 
-import (
-	"cmp"
-	"slices"
-)
+// MaxLines is how many lines of one figure can be told apart without colour.
+const MaxLines = 6
 
-// A Series holds the counts that a trend's summary and figures show for each period.
+// A Series holds the counts that a trend's summary and figures show.
 type Series struct {
-	Agents  []string // the agents, and then the sets
-	Periods []string
-	// Segments starts with that of all sites, and has some of the AllSegments.
-	Segments    []TrendSegment
-	AllSegments int
+	Agents []string // the agents, and then the sets
+	Lead   int      // the one that the report opens with
+	Ranked []int    // the sets and then the agents, each with the most blocked first
+
+	Sites, PanelSites, Segments int64
+
+	Periods []Period
+	// FirstPeriod is the number that a SiteChange has for the first of the Periods.
+	FirstPeriod int64
+	// First and Last are the first and last of the Periods in which some site is known, if HasKnown says there is one.
+	First, Last int
+	HasKnown    bool
+	// AtFirst and AtLast are the totals in those periods, in step with Agents.
+	AtFirst, AtLast []AgentTotals
+
+	// Lines are those of the lead, and then of the first that are Ranked.
+	Lines     []*Line
+	BySegment []SegmentLines
 }
 
-// A TrendSegment is some of a trend's sites.
-type TrendSegment struct {
-	Name    string
-	Sites   int64
-	Periods []TrendTotals // in step with the Series'
-}
-
-// TrendTotals are those of one segment at the end of one period.
-type TrendTotals struct {
+// A Period holds the denominators at the end of one period, and the sites that moved the lead's count in it.
+type Period struct {
+	Name  string
 	Known int64
 	// Unusable counts the sites that have given only HTML, refusals or errors.
 	Unusable    int64
 	KnownWeight float64
-	Agents      []TrendBlocking // in step with the Series'
+	Moves       *Moves // nil if there are none
 }
 
-// TrendBlocking counts the sites that block one agent.
-type TrendBlocking struct {
+// AgentTotals count how all sites treat one agent at the end of a period.
+type AgentTotals struct {
 	Blocking
-	AllWeight float64
+	Most, Naming, Reserving int64
+	PanelAll                int64
+	AllWeight               float64
 }
 
-// KnownRange returns the first and last period in which some site is known. It reports false if there is none.
-func (t *Series) KnownRange() (first, last int, found bool) {
-	for i, totals := range t.Segments[0].Periods {
-		if totals.Known == 0 {
-			continue
-		}
-		if !found {
-			first, found = i, true
-		}
-		last = i
-	}
-	return first, last, found
+// A Line follows how many of some sites block one agent fully. It has a point for each period.
+type Line struct {
+	Name           string
+	Sites, Weights []Point
 }
 
-// RankedAgents returns the indexes of the sets and then of the agents, each with the most blocked first.
-func (t *Series) RankedAgents(agentCount int) []int {
-	indexes := make([]int, len(t.Agents))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	blocking := make([]TrendBlocking, len(t.Agents))
-	if _, last, found := t.KnownRange(); found {
-		blocking = t.Segments[0].Periods[last].Agents
-	}
-	mostBlockedFirst := func(a, b int) int { return cmp.Compare(blocking[b].All, blocking[a].All) }
-	agents, sets := indexes[:agentCount], indexes[agentCount:]
-	slices.SortStableFunc(agents, mostBlockedFirst)
-	slices.SortStableFunc(sets, mostBlockedFirst)
-	return slices.Concat(sets, agents)
+// A Point is a share of the known sites, and the same share of the panel.
+type Point struct{ Known, Panel Share }
+
+// A Share is a part of a whole. Where the whole is 0, a line has a gap.
+type Share struct{ Part, Whole float64 }
+
+// SegmentLines follow the lead in all sites, and in the first of the Segments of one --by.
+type SegmentLines struct {
+	By       string
+	Segments int
+	Lines    []*Line
 }

@@ -2,9 +2,9 @@ package tally
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
-	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
@@ -17,11 +17,11 @@ type Trend struct {
 	FetchesLeftOut int64
 	FirstFetch     time.Time
 	LastFetch      time.Time
-	Changes        int64 // rows of the changes table
+	Rows           ChangeRows
 
 	// AgentCount says how many of the trend's agents and sets are agents.
 	AgentCount int
-	// SitesChanged counts the sites that changed their policy for some agent.
+	// SitesChanged counts the sites that have a listed change.
 	SitesChanged int64
 	// Began and Stopped count, for each agent and set, the sites that began or stopped blocking it fully.
 	Began   []int64
@@ -29,15 +29,22 @@ type Trend struct {
 	// Stricter and Looser list the changes in each direction.
 	Stricter Ranking[SiteChange]
 	Looser   Ranking[SiteChange]
+	Moves    map[int64]*Moves // by period
 
-	ofSite []agentChanges // is reused for every site
+	// These are of the current site.
+	site    TrendSite
+	counted map[*int64]bool // the counts of sites that it is in
+	earlier map[*Ranking[SiteChange]]int
+	ofFetch []SiteChange
 }
 
-// agentChanges are what one site has done to one agent so far.
-type agentChanges struct {
-	latest         robots.Policy
-	began, stopped bool
+// ChangeRows count the rows of the changes table, by whether the report lists them or else why not.
+type ChangeRows struct {
+	Listed, FirstStates, Early, OtherOrigin int64
 }
+
+// Total returns the number of rows.
+func (r ChangeRows) Total() int64 { return r.Listed + r.FirstStates + r.Early + r.OtherOrigin }
 
 // A TrendSite is a site, with what tells how much it matters.
 type TrendSite struct {
@@ -46,25 +53,40 @@ type TrendSite struct {
 	Weight float64
 }
 
-// A SiteChange is a change that one of a site's origins made.
+// compare puts the heaviest and the best-ranked sites first.
+func (a TrendSite) compare(b TrendSite) int {
+	// An unranked site's 0 wraps round to the greatest number.
+	return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(uint64(a.Rank-1), uint64(b.Rank-1)))
+}
+
+// A TrendChange is a row of the changes table, or what would be one for a set.
+type TrendChange struct {
+	Agent         int
+	From, To      robots.Policy // From is empty for a first state
+	Before, After time.Time
+	Period        int64
+	SameOrigin    bool
+	IsEarly       bool // it came before the first period
+}
+
+// A SiteChange is the rows of the changes table that differ only in their agent.
 type SiteChange struct {
 	Site   TrendSite
+	Period int64
 	Change PolicyChange
 }
 
 // Compare ranks as PolicyChange does, but puts the heaviest and the best-ranked sites first.
 func (a SiteChange) Compare(b SiteChange) int {
-	// An unranked site's 0 wraps round to the greatest number.
-	rankOfA, rankOfB := uint64(a.Site.Rank-1), uint64(b.Site.Rank-1)
 	return cmp.Or(cmp.Compare(a.Change.Earlier, b.Change.Earlier), cmp.Compare(a.Change.rank(), b.Change.rank()),
-		cmp.Compare(b.Site.Weight, a.Site.Weight), cmp.Compare(rankOfA, rankOfB), a.Change.Compare(b.Change))
+		a.Site.compare(b.Site), a.Change.Compare(b.Change))
 }
 
 // NewTrend returns an empty tally for so many agents and sets.
 func NewTrend(agents, sets int) *Trend {
-	all := agents + sets
 	return &Trend{
-		AgentCount: agents, Began: make([]int64, all), Stopped: make([]int64, all), ofSite: make([]agentChanges, all),
+		AgentCount: agents, Began: make([]int64, agents+sets), Stopped: make([]int64, agents+sets),
+		Moves: map[int64]*Moves{}, counted: map[*int64]bool{}, earlier: map[*Ranking[SiteChange]]int{},
 	}
 }
 
@@ -86,54 +108,70 @@ func (t *Trend) addTime(at time.Time) {
 	}
 }
 
-// AddSite counts the changes that a site's origins made, which are in order. It may overwrite them.
-func (t *Trend) AddSite(site TrendSite, changes []analyze.PolicyChange) {
-	if len(changes) == 0 {
+// BeginSite names the site whose changes and moves come next.
+func (t *Trend) BeginSite(site TrendSite) {
+	t.site = site
+	t.site.Name = plaintext.Excerpt(site.Name)
+	clear(t.counted)
+	clear(t.earlier)
+}
+
+// AddChange counts one of the changes that a fetch brought. EndFetch must follow the last.
+func (t *Trend) AddChange(c TrendChange) {
+	rows := &t.Rows.Listed
+	switch {
+	case c.From == "":
+		rows = &t.Rows.FirstStates
+	case c.IsEarly:
+		rows = &t.Rows.Early
+	case !c.SameOrigin:
+		rows = &t.Rows.OtherOrigin
+	case c.To == robots.PolicyAll:
+		t.countSite(&t.Began[c.Agent])
+	case c.From == robots.PolicyAll:
+		t.countSite(&t.Stopped[c.Agent])
+	}
+	if c.Agent >= t.AgentCount {
 		return
 	}
-	t.SitesChanged++
-	changes = t.countChanges(changes)
-	site.Name = plaintext.Excerpt(site.Name)
-	earlier := map[*Ranking[SiteChange]]int{}
-	for len(changes) > 0 {
-		end := 1
-		for end < len(changes) && changes[end].After == changes[0].After {
-			end++
-		}
-		for _, change := range groupChanges(changes[:end]) {
-			list := &t.Looser
-			if change.To == robots.PolicyAll || change.From == robots.PolicyNone {
-				list = &t.Stricter
-			}
-			change.Origin, change.Earlier = site.Name, earlier[list]
-			list.Add(SiteChange{site, change})
-			earlier[list]++
-		}
-		changes = changes[end:]
+	*rows++
+	if rows == &t.Rows.Listed {
+		t.countSite(&t.SitesChanged)
+		t.group(&c)
 	}
 }
 
-// countChanges adds to Began and Stopped, and returns the changes that are worth listing. Those of sets
-// are not, and nor is one that another of the site's origins has just made.
-func (t *Trend) countChanges(changes []analyze.PolicyChange) []analyze.PolicyChange {
-	clear(t.ofSite)
-	listed := changes[:0]
-	for _, c := range changes {
-		done := &t.ofSite[c.Agent]
-		if c.To == robots.PolicyAll && !done.began {
-			done.began = true
-			t.Began[c.Agent]++
-		}
-		if c.From == robots.PolicyAll && !done.stopped {
-			done.stopped = true
-			t.Stopped[c.Agent]++
-		}
-		if c.To != done.latest && c.Agent < t.AgentCount {
-			listed = append(listed, c)
-		}
-		done.latest = c.To
+// countSite adds the current site to a count, unless it is in it.
+func (t *Trend) countSite(count *int64) {
+	if !t.counted[count] {
+		t.counted[count] = true
+		*count++
 	}
-	return listed
+}
+
+// group joins the agents that one fetch treats alike.
+func (t *Trend) group(c *TrendChange) {
+	at := slices.IndexFunc(t.ofFetch, func(g SiteChange) bool { return g.Change.From == c.From && g.Change.To == c.To })
+	if at < 0 {
+		at = len(t.ofFetch)
+		change := PolicyChange{Origin: t.site.Name, Before: c.Before, After: c.After, From: c.From, To: c.To}
+		t.ofFetch = append(t.ofFetch, SiteChange{t.site, c.Period, change})
+	}
+	t.ofFetch[at].Change.Agents = append(t.ofFetch[at].Change.Agents, c.Agent)
+}
+
+// EndFetch lists the changes that one fetch brought.
+func (t *Trend) EndFetch() {
+	for _, entry := range t.ofFetch {
+		list := &t.Looser
+		if entry.Change.To == robots.PolicyAll || entry.Change.From == robots.PolicyNone {
+			list = &t.Stricter
+		}
+		entry.Change.Earlier = t.earlier[list]
+		list.Add(entry)
+		t.earlier[list]++
+	}
+	t.ofFetch = t.ofFetch[:0]
 }
 
 // Merge adds the totals of other, which has the same agents and other sites.
@@ -142,7 +180,10 @@ func (t *Trend) Merge(other *Trend) {
 	t.FetchesLeftOut += other.FetchesLeftOut
 	t.addTime(other.FirstFetch)
 	t.addTime(other.LastFetch)
-	t.Changes += other.Changes
+	t.Rows.Listed += other.Rows.Listed
+	t.Rows.FirstStates += other.Rows.FirstStates
+	t.Rows.Early += other.Rows.Early
+	t.Rows.OtherOrigin += other.Rows.OtherOrigin
 	t.SitesChanged += other.SitesChanged
 	for i := range t.Began {
 		t.Began[i] += other.Began[i]
@@ -150,4 +191,8 @@ func (t *Trend) Merge(other *Trend) {
 	}
 	t.Stricter.Merge(other.Stricter)
 	t.Looser.Merge(other.Looser)
+	for period, moves := range other.Moves {
+		t.movesIn(period).Joined.merge(&moves.Joined)
+		t.movesIn(period).Left.merge(&moves.Left)
+	}
 }

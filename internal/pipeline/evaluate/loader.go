@@ -41,6 +41,9 @@ func NewLoader(ctx context.Context, job *work.Job, resolved *resolve.Result, mem
 // Close frees the temporary file of the bodies.
 func (l *Loader) Close() { l.bodies.Close() }
 
+// ForgetBodies frees the bodies so far. The Rules of their fetches must no longer be used.
+func (l *Loader) ForgetBodies() { l.bodies.NextOrigin() }
+
 // err returns a failure to read or keep a body. The judge's calls cannot return one.
 func (l *Loader) err() error { return cmp.Or(l.shared.err, l.bodies.Err()) }
 

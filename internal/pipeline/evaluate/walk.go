@@ -50,7 +50,7 @@ func (w Walk) Visit(ctx context.Context, job *work.Job, v Visitor) error {
 			return err
 		}
 		key = append(key[:0], next...)
-		w.Loader.bodies.NextOrigin()
+		w.Loader.ForgetBodies()
 		if err := visitKey(ctx, key, fetches, rows, v); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package trend
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,9 +15,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// maxLabels bounds the segments of --by COLUMN, each of which has rows in every period.
-const maxLabels = 10_000
-
 var listTask = work.Task{Stage: work.List}
 
 // A sortedList is the result of the list stage: the rows of --sites, under the keys of their sites.
@@ -28,25 +26,30 @@ type sortedList struct {
 func listColumns(p *plan.Plan) sitelist.Columns {
 	by := settingsOf(p).by
 	return sitelist.Columns{
-		Rank: by.ranks != nil, Weight: p.Options.WeightColumn, Label: by.column, DecimalMark: p.Options.DecimalMark,
+		Rank: by.ranks != nil, Weight: p.Options.WeightColumn, Labels: by.columns, DecimalMark: p.Options.DecimalMark,
 	}
 }
 
 // CheckList reads the columns of --sites that the trend needs, so that a fault is found before any long work.
 func CheckList(ctx context.Context, environment plan.Environment, p *plan.Plan) error {
 	columns := listColumns(p)
-	if !columns.Rank && columns.Weight == "" && columns.Label == "" {
+	if !columns.Rank && columns.Weight == "" && columns.Labels == nil {
 		return nil
 	}
-	labels := map[string]bool{}
+	labels, counts := map[bucket]bool{}, make([]int, len(columns.Labels))
 	var total float64
 	check := func(row sitelist.Row) error {
-		labels[row.Label] = true
-		total += math.Abs(row.Weight)
-		if len(labels) > maxLabels {
-			return fmt.Errorf("column %q has over %s different values; give --by a column of categories",
-				columns.Label, plaintext.Number(maxLabels))
+		for i, label := range row.Labels {
+			if !labels[bucket{i, label}] {
+				labels[bucket{i, label}] = true
+				counts[i]++
+			}
+			if counts[i] > maxLabels {
+				return fmt.Errorf("column %q has over %s different values; give --by a column of categories",
+					columns.Labels[i], plaintext.Number(maxLabels))
+			}
 		}
+		total += math.Abs(row.Weight)
 		if total > maxTotalWeight {
 			return fmt.Errorf("column %q adds up to over %.1e; give --weight-column one in a larger unit",
 				columns.Weight, float64(maxTotalWeight))
@@ -54,7 +57,14 @@ func CheckList(ctx context.Context, environment plan.Environment, p *plan.Plan) 
 		return nil
 	}
 	checkAll := func(list *sitelist.Reader) error { return list.Each(check) }
-	return p.SiteList().ReadSites(ctx, environment.Client, columns, checkAll)
+	if err := p.SiteList().ReadSites(ctx, environment.Client, columns, checkAll); err != nil {
+		return err
+	}
+	s, periods := settingsOf(p), 1
+	if s.from != always && s.to != never {
+		periods = int(s.to-s.from) + 1
+	}
+	return checkRows(periods, len(s.columns.names), 1+len(s.by.ranks)+len(labels))
 }
 
 // ListTasks returns how many tasks the list stage has.
@@ -74,7 +84,10 @@ func SortList(ctx context.Context, job *work.Job, _ []int) error {
 	var value record.Encoder
 	add := func(row sitelist.Row) error {
 		key = weburl.Origin{Host: row.Site}.AppendHostKey(key[:0])
-		value = weightOf(row.Weight).append(value[:0].Int(row.Rank).Text(row.Label))
+		value = weightOf(row.Weight).append(value[:0].Int(row.Rank))
+		for _, label := range row.Labels {
+			value = value.Text(label)
+		}
 		return sorter.Add(key, 0, value)
 	}
 	var result sortedList
@@ -106,16 +119,19 @@ func loadList(ctx context.Context, job *work.Job) (*sortedList, error) {
 }
 
 // addListRow takes in one record of the sorted list. A site that is listed in several rows, such as with and
-// without "www.", has their best rank, their first label and the sum of their weights.
+// without "www.", has their best rank, their first labels and the sum of their weights.
 func (s *site) addListRow(value []byte) {
 	d := record.Decoder(value)
-	rank, label := d.Int(), d.Text()
+	rank := d.Int()
 	if rank > 0 && (s.Rank == 0 || rank < s.Rank) {
 		s.Rank = rank
 	}
-	if s.Label == "" {
-		s.Label = label
-	}
 	s.weight.add(decodeWeight(&d))
+	for i := 0; len(d) > 0; i++ {
+		if !s.isListed {
+			s.Labels = append(s.Labels, "")
+		}
+		s.Labels[i] = cmp.Or(s.Labels[i], d.Text())
+	}
 	s.isListed = true
 }

@@ -27,8 +27,8 @@ func CheckOptions(o *report.Options) error {
 		return usage.Errorf("--sites %s is for run; without --sites, a trend has every site of its sources", o.Sites)
 	case o.Sites == "" && o.WeightColumn != "":
 		return usage.Errorf("--weight-column names a column of --sites, which is not given")
-	case o.Sites == "" && (by.ranks != nil || by.column != ""):
-		return usage.Errorf("--by %s needs --sites; only --by tld does not", o.By)
+	case o.Sites == "" && (by.ranks != nil || by.columns != nil):
+		return usage.Errorf("a --by other than tld needs --sites")
 	case calendar(o.Every) == sources && o.From+o.To+o.MaxAge != "":
 		return usage.Errorf("--every source takes each source whole, so it has no use for --from, --to or --max-age")
 	case o.From != "" && o.To != "":
@@ -65,18 +65,19 @@ func normalizeRange(o *report.Options) error {
 type settings struct {
 	calendar calendar
 	// from and to are the first and last period. They are always and never where the data is to decide.
-	from, to period
-	maxAge   time.Duration // 0 if a fetch stands until the next
-	dialect  robots.Dialect
-	by       segmentation
-	columns  agentColumns
+	from, to   period
+	maxAge     time.Duration // 0 if a fetch stands until the next
+	dialect    robots.Dialect
+	by         segmentations
+	columns    agentColumns
+	isWeighted bool
 }
 
 // settingsOf ignores errors, because the options were checked when the plan was made.
 func settingsOf(p *plan.Plan) *settings {
 	o := &p.Options
 	s := &settings{
-		calendar: calendar(o.Every), from: always, to: never,
+		calendar: calendar(o.Every), from: always, to: never, isWeighted: o.WeightColumn != "",
 		dialect: p.Judging().Dialect, columns: newAgentColumns(p.Agents, p.AgentSets),
 	}
 	s.by, _ = parseBy(o.By)

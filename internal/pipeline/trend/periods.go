@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
-	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // A period numbers the days, weeks, months, quarters or years in order, or else is the index of a source.
@@ -106,13 +105,4 @@ func parseSpan(text string) (first, last time.Time, ok bool) {
 	}
 	t := plan.ParseTime(text)
 	return t, t, !t.IsZero()
-}
-
-// checkRange refuses a range of more periods than a trend can have.
-func (c calendar) checkRange(first, last period) error {
-	if last-first < maxPeriods {
-		return nil
-	}
-	return fmt.Errorf("from %s to %s there are over %s periods; narrow the range with --from and --to",
-		c.name(first), c.name(last), plaintext.Number(maxPeriods))
 }

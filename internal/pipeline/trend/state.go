@@ -1,6 +1,7 @@
 package trend
 
 import (
+	"crypto/sha256"
 	"maps"
 	"slices"
 	"strings"
@@ -10,24 +11,53 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 )
 
-// A treatment is how a robots.txt treats one agent. Its lowest bit is isNamed, and the others are the index of its
-// policy in policies. So the greatest of several is the strictest, and names its agent if any of the strictest does.
+// A treatment is how a robots.txt treats one agent, as a set of facts.
 type treatment byte
 
-const isNamed treatment = 1
+const (
+	blocksSome treatment = 1 << iota // it forbids at least some URLs
+	blocksMost                       // it forbids all but listed exceptions, if there are any
+	blocksAll
+	blocksAllByName
+	namesAgent
+	reservesHome // it reserves the home page from training
+)
 
-var policies = []robots.Policy{robots.PolicyNone, robots.PolicySome, robots.PolicyAll}
-
-func treatmentOf(state analyze.State) treatment {
-	t := treatment(slices.Index(policies, state.Group.Policy())) << 1
+func treatmentOf(f *analyze.Fetch, dialect robots.Dialect, agent string) (t treatment) {
+	state := f.State(dialect, agent)
+	switch policy := state.Group.Policy(); {
+	case policy == robots.PolicyAll && state.Named:
+		t = blocksSome | blocksMost | blocksAll | blocksAllByName
+	case policy == robots.PolicyAll:
+		t = blocksSome | blocksMost | blocksAll
+	case policy == robots.PolicySome && !state.Group.AllowsByDefault():
+		t = blocksSome | blocksMost
+	case policy == robots.PolicySome:
+		t = blocksSome
+	}
 	if state.Named {
-		t |= isNamed
+		t |= namesAgent
+	}
+	if version := bodies.VersionOf(f.Rules); version != nil && state.Outcome == analyze.OutcomeRules {
+		inForce := analyze.OptOut{Robots: version.Statements(agent, "/", state.Group.Match("/").Allowed)}
+		if inForce.AITraining(agent) == analyze.Reserved {
+			t |= reservesHome
+		}
 	}
 	return t
 }
 
-func (t treatment) policy() robots.Policy { return policies[t>>1] }
-func (t treatment) named() bool           { return t&isNamed != 0 }
+func (t treatment) has(fact treatment) bool { return t&fact != 0 }
+
+func (t treatment) policy() robots.Policy {
+	switch {
+	case t.has(blocksAll):
+		return robots.PolicyAll
+	case t.has(blocksSome):
+		return robots.PolicySome
+	}
+	return robots.PolicyNone
+}
 
 // A state has a treatment for each of the agentColumns. It is a string so that two can be compared at once.
 type state string
@@ -37,23 +67,39 @@ const unknown state = ""
 
 func (s state) of(column int) treatment { return treatment(s[column]) }
 
+// blocksFully is false for a site that is not known.
+func (s state) blocksFully(column int) bool { return s != unknown && s.of(column).has(blocksAll) }
+
+// stricter returns the state that has the facts of both, and so the stricter policy for each agent.
+func (s state) stricter(other state) state {
+	both := []byte(s)
+	for i := range both {
+		both[i] |= other[i]
+	}
+	return state(both)
+}
+
 // agentColumns are the values of the trend's agent column: the agents, and then the sets.
 type agentColumns struct {
 	names   []string
 	agents  []string // the start of names
 	members [][]int  // of each set, as indexes into agents
+	// lead is the column that the report opens with: the first set, or else the first agent.
+	lead int
 }
 
 func newAgentColumns(agents []string, sets map[string][]string) agentColumns {
 	c := agentColumns{names: slices.Clone(agents), agents: agents}
+	indexes := map[string]int{}
+	for i, agent := range agents {
+		indexes[strings.ToLower(agent)] = i
+	}
 	for _, set := range slices.Sorted(maps.Keys(sets)) {
 		var members []int
 		for _, member := range sets[set] {
-			isMember := func(agent string) bool { return strings.EqualFold(agent, member) }
-			members = append(members, slices.IndexFunc(agents, isMember))
+			members = append(members, indexes[strings.ToLower(member)])
 		}
-		c.names = append(c.names, set)
-		c.members = append(c.members, members)
+		c.names, c.members, c.lead = append(c.names, set), append(c.members, members), len(agents)
 	}
 	return c
 }
@@ -64,42 +110,42 @@ const maxCachedStates = 1 << 14
 // A stateCache remembers the states of recent files, since many fetches give the same one.
 type stateCache struct {
 	*settings
-	byDigest map[string]state // has "" for a site with no rules
+	byDigest map[digest]state // has the zero digest for a site with no rules
 }
 
-// stateOf returns the state that a fetch of a site's history gives.
-func (c *stateCache) stateOf(f analyze.SiteFetch) state {
-	digest := ""
+// A digest is the SHA-256 of a body, or is zero if there is none.
+type digest [sha256.Size]byte
+
+func digestOf(f *analyze.Fetch) digest {
+	if version := bodies.VersionOf(f.Rules); version != nil {
+		return version.Digest
+	}
+	return digest{}
+}
+
+// stateOf returns the state that a good fetch gives. A set has every fact that one of its members has.
+func (c *stateCache) stateOf(f *analyze.Fetch) state {
+	var key digest
 	if f.Outcome(c.dialect) == analyze.OutcomeRules {
-		digest = digestOf(f.Fetch)
+		key = digestOf(f)
 	}
-	for _, rival := range f.Rivals {
-		digest += " " + digestOf(rival)
-	}
-	if known, found := c.byDigest[digest]; found {
+	if known, found := c.byDigest[key]; found {
 		return known
 	}
 	treatments := make([]treatment, 0, len(c.columns.names))
 	for _, agent := range c.columns.agents {
-		treatments = append(treatments, treatmentOf(f.State(c.dialect, agent)))
+		treatments = append(treatments, treatmentOf(f, c.dialect, agent))
 	}
 	for _, members := range c.columns.members {
-		var strictest treatment
+		var ofAny treatment
 		for _, member := range members {
-			strictest = max(strictest, treatments[member])
+			ofAny |= treatments[member]
 		}
-		treatments = append(treatments, strictest)
+		treatments = append(treatments, ofAny)
 	}
 	if len(c.byDigest) == maxCachedStates {
 		clear(c.byDigest)
 	}
-	c.byDigest[digest] = state(treatments)
-	return c.byDigest[digest]
-}
-
-func digestOf(f *analyze.Fetch) string {
-	if version := bodies.VersionOf(f.Rules); version != nil {
-		return version.SHA256
-	}
-	return ""
+	c.byDigest[key] = state(treatments)
+	return c.byDigest[key]
 }

@@ -7,58 +7,70 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/render"
-	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
+
+// A segment is some sites, with their totals in the current period.
+type segment struct {
+	bucket
+	name string
+	// panel has the totals of its sites that are known in both the first and the last period in which any is.
+	all, panel *counts
+}
 
 // runningTotals add up the differences of all tasks, a period at a time.
 type runningTotals struct {
 	*settings
 	differences *work.StreamReader
-	isWeighted  bool
-	segments    []string // in the order of their rows
-	bySegment   map[string]*counts
+	known       span       // the periods from the first to the last in which any site is known
+	segments    []*segment // in the order of their rows, that of all sites first
+	byBucket    map[bucket]*segment
+	err         error
 }
 
 // newRunningTotals reads the population. That comes before all periods, and names every segment.
-func newRunningTotals(s *settings, differences *work.StreamReader, isWeighted bool) (*runningTotals, error) {
-	t := &runningTotals{settings: s, differences: differences, isWeighted: isWeighted, bySegment: map[string]*counts{}}
-	for _, segment := range s.by.fixedSegments() {
-		t.of(segment)
+func newRunningTotals(s *settings, differences *work.StreamReader, known span) (*runningTotals, error) {
+	t := &runningTotals{settings: s, differences: differences, known: known, byBucket: map[bucket]*segment{}}
+	t.of(bucket{}).name = allSites
+	for _, b := range s.by.rankBuckets() {
+		t.of(b)
 	}
-	fixed := len(t.segments)
 	err := t.advanceTo(always)
-	slices.Sort(t.segments[fixed:])
+	s.by.nameSegments(t.segments[1:])
 	return t, err
 }
 
-func (t *runningTotals) of(segment string) *counts {
-	c := t.bySegment[segment]
-	if c == nil {
-		c = newCounts(len(t.columns.names))
-		t.bySegment[segment] = c
-		t.segments = append(t.segments, segment)
+func (t *runningTotals) of(b bucket) *segment {
+	s := t.byBucket[b]
+	if s == nil {
+		columns := len(t.columns.names)
+		s = &segment{bucket: b, all: newCounts(columns), panel: newCounts(columns)}
+		t.byBucket[b], t.segments = s, append(t.segments, s)
+		t.err = cmp.Or(t.err, checkRows(1, columns, len(t.segments)))
 	}
-	return c
+	return s
 }
 
 // advanceTo makes the totals those of a period.
 func (t *runningTotals) advanceTo(p period) error {
-	last := p.key()
-	for {
-		key, more := work.LowestKey(t.differences)
-		if !more || bytes.Compare(key, last) > 0 {
-			return t.differences.Err()
-		}
-		t.differences.Take(bytes.Clone(key), t.add)
+	last, d := p.key(), t.differences
+	for ; t.err == nil && d.More() && bytes.Compare(d.Record().Group, last) <= 0; d.Advance() {
+		t.add(d.Record().Value)
 	}
+	return cmp.Or(t.err, d.Err())
 }
 
-func (t *runningTotals) add(value []byte) {
-	d := record.Decoder(value)
-	for _, segment := range t.by.segmentsOf(d.Text()) {
-		t.of(segment).addEncoded(d)
+func (t *runningTotals) add(d record.Decoder) {
+	of := decodeCohort(&d)
+	buckets := t.by.segmentsOf(of.bucket)
+	if of.bucket.by == 0 {
+		buckets = append(buckets, bucket{})
+	}
+	for _, b := range buckets {
+		t.of(b).all.addEncoded(d)
+		if of.known.from <= t.known.from && of.known.until >= t.known.until && of.known.from < of.known.until {
+			t.of(b).panel.addEncoded(d)
+		}
 	}
 }
 
@@ -67,16 +79,18 @@ func (t *runningTotals) writeRows(periodName string, write func(*report.TrendPoi
 	var row report.TrendPoint
 	for column, agent := range t.columns.names {
 		for _, segment := range t.segments {
-			c := t.bySegment[segment]
-			blocking := &c.columns[column]
+			c := segment.all
+			ofAgent := &c.columns[column]
 			row = report.TrendPoint{
-				Period: periodName, Agent: agent, Segment: segment, Sites: c.sites, SitesKnown: c.known,
-				SitesBlockingAll: blocking.All, SitesBlockingAllByName: blocking.AllByName,
-				SitesBlockingSome: blocking.Some,
+				Period: periodName, Agent: agent, Segment: segment.name, Sites: c.sites, SitesKnown: c.known,
+				SitesBlockingAll: ofAgent.All, SitesBlockingAllByName: ofAgent.AllByName,
+				SitesBlockingSome: ofAgent.Some,
+				PanelSites:        segment.panel.sites, PanelBlockingAll: segment.panel.columns[column].All,
+				SitesNaming: ofAgent.naming, SitesBlockingMost: ofAgent.most, SitesReserving: ofAgent.reserving,
 			}
 			if t.isWeighted {
 				row.Weight, row.WeightKnown = report.Some(c.weight.float()), report.Some(c.knownWeight.float())
-				row.WeightBlockingAll = report.Some(blocking.allWeight.float())
+				row.WeightBlockingAll = report.Some(ofAgent.allWeight.float())
 			}
 			if err := write(&row); err != nil {
 				return err
@@ -86,27 +100,11 @@ func (t *runningTotals) writeRows(periodName string, write func(*report.TrendPoi
 	return nil
 }
 
-// chartedSegments returns allSites and the segments that the report draws: the first ranks, or else the largest.
-func (t *runningTotals) chartedSegments() (charted []tally.TrendSegment) {
-	names := slices.Clone(t.segments)
-	if t.by.ranks == nil {
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(t.of(b).sites, t.of(a).sites) })
+// segmentsBy returns those of one segmentation: the ranks in order, and others with the largest first.
+func (t *runningTotals) segmentsBy(by int) []*segment {
+	segments := slices.DeleteFunc(slices.Clone(t.segments[1:]), func(s *segment) bool { return s.by != by })
+	if t.by.names[by] != byRank {
+		slices.SortStableFunc(segments, func(a, b *segment) int { return cmp.Compare(b.all.sites, a.all.sites) })
 	}
-	for _, name := range names[:min(len(names), render.MaxTrendLines)] {
-		charted = append(charted, tally.TrendSegment{Name: name, Sites: t.of(name).sites})
-	}
-	return charted
-}
-
-// chart adds the current totals to the segments, as their next period.
-func (t *runningTotals) chart(segments []tally.TrendSegment) {
-	for i := range segments {
-		c := t.of(segments[i].Name)
-		totals := tally.TrendTotals{Known: c.known, Unusable: c.unusable, KnownWeight: c.knownWeight.float()}
-		for _, blocking := range c.columns {
-			totals.Agents = append(totals.Agents,
-				tally.TrendBlocking{Blocking: blocking.Blocking, AllWeight: blocking.allWeight.float()})
-		}
-		segments[i].Periods = append(segments[i].Periods, totals)
-	}
+	return segments
 }
