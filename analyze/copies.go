@@ -42,20 +42,23 @@ type undatedCopies struct {
 // stricter, since a copy of unknown age may be the newest.
 func (t *Timeline) orUndated(j Judgement, when moment, agent, path string) Judgement {
 	isAlone := j.lacksFetchInForce()
-	if !isAlone && (when.second != endOfTime || j.Verdict == Disallowed && j.Reason == ReasonRule) {
+	if !isAlone && when.second != endOfTime {
 		return j
 	}
-	s := &t.undated.sequence
-	if undated := s.askStrictest(0, len(s.entries), s.agent(agent), path); isAlone || undated.Verdict == Disallowed {
-		return undated
+	if j.Verdict != Disallowed || j.Reason != ReasonRule {
+		s := &t.undated.sequence
+		if undated := s.askStrictest(0, len(s.entries), s.agent(agent), path); isAlone || undated.Verdict == Disallowed {
+			j = undated
+		}
 	}
+	j.undated = t.undated
 	return j
 }
 
 func (j *Judgement) lacksFetchInForce() bool {
 	switch j.Reason {
 	case ReasonNoRobots, ReasonBeforeFirstFetch, ReasonStale, ReasonOtherClient:
-		return true
+		return !j.InexactTime // Otherwise one may have been.
 	}
 	return false
 }

@@ -15,23 +15,25 @@ func onDay(n time.Duration, rules string) Fetch {
 
 func TestADateAlone(t *testing.T) {
 	const h, no, changed = time.Hour, "disallowed rule disallowed", "unknown rules_changed disallowed"
+	const early, stale = "unknown before_first_fetch disallowed", "unknown stale disallowed"
 	for name, c := range map[string]struct {
 		fetches          []Fetch
 		after, precision time.Duration
 		want             string
 	}{
-		"the copy may be later":        {[]Fetch{onDay(0, closed)}, 12 * h, 0, "unknown before_first_fetch disallowed"},
+		"the copy may be later":        {[]Fetch{onDay(0, closed)}, 12 * h, 0, early},
+		"an undated copy is no help":   {[]Fetch{onDay(0, closed), undated(served(0, open))}, 12 * h, 0, early},
 		"it allows all the same":       {[]Fetch{onDay(0, open)}, 12 * h, 0, "allowed rule allowed"},
 		"the next day":                 {[]Fetch{onDay(0, closed)}, 47 * h, 0, no},
-		"the day after":                {[]Fetch{onDay(0, closed)}, 49 * h, 0, "unknown stale disallowed"},
+		"the day after":                {[]Fetch{onDay(0, closed)}, 49 * h, 0, stale},
 		"daily copies":                 {[]Fetch{onDay(0, closed), onDay(1, closed)}, 47 * h, 0, no},
-		"a day is missing":             {[]Fetch{onDay(0, closed), onDay(2, closed)}, 60 * h, 0, "unknown stale disallowed"},
+		"a day is missing":             {[]Fetch{onDay(0, closed), onDay(2, closed)}, 60 * h, 0, stale},
 		"yesterday's copy allows":      {[]Fetch{onDay(0, open), served(30*h, closed)}, 40 * h, 0, changed},
-		"a file from that day":         {[]Fetch{supplied(onDay(0, closed))}, 12 * h, 0, "unknown before_first_fetch disallowed"},
+		"a file from that day":         {[]Fetch{supplied(onDay(0, closed))}, 12 * h, 0, early},
 		"a file changed the day after": {[]Fetch{supplied(onDay(0, open)), supplied(onDay(5, closed))}, 6*day + 12*h, 0, changed},
 		"and two days after":           {[]Fetch{supplied(onDay(0, open)), supplied(onDay(5, closed))}, 7*day + h, 0, no},
 		"the rules went that day":      {[]Fetch{served(-h, closed), served(9*h, open)}, 0, day, changed},
-		"they expired that day":        {[]Fetch{served(-2*h, closed)}, 0, day, "unknown stale disallowed"},
+		"they expired that day":        {[]Fetch{served(-2*h, closed)}, 0, day, stale},
 		"they held all day":            {[]Fetch{served(-2*h, closed), served(9*h, closed)}, 0, day, no},
 		"dates on both sides":          {[]Fetch{onDay(-1, closed), onDay(0, closed)}, 0, day, no},
 	} {

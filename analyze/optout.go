@@ -127,9 +127,8 @@ func (t *Timeline) OptOut(c *Capture, agent string, j *Judgement, tdmFiles, page
 		o.Robots = rules.Statements(agent, path, j.Verdict != Disallowed)
 	}
 	// Where the undated copies have a say in the verdict, the strictest of their statements counts too.
-	hasSay := t.undated != nil && j.Fetch != nil && (when.second == endOfTime || j.Fetch.Time.IsZero())
-	if hasSay && (OptOut{Robots: o.Robots}).AITraining(agent) != Reserved {
-		if list := t.undated.reservation(agent, path, j.Verdict != Disallowed); list != nil {
+	if j.undated != nil && (OptOut{Robots: o.Robots}).AITraining(agent) != Reserved {
+		if list := j.undated.reservation(agent, path, j.Verdict != Disallowed); list != nil {
 			o.Robots = list
 		}
 	}

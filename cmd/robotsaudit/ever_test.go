@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func TestAddingASourceNeverKeepsARowThatARuleRemoved(t *testing.T) {
 				corpus += fmt.Sprintf("https://%[1]s/a\nhttps://%[1]s/b\nhttp://%[1]s/a\n", siteName(site))
 			}
 			words := []string{
-				"filter", s.write(t.TempDir(), "corpus.csv", []byte(corpus)), "--agent=GPTBot", "--at=ever",
+				"filter", writeInput(s.T, t.TempDir(), "corpus.csv", []byte(corpus)), "--agent=GPTBot", "--at=ever",
 				"--match=origin", "--drop-reserved=false", "--unreachable=keep", "--max-unknown=100%",
 			}
 			makers := []func(isDated bool) string{s.archive, s.table, s.folder}
@@ -90,19 +89,12 @@ func (s randomSources) answers() (list []randomAnswer) {
 	return list
 }
 
-func (s randomSources) write(folder, name string, content []byte) string {
-	path := filepath.Join(folder, name)
-	stopOn(s.T, os.MkdirAll(filepath.Dir(path), 0o777))
-	stopOn(s.T, os.WriteFile(path, content, 0o666))
-	return path
-}
-
 func (s randomSources) archive(bool) string {
 	var records [][]byte
 	for _, a := range s.answers() {
 		records = append(records, warctest.Response("https://"+a.host+"/robots.txt", a.at, a.status, a.body))
 	}
-	return s.write(s.TempDir(), "robots.warc.gz", warctest.Gzip(records...))
+	return writeInput(s.T, s.TempDir(), "robots.warc.gz", warctest.Gzip(records...))
 }
 
 func (s randomSources) table(isDated bool) string {
@@ -116,7 +108,7 @@ func (s randomSources) table(isDated bool) string {
 		stopOn(s.T, err)
 		lines = append(append(lines, line...), '\n')
 	}
-	return s.write(s.TempDir(), "robots.jsonl", lines)
+	return writeInput(s.T, s.TempDir(), "robots.jsonl", lines)
 }
 
 func (s randomSources) folder(isDated bool) string {
@@ -126,7 +118,7 @@ func (s randomSources) folder(isDated bool) string {
 		if isDated {
 			name = a.host + a.at.Format("/20060102150405.txt")
 		}
-		s.write(folder, name, []byte(a.body))
+		writeInput(s.T, folder, name, []byte(a.body))
 	}
 	return folder
 }

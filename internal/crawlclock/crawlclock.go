@@ -4,6 +4,7 @@ package crawlclock
 
 import (
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -11,10 +12,14 @@ import (
 type Hours struct {
 	Start  time.Time
 	Length time.Duration
+	// OnlyRobots says that the file is of the robotstxt subset, so that each record answers a request for robots.txt.
+	OnlyRobots bool
 }
 
+const layout, subset = "20060102150405", "robotstxt"
+
 var (
-	fileName = regexp.MustCompile(`CC-MAIN-(\d{14})-(\d{14})-[^/\\]*$`)
+	fileName = regexp.MustCompile(`CC-MAIN-(\d{14})-(\d{14})[-.][^/\\]*$`)
 	mended   = time.Date(2019, time.November, 1, 0, 0, 0, 0, time.UTC)
 )
 
@@ -24,13 +29,25 @@ func HoursOf(name string) Hours {
 	if match == nil {
 		return Hours{}
 	}
-	const layout = "20060102150405"
 	start, startErr := time.Parse(layout, match[1])
 	end, endErr := time.Parse(layout, match[2])
 	if startErr != nil || endErr != nil || !start.Before(end) || !start.Before(mended) {
 		return Hours{}
 	}
-	return Hours{start, end.Sub(start)}
+	return Hours{start, end.Sub(start), strings.Contains(name, subset)}
+}
+
+// InName returns what the name of a file of such records needs before its extension, for HoursOf to give
+// the same hours. It is "" for the zero Hours.
+func (h Hours) InName() string {
+	if h.Length == 0 {
+		return ""
+	}
+	text := "-CC-MAIN-" + h.Start.Format(layout) + "-" + h.Start.Add(h.Length).Format(layout)
+	if h.OnlyRobots {
+		return "-" + subset + text
+	}
+	return text
 }
 
 // Exclude reports whether a record cannot have been fetched at that time.

@@ -20,6 +20,9 @@ func TestExclude(t *testing.T) {
 		{"CC-MAIN-20191111191704-20191111214704-00000.warc.gz", "2010-08-23T12:00:00Z", false},
 		{"CC-MAIN-20160823195808-00000-ip-10-153-172-175.ec2.internal.warc.gz", "2010-08-23T12:00:00Z", false},
 	} {
+		if hours := HoursOf(c.name); HoursOf("archive/1"+hours.InName()+".warc.gz") != hours {
+			t.Errorf("%s: %q does not give the same hours", c.name, hours.InName())
+		}
 		date, _ := time.Parse(time.RFC3339, c.date)
 		if got := HoursOf(c.name).Exclude(date); got != c.want {
 			t.Errorf("%s at %s: got %t", c.name, c.date, got)

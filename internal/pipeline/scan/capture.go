@@ -69,7 +69,7 @@ func (s *scanner) correctClock(c *record.Capture) {
 	if c.File != "" && c.IsRobots() { // It lies in a WACZ, such as a bundle.
 		hours = crawlclock.HoursOf(c.File)
 	}
-	if hours.Exclude(c.Time) && c.Type != ingest.Listed && (s.robotsSubset || c.IsRobots()) {
+	if hours.Exclude(c.Time) && c.Type != ingest.Listed && (s.hours.OnlyRobots || c.IsRobots()) {
 		c.Time, c.TimePrecision, c.BadTime = hours.Start, hours.Length, false
 	}
 }

@@ -53,9 +53,9 @@ func checkUsable(p *plan.Plan, inputs []InputCounts) error {
 	}
 	for source, counts := range bySource {
 		if counts.Unusable > 0 && counts.MayBeUsable == 0 {
-			return work.Refuse(fmt.Errorf("%s holds no robots.txt: it has %s, and none has a line such as \"User-agent: *\"; "+
-				"each must be one whole file, as text, and --body-column names their column in a table",
-				p.Options.Robots[source], plaintext.Count(counts.Unusable, "text")))
+			const format = `%s holds no robots.txt: it has %s, and none has a line such as "User-agent: *"; ` +
+				"each must be one whole file, as text, and --body-column names their column in a table"
+			return work.Refuse(fmt.Errorf(format, p.Options.Robots[source], plaintext.Count(counts.Unusable, "text")))
 		}
 	}
 	return nil
