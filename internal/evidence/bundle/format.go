@@ -58,7 +58,8 @@ func software() string { return "robotsaudit " + version.String() }
 
 // WACZ allows only WARC files in "archive", so ARC records and supplied files have folders of their own.
 var (
-	archiveName  = regexp.MustCompile(`^(archive/\d{6,9}(-CC-MAIN-\d{14}-\d{14}-0)?\.warc|arc/\d{6,9}\.arc)\.gz$`)
+	archiveName = regexp.MustCompile(
+		`^(archive/\d{6,9}((-robotstxt)?-CC-MAIN-\d{14}-\d{14})?\.warc|arc/\d{6,9}\.arc)\.gz$`)
 	suppliedName = regexp.MustCompile(`^supplied/[0-9a-f]{64}\.txt$`)
 )
 
@@ -69,11 +70,7 @@ func nameArchive(number int, source string, isARC bool) string {
 	if isARC {
 		return fmt.Sprintf("arc/%06d.arc.gz", number)
 	}
-	if hours := crawlclock.HoursOf(source); hours.Length > 0 {
-		start, end := hours.Start.Format(digitsLayout), hours.Start.Add(hours.Length).Format(digitsLayout)
-		return fmt.Sprintf("archive/%06d-CC-MAIN-%s-%s-0.warc.gz", number, start, end)
-	}
-	return fmt.Sprintf("archive/%06d.warc.gz", number)
+	return fmt.Sprintf("archive/%06d%s.warc.gz", number, crawlclock.HoursOf(source).InName())
 }
 
 // A dataPackage is the content of datapackage.json. It has no date, so that one audit always gives the same bytes.

@@ -156,7 +156,7 @@ func (b *builder) needFetches(origin string) error {
 		switch {
 		case inArchive:
 			err = b.needChain(row)
-		case row.FetchKind == string(analyze.FetchLogged), row.Fault != "":
+		case row.FetchKind == string(analyze.FetchLogged), row.Fault != "" && row.BodySHA256 == "":
 			b.info.FetchesLeftOut++
 		case !row.FetchTime.IsZero() || h.Judging[row] != nil: // Not every undated file counts.
 			err = b.addSupplied(h, row)

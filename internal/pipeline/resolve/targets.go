@@ -25,7 +25,11 @@ type recordKey struct {
 }
 
 func recordKeyOf(c *record.Capture) recordKey {
-	return recordKey{c.URL, record.OrderOf(c.Time), c.ID, c.Digest, c.Type, c.Status}
+	key := recordKey{url: c.URL, id: c.ID, digest: c.Digest, recordType: c.Type, status: c.Status}
+	if c.ID == 0 { // A record with an ID needs no time, and the scan may have corrected its time.
+		key.order = record.OrderOf(c.Time)
+	}
+	return key
 }
 
 // A target is a record to read again, and the fetches that wait for it.

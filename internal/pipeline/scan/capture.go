@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -65,12 +66,14 @@ func pathOf(url string) string {
 
 // correctClock dates a record of robots.txt by the hours of its file, if its own date cannot be right.
 func (s *scanner) correctClock(c *record.Capture) {
-	hours := s.hours
-	if c.File != "" && c.IsRobots() { // It lies in a WACZ, such as a bundle.
-		hours = crawlclock.HoursOf(c.File)
+	if c.Type == ingest.Listed {
+		return
 	}
-	if hours.Exclude(c.Time) && c.Type != ingest.Listed && (s.hours.OnlyRobots || c.IsRobots()) {
-		c.Time, c.TimePrecision, c.BadTime = hours.Start, hours.Length, false
+	if file := cmp.Or(c.File, s.input.Name); file != s.hoursFile { // A WACZ, such as a bundle, holds several.
+		s.hoursFile, s.hours = file, crawlclock.HoursOf(file)
+	}
+	if s.hours.Exclude(c.Time) && (s.hours.OnlyRobots || c.IsRobots()) {
+		c.Time, c.TimePrecision, c.BadTime = s.hours.Start, s.hours.Length, false
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -38,11 +39,9 @@ func (s *scanner) importCopy(ctx context.Context, file *plan.Copy) error {
 	if err == nil {
 		setAnswer(&fetch, file.Status, body)
 		if fetch.Fault == analyze.FaultNotRobots && file.IsNamed() {
-			err = fmt.Errorf("it is no robots.txt: no line has a field such as User-agent, and it begins %.40q", fetch.Body)
-			fetch.HasBody, fetch.Body = false, nil
+			const format = "%s is no robots.txt: no line has a field such as User-agent, and it begins %.40q"
+			return work.Refuse(fmt.Errorf(format, file.Name, fetch.Body))
 		}
-	}
-	if err == nil {
 		s.countCopy(&fetch)
 		return s.addSupplied(file.Origin, &fetch)
 	}

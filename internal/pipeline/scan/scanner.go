@@ -44,7 +44,8 @@ type scanner struct {
 	input        *plan.Input
 	limits       compression.Limits
 	robotsSubset bool
-	hours        crawlclock.Hours
+	hours        crawlclock.Hours // of hoursFile
+	hoursFile    string
 	next         record.Identity // of its next capture
 	counts       InputCounts
 }
@@ -78,7 +79,7 @@ func (s *scanner) finish() (_ *Result, err error) {
 // scanInput reads one input, or the unit's piece of it. With --keep-going, an input that fails becomes a problem.
 func (s *scanner) scanInput(ctx context.Context, index int) error {
 	s.input = &s.job.Plan.Inputs[index]
-	s.robotsSubset, s.hours = s.input.InRobotsSubset(), crawlclock.HoursOf(s.input.Name)
+	s.robotsSubset = s.input.InRobotsSubset()
 	s.next = record.Identity{Input: index, Piece: s.unit.pieceIndex}
 	s.counts = InputCounts{Input: index, Size: s.input.Entry.Size}
 	limits, release := s.job.Buffers().Claim()
