@@ -104,7 +104,9 @@ func (t *Trend) newFigure(lines []*tally.Line, by measure) *trendFigure {
 		names = append(names, period.Name)
 	}
 	names = shortNames(names)
-	f.Subtitle += fmt.Sprintf(". The panel is known in both %s and %s", names[t.First], names[t.Last])
+	if t.First != t.Last {
+		f.Subtitle += fmt.Sprintf(". The panel is known in both %s and %s", names[t.First], names[t.Last])
+	}
 	var known, panel [][]tally.Share
 	for i, line := range lines {
 		points := by.pointsOf(line)

@@ -141,9 +141,11 @@ func (s *TrendSummary) WriteText(w io.Writer) error {
 		plaintext.Number(s.RobotsFetches)+plural(s.RobotsFetches, " fetch", " fetches"), s.Dialect)}
 	if s.Last != nil {
 		lines = append(lines, "", "Sites that block the agent fully, of those whose robots.txt is known:")
-		lines = append(append(lines, s.agentLines()...), "", fmt.Sprintf(
-			"The panel is the %s known in both periods, so sites that become known do not move its share.",
-			plaintext.Count(s.PanelSites, "site")))
+		lines = append(append(lines, s.agentLines()...), "")
+	}
+	if s.hasPanel() {
+		lines = append(lines, "The panel is the "+plaintext.Count(s.PanelSites, "site")+
+			" known in both periods, so sites that become known do not move its share.")
 	}
 	lines = append(lines, s.Notes()...)
 	if s.Problems > 0 {
@@ -166,33 +168,33 @@ func (s *TrendSummary) agentLines() []string {
 		return fmt.Sprintf("%s of %s %6s", plaintext.Number(n), plaintext.Number(known), percent(n, known))
 	}
 	names := shortNames([]string{s.First.Period, s.Last.Period})
-	header := []string{"", names[0], names[1], "in the panel", "by name", "began", "stopped"}
-	if s.WeightColumn != "" {
-		header = append(header, "of "+s.WeightColumn)
-	}
-	rows := [][]string{header}
+	rows := [][]string{{"", names[0], names[1], "in the panel", "by name", "began", "stopped", "of " + s.WeightColumn}}
 	for _, a := range first(s.Agents, maxAgents) {
-		row := []string{
-			a.Agent, share(a.FirstSitesBlockingAll, s.First), share(a.SitesBlockingAll, s.Last), s.panelShares(a),
-			plaintext.Number(a.SitesBlockingAllByName), plaintext.Number(a.SitesBegan),
-			plaintext.Number(a.SitesStopped), s.WeightShare(a),
-		}
-		rows = append(rows, row[:len(header)])
+		inPanel := fmt.Sprintf("%s to %6s",
+			percent(a.FirstPanelBlockingAll, s.PanelSites), percent(a.PanelBlockingAll, s.PanelSites))
+		rows = append(rows, []string{
+			a.Agent, share(a.FirstSitesBlockingAll, s.First), share(a.SitesBlockingAll, s.Last), inPanel,
+			number(a.SitesBlockingAllByName), number(a.SitesBegan), number(a.SitesStopped), s.WeightShare(a),
+		})
 	}
-	lines := columns("lrrrrrrr"[:len(header)], rows)
+	isShown := []bool{true, s.First.Period != s.Last.Period, true, s.hasPanel(), true, true, true, s.WeightColumn != ""}
+	for i, row := range rows {
+		rows[i] = nil
+		for column, cell := range row {
+			if isShown[column] {
+				rows[i] = append(rows[i], cell)
+			}
+		}
+	}
+	lines := columns("lrrrrrrr"[:len(rows[0])], rows)
 	if more := len(s.Agents) - maxAgents; more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))
 	}
 	return lines
 }
 
-func (s *TrendSummary) panelShares(a TrendAgent) string {
-	if s.PanelSites == 0 {
-		return "none"
-	}
-	return fmt.Sprintf("%s to %6s",
-		percent(a.FirstPanelBlockingAll, s.PanelSites), percent(a.PanelBlockingAll, s.PanelSites))
-}
+// hasPanel reports whether there are two periods, and sites that are known in both.
+func (s *TrendSummary) hasPanel() bool { return s.PanelSites > 0 && s.First.Period != s.Last.Period }
 
 // Notes say what the denominators leave out.
 func (s *TrendSummary) Notes() (notes []string) {
