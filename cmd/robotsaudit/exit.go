@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/robotsaudit/robotsaudit/internal/pipeline"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
@@ -43,7 +46,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+	lines := strings.Split(strings.TrimSpace(describe(ctx, err)), "\n")
 	for i := range lines {
 		lines[i] = plaintext.Terminal(lines[i])
 	}
@@ -53,4 +56,23 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		return int(exitUsage)
 	}
 	return int(exitFailed)
+}
+
+// describe returns an error's message, without the words that Go's libraries address to programmers.
+func describe(ctx context.Context, err error) string {
+	text := err.Error()
+	if ctx.Err() != nil && !errors.Is(err, pipeline.ErrInterrupted) { // Whatever failed, the signal is the cause.
+		return "interrupted before the command was done"
+	}
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		text = strings.Replace(text, path.Op+" "+path.Path+":", path.Path+":", 1)
+	}
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		advice := "write a whole number, of at most 18 digits"
+		if number.Func == "ParseBool" {
+			advice = "write true or false"
+		}
+		text = strings.Replace(text, number.Error(), advice, 1)
+	}
+	return text
 }

@@ -66,7 +66,7 @@ func (f *jobFlags) printSummary(cmd *cobra.Command, command string, summary []by
 func decodeSummary[Summary any](text []byte) (*Summary, error) {
 	summary := new(Summary)
 	if err := json.Unmarshal(text, summary); err != nil {
-		return nil, fmt.Errorf("%s: %w", plan.SummaryFile, err)
+		return nil, fmt.Errorf("%s is damaged (%w); --overwrite makes the result again", plan.SummaryFile, err)
 	}
 	return summary, nil
 }

@@ -111,7 +111,8 @@ func (f *jobFlags) addProcessFlags(cmd *cobra.Command) {
 	addStoreFlags(cmd, &f.settings.Store)
 	flags.IntVar(&f.settings.Workers, "workers", 0,
 		"work on `N` things at once (default: the CPUs allowed to the process)")
-	flags.Var(&f.memory, "memory", "sort within about this much memory, and on disk beyond it")
+	flags.Var(&f.memory, "memory",
+		"sort within about this much memory, and on disk beyond it; the default grows with over 4 workers")
 	flags.StringVar(&f.settings.TempDir, "temp-dir", "",
 		"the `folder` for what is sorted on disk (default: the output folder)")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress, notices or summary")
@@ -129,12 +130,6 @@ func (f *jobFlags) request(cmd *cobra.Command, command string, inputs []string) 
 	return request
 }
 
-const (
-	defaultMemory = 2 << 30
-	// leastHeap keeps the garbage collector from thrashing under a --memory that only the sorts can honour.
-	leastHeap = 128 << 20
-)
-
 // start checks the process flags and applies them. The progress must be closed.
 func (f *jobFlags) start(cmd *cobra.Command) (*progress, error) {
 	s := &f.settings
@@ -147,6 +142,9 @@ func (f *jobFlags) start(cmd *cobra.Command) (*progress, error) {
 		s.Workers = runtime.GOMAXPROCS(0)
 	}
 	s.Memory = int64(f.memory)
+	if !cmd.Flags().Changed("memory") {
+		s.Memory = memoryFor(s.Workers, availableMemory)
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(s.Memory, leastHeap))
 	}

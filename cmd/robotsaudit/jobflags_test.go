@@ -17,3 +17,13 @@ func TestByteSize(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDefaultMemoryGrowsWithTheWorkers(t *testing.T) {
+	for _, c := range []struct{ workers, available, want int64 }{
+		{1, 64, 2}, {4, 64, 2}, {16, 64, 8}, {64, 16, 8}, {16, 3, 2}, {16, 0, 2},
+	} {
+		if got := memoryFor(int(c.workers), func() int64 { return c.available << 30 }); got != c.want<<30 {
+			t.Errorf("%d workers with %d GiB get %d bytes", c.workers, c.available, got)
+		}
+	}
+}

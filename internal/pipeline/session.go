@@ -138,10 +138,13 @@ func (s *session) runStage(ctx context.Context, job *work.Job, st stage, numbers
 	return st.run(ctx, job, numbers)
 }
 
+// ErrInterrupted is matched by the error of a run or task whose context ended after it had claimed its folder.
+var ErrInterrupted = errors.New("interrupted")
+
 // explainInterruption replaces whatever error an interrupt has caused with the way to go on.
 func (s *session) explainInterruption(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return fmt.Errorf("interrupted; the same command resumes %s", s.Out)
+		return fmt.Errorf("%w; the same command resumes %s", ErrInterrupted, s.Out)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package sitepath
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
@@ -23,17 +24,22 @@ const (
 )
 
 var (
-	wholeDate   = regexp.MustCompile(`(?i)^` + date + `_?$`)
-	dateSuffix  = regexp.MustCompile(`(?i)(?:^|[` + separators + `])(` + date + `)$`)
-	dateInWords = regexp.MustCompile(`(?i)(?:^|\D)(` + date + `)(?:\D|$)`)
+	wholeDate   = lazily(`(?i)^` + date + `_?$`)
+	dateSuffix  = lazily(`(?i)(?:^|[` + separators + `])(` + date + `)$`)
+	dateInWords = lazily(`(?i)(?:^|\D)(` + date + `)(?:\D|$)`)
 	dayAndMonth = regexp.MustCompile(`\d[-_.]\d\d?[-_.]` + year)
 
 	yearMonthDayFolders = regexp.MustCompile(`(^|/)(?:year=)?(` + year + `)/(?:month=)?(\d\d?)/(?:day=)?(\d\d?)(\D|$)`)
 
-	dateParts = regexp.MustCompile(`(?i)^(` + calendar + `)` +
+	dateParts = lazily(`(?i)^(` + calendar + `)` +
 		`(?:[-_.T ]?(\d\d)(?:[-_.:]?(\d\d)(?:[-_.:]?(\d\d)(?:\.?\d{3,9})?)?)?(?:Z|UTC|(\+\d\d:?\d\d))?)?(?:id|if|im)?$`)
 	datePart = regexp.MustCompile(`\d+|\pL+`)
 )
+
+// lazily compiles a large pattern when it is first used, which spares every other command some milliseconds.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // oneTime returns the most precise of the dates, which must all be of one day. It is null if there are none.
 func oneTime(dates []string, order timetext.Order) (best timetext.Time, _ error) {
@@ -54,7 +60,7 @@ func oneTime(dates []string, order timetext.Order) (best timetext.Time, _ error)
 
 // respell puts the usual signs in place of those that a file's name must have.
 func respell(text string) string {
-	found := dateParts.FindStringSubmatch(text)
+	found := dateParts().FindStringSubmatch(text)
 	if found == nil {
 		return text
 	}

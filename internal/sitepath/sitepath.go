@@ -79,7 +79,7 @@ func areJoined(paths []string) bool {
 				continue
 			}
 			hosts++
-			if found := prefix.FindStringSubmatch(rest); found != nil && isHost(rest[len(found[0]):]) {
+			if found := prefix().FindStringSubmatch(rest); found != nil && isHost(rest[len(found[0]):]) {
 				hyphens += strings.Count(found[2][:1], "-")
 				dots += strings.Count(found[2][:1], ".")
 			}
@@ -154,7 +154,7 @@ type reading struct {
 func (r *reading) readFolder(name string) {
 	_, value, _ := strings.Cut(name, "=") // Spark writes host=example.com.
 	if rest := r.cutAll(cmp.Or(value, name)); rest != "" {
-		if found := dateInWords.FindStringSubmatch(rest); found != nil {
+		if found := dateInWords().FindStringSubmatch(rest); found != nil {
 			r.dates = append(r.dates, found[1])
 		}
 	}
@@ -167,7 +167,7 @@ func (r *reading) readName(name string) bool {
 	}
 	// A tool that saves each version under its time may take the extension from the server.
 	extension := path.Ext(name)
-	return !otherExtension.MatchString(extension) && wholeDate.MatchString(strings.TrimSuffix(name, extension)) &&
+	return !otherExtension.MatchString(extension) && wholeDate().MatchString(strings.TrimSuffix(name, extension)) &&
 		r.cutAll(strings.TrimSuffix(name, extension)) == ""
 }
 
@@ -179,7 +179,7 @@ var otherExtension = regexp.MustCompile(
 func (r *reading) cutAll(name string) (rest string) {
 	rest = r.cutSuffixes(name)
 	for {
-		found := prefix.FindStringSubmatch(rest)
+		found := prefix().FindStringSubmatch(rest)
 		if found == nil {
 			break
 		}
@@ -215,7 +215,7 @@ func (r *reading) cutSuffixes(name string) string {
 		if !strings.ContainsAny(name[start:], "0123456789") {
 			return name
 		}
-		found := dateSuffix.FindStringSubmatch(name)
+		found := dateSuffix().FindStringSubmatch(name)
 		if found == nil {
 			return name
 		}
@@ -223,7 +223,7 @@ func (r *reading) cutSuffixes(name string) string {
 	}
 }
 
-var prefix = regexp.MustCompile(`(?i)^(` + date + `|robots(?:[._]?txt)?|https?:?)([` + separators + `]+)`)
+var prefix = lazily(`(?i)^(` + date + `|robots(?:[._]?txt)?|https?:?)([` + separators + `]+)`)
 
 // note takes in a word that prefix has matched.
 func (r *reading) note(word string) {

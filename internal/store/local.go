@@ -77,7 +77,7 @@ func (s localSource) glob(ctx context.Context, pattern string) ([]Entry, error) 
 	}
 	paths, err := doublestar.FilepathGlob(pattern, options...)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", pattern, err)
+		return nil, describeGlobError(pattern, err)
 	}
 	entries := make([]Entry, len(paths))
 	for i, path := range paths {
@@ -86,6 +86,13 @@ func (s localSource) glob(ctx context.Context, pattern string) ([]Entry, error) 
 		}
 	}
 	return entries, nil
+}
+
+func describeGlobError(pattern string, err error) error {
+	if errors.Is(err, doublestar.ErrBadPattern) {
+		return fmt.Errorf("%s is no file, and as a pattern it has a bracket or brace that is not closed", pattern)
+	}
+	return fmt.Errorf("%s: %w", pattern, err)
 }
 
 func (localSource) open(_ context.Context, e Entry) (Object, error) {

@@ -139,6 +139,9 @@ func (l *lister) readListing(ctx context.Context, entry store.Entry) (paths []st
 			paths = append(paths, path)
 		}
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return nil, errors.New("it has a line of over 64 KiB")
+	}
 	if lines.Err() == nil && len(paths) == 0 {
 		return nil, errors.New("it is empty")
 	}

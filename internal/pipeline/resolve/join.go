@@ -29,7 +29,8 @@ func (r *resolver) join(ctx context.Context, lookups *spill.Scratch, candidates 
 		if err := candidates.Err(); err != nil {
 			return err
 		}
-		if err := r.choose(decodePendingFetch(wanted.Value), wanted.Order, near); err != nil {
+		r.fetch.decode(wanted.Value)
+		if err := r.choose(&r.fetch, wanted.Order, near); err != nil {
 			return err
 		}
 	}
@@ -43,6 +44,7 @@ type window struct {
 	more       bool // whether the cursor is at a candidate, which is then not yet held
 	key        []byte
 	held       []record.Exchange
+	body       []byte // is that of the last one held. Only the one candidate for ownBody has any.
 }
 
 // moveTo returns the candidates with the key that are nearest to the order.
@@ -59,7 +61,11 @@ func (w *window) moveTo(key []byte, order uint64) []record.Exchange {
 		if len(w.held) == 2*windowSide {
 			w.held = slices.Delete(w.held, 0, 1)
 		}
-		w.held = append(w.held, record.DecodeExchange(slices.Clone(w.candidates.Record().Value)))
+		w.held = append(w.held, record.Exchange{})
+		next := &w.held[len(w.held)-1]
+		next.DecodeWhole(w.candidates.Record().Value)
+		w.body = append(w.body[:0], next.Body...)
+		next.Body = w.body[:len(next.Body)]
 		w.more = w.candidates.Next()
 	}
 	return w.held

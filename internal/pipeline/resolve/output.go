@@ -18,15 +18,17 @@ func (r *resolver) originKey(url string) []byte {
 
 // emitFetch adds a finished fetch to the robots stream, under the origin that it began at.
 func (r *resolver) emitFetch(f *pendingFetch) error {
-	if f.isOfTDMRep() {
+	if f.isOfTDMRep {
 		return r.emitTDMRep(f)
 	}
-	fetch := record.FetchOf(&f.first, f.hops, &f.current, r.job.InputName)
+	var first record.Capture
+	first.Decode(f.first, record.Key{})
+	fetch := record.FetchOf(&first, f.hops, &f.current, r.job.InputName)
 	if err := r.bodies.Share(f.current.Identity, &fetch); err != nil {
 		return err
 	}
 	r.buffer = fetch.Append(r.buffer[:0])
-	return cmp.Or(r.robots.Add(r.originKey(f.first.URL), fetch.Order(), r.buffer), r.emitSibling(f.first.URL, &fetch))
+	return cmp.Or(r.robots.Add(r.originKey(first.URL), fetch.Order(), r.buffer), r.emitSibling(first.URL, &fetch))
 }
 
 func (r *resolver) emitSibling(url string, f *record.Fetch) error {
@@ -40,7 +42,7 @@ func (r *resolver) emitSibling(url string, f *record.Fetch) error {
 // emitHop makes the capture that a redirect led to exempt. One of /robots.txt is exempt by its path alone.
 // Only robots.txt exempts its targets, so that --signals changes no verdict.
 func (r *resolver) emitHop(f *pendingFetch, target *record.Exchange) error {
-	if target.IsRobots() || f.isOfTDMRep() {
+	if target.IsRobots() || f.isOfTDMRep {
 		return nil
 	}
 	hop := record.Hop{URL: target.URL, Time: target.Time}

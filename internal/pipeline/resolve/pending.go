@@ -8,6 +8,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/signals"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -20,11 +21,13 @@ const (
 // A pendingFetch is a fetch that has not reached its last record. With no hops,
 // it is a request whose response is being looked for.
 type pendingFetch struct {
-	first   record.Capture    // the request for /robots.txt
-	hops    []report.Hop      // the redirect chain so far
-	used    []record.Identity // the hops, and the originals that revisits led to
-	current record.Exchange   // the last of the used records
-	lookup  lookup            // the one being tried for the next record
+	// first is the record of the request for /robots.txt, which is decoded only when the fetch is finished.
+	first      []byte
+	isOfTDMRep bool              // it began at a tdmrep.json, which may redirect or be a revisit as a robots.txt may
+	hops       []report.Hop      // the redirect chain so far
+	used       []record.Identity // the hops, and the originals that revisits led to
+	current    record.Exchange   // the last of the used records
+	lookup     lookup            // the one being tried for the next record
 	// revisitStatus is a revisit's own status, which counts instead of its original's.
 	revisitStatus int
 	// wantDigest is set if current was found by the hash of this digest, which it must then have.
@@ -34,7 +37,7 @@ type pendingFetch struct {
 func (f *pendingFetch) isRequest() bool { return len(f.hops) == 0 }
 
 func (f *pendingFetch) append(e record.Encoder) record.Encoder {
-	e = e.Bytes(f.first.Append(nil, record.Key{}))
+	e = e.Bytes(f.first).Flags(f.isOfTDMRep)
 	e = e.Hops(f.hops).Uint(uint64(len(f.used)))
 	for _, id := range f.used {
 		e = e.Identity(id)
@@ -43,33 +46,33 @@ func (f *pendingFetch) append(e record.Encoder) record.Encoder {
 	return f.current.Append(e)
 }
 
-func decodePendingFetch(value []byte) *pendingFetch {
-	d := record.Decoder(slices.Clone(value))
-	f := new(pendingFetch)
-	f.first.Decode(d.Bytes(), record.Key{})
-	f.hops = d.Hops()
+// decode reads a record into f, whose memory it reuses. f then refers to the value.
+func (f *pendingFetch) decode(value []byte) {
+	d := record.Decoder(value)
+	f.first = d.Bytes()
+	d.Flags(&f.isOfTDMRep)
+	f.hops, f.used = d.Hops(), f.used[:0]
 	for range d.Uint() {
 		f.used = append(f.used, d.Identity())
 	}
-	f.revisitStatus = int(d.Int())
-	f.wantDigest = d.Text()
-	f.lookup = lookup(d.Uint())
-	f.current = record.DecodeExchange(d)
-	return f
+	f.revisitStatus, f.wantDigest, f.lookup = int(d.Int()), d.Text(), lookup(d.Uint())
+	f.current.DecodeWhole(d)
 }
 
 func (r *resolver) startRequest(value []byte) error {
-	f := new(pendingFetch)
+	f := &r.fetch
+	*f = pendingFetch{}
 	f.current.Decode(value, record.Key{})
-	f.first = f.current.Capture
 	return r.tryLookups(f, responseByID)
 }
 
 func (r *resolver) startFetch(value []byte) error {
-	first := record.DecodeExchange(value)
-	hops := []report.Hop{first.Hop(r.job.InputName)}
-	used := []record.Identity{first.Identity}
-	return r.advance(&pendingFetch{first: first.Capture, hops: hops, used: used, current: first})
+	f := &r.fetch
+	f.current.DecodeWhole(value)
+	f.first, f.isOfTDMRep = value, f.current.Path == signals.TDMRepPath
+	f.hops, f.used = append(f.hops[:0], f.current.Hop(r.job.InputName)), append(f.used[:0], f.current.Identity)
+	f.revisitStatus, f.wantDigest = 0, ""
+	return r.advance(f)
 }
 
 // advance finishes the fetch at its current record, or puts it into the next round.

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -85,7 +86,8 @@ func forEachBatch(rereads *spill.Scratch, visit func(*rereadBatch) error) error 
 		return visit(batch)
 	}
 	for sorted.Next() {
-		f := decodePendingFetch(sorted.Record().Value)
+		f := new(pendingFetch)
+		f.decode(bytes.Clone(sorted.Record().Value))
 		if len(fetches) == batchFetches || len(fetches) > 0 && f.current.Input != fetches[0].current.Input {
 			if err := flush(); err != nil {
 				return err

@@ -122,6 +122,7 @@ type resolver struct {
 	altered                                     map[record.Identity]bool
 
 	// These are buffers.
+	fetch  pendingFetch
 	buffer record.Encoder
 	key    []byte
 	origin []byte

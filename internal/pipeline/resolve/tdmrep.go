@@ -5,11 +5,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/signals"
 )
 
-// isOfTDMRep reports whether the fetch began at a tdmrep.json, which may redirect or be a revisit as a robots.txt may.
-func (f *pendingFetch) isOfTDMRep() bool {
-	return f.first.Path == signals.TDMRepPath
-}
-
 // emitTDMRep adds the last answer of a fetch to the robots stream, as if the first URL had given it.
 // A fetch that reached no answer adds nothing, so the earlier file stays in force.
 func (r *resolver) emitTDMRep(f *pendingFetch) error {

@@ -17,7 +17,7 @@ import (
 
 // NewJob returns an audit of the archives with one scan task, one worker and plenty of memory.
 // The inputs are named 0.warc, 1.warc and so on.
-func NewJob(t *testing.T, archives ...[]byte) *work.Job {
+func NewJob(t testing.TB, archives ...[]byte) *work.Job {
 	t.Helper()
 	dir := t.TempDir()
 	client := store.NewClient(store.Config{})
@@ -53,7 +53,7 @@ func Records(t *testing.T, job *work.Job, runs []spill.SortedFile) (records []sp
 }
 
 // Check ends the test if there is an error.
-func Check(t *testing.T, err error) {
+func Check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
