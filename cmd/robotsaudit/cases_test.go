@@ -93,7 +93,7 @@ func (c commandCase) run(t *testing.T, folder string) {
 	dir := t.TempDir()
 	stopOn(t, os.CopyFS(dir, os.DirFS(folder)))
 	for _, args := range c.Before {
-		runCaseCommand(t, dir, args, []int{0})
+		runCaseCommand(t, dir, args, []int{0, int(exitUsage)}) // A case may show that a command is refused in time.
 	}
 	got := runInFolder(t, dir, c.Args)
 	faults := c.Expect.faults(t, got)

@@ -13,7 +13,7 @@ import (
 
 // goWords matches what Go's libraries say of a failure. It may only follow our own words for it, in parentheses.
 var goWords = regexp.MustCompile(`context (canceled|deadline)|token too long|\bEOF\b|end of JSON|invalid character|` +
-	`\b(bufio|strconv|json|flate|gzip|zip|zstd)[.:] ?\w+[ .:]|(: |^)(open|stat|read|mkdir) \S+: |error in pattern`)
+	`bufio\.|strconv\.|: (json|flate|gzip|zip|zstd): |(: |^)(open|stat|read|mkdir) \S+: |error in pattern`)
 
 var inParentheses = regexp.MustCompile(`\([^()]*\)`)
 
@@ -74,7 +74,7 @@ func TestNoMessageIsABareGoError(t *testing.T) {
 	for _, words := range commands {
 		stopOn(t, os.RemoveAll("out"))
 		if _, messages := executeIn(t.Context(), words); goWords.MatchString(inParentheses.ReplaceAllString(messages, "")) {
-			t.Errorf("%s says: %.400s", words, messages)
+			t.Errorf("%s says %q", words, messages)
 		}
 	}
 }

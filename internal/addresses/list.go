@@ -43,7 +43,7 @@ func readJSON(text string) (list []netip.Prefix, _ error) {
 		Prefixes []struct{ IPv4Prefix, IPv6Prefix string }
 	}
 	if err := json.Unmarshal([]byte(text), &file); err != nil {
-		return nil, fmt.Errorf(`it is not JSON with a list of "prefixes": %w`, err)
+		return nil, fmt.Errorf(`it is not JSON with a list of "prefixes" (%w)`, err)
 	}
 	for i, entry := range file.Prefixes {
 		words := strings.Fields(entry.IPv4Prefix + " " + entry.IPv6Prefix)
@@ -52,7 +52,7 @@ func readJSON(text string) (list []netip.Prefix, _ error) {
 		}
 		prefixes, err := parsePrefixes(words)
 		if err != nil {
-			return nil, fmt.Errorf(`entry %d of "prefixes": %w`, i+1, err)
+			return nil, fmt.Errorf(`entry %d of "prefixes" (%w)`, i+1, err)
 		}
 		list = append(list, prefixes...)
 	}

@@ -42,6 +42,7 @@ type fileReader struct {
 
 	readAhead      int // how many bytes the next fetch may read; it doubles with each fetch
 	readAheadLimit int
+	pool           *sync.Pool // of its readBuffers
 
 	*readBuffers        // nil before the first fetch and after the last record
 	fetched      []byte // the part of buffer that is not yet decoded
@@ -60,6 +61,7 @@ var readBufferPool = sync.Pool{New: func() any { return new(readBuffers) }}
 
 func openFile(read ReadFunc, sortedFile SortedFile, keys Range, readAhead int) (*fileReader, error) {
 	r := &fileReader{read: read, object: sortedFile.Object, keys: keys, readAhead: readAhead, readAheadLimit: readAhead}
+	r.pool = &readBufferPool
 	frame := make([]byte, sortedFile.End-sortedFile.Footer)
 	if err := read(sortedFile.Object, sortedFile.Footer, frame); err != nil {
 		return nil, err
@@ -158,8 +160,8 @@ func (r *fileReader) next() bool {
 // release ends the reading, and with it the current record.
 func (r *fileReader) release() {
 	// A larger buffer could take a later merge over its limit.
-	if r.readBuffers != nil && cap(r.buffer)+cap(r.decoded) <= bytesPerFile {
-		readBufferPool.Put(r.readBuffers)
+	if r.readBuffers != nil && (r.pool == &probeBufferPool || cap(r.buffer)+cap(r.decoded) <= bytesPerFile) {
+		r.pool.Put(r.readBuffers)
 	}
 	r.blocks, r.rest, r.fetched, r.readBuffers = nil, nil, nil, nil
 }
@@ -196,7 +198,7 @@ func (r *fileReader) fetch() error {
 	}
 	r.readAhead = min(2*r.readAhead, r.readAheadLimit)
 	if r.readBuffers == nil {
-		r.readBuffers = readBufferPool.Get().(*readBuffers)
+		r.readBuffers = r.pool.Get().(*readBuffers)
 	}
 	r.buffer = slices.Grow(r.buffer[:0], size)[:size]
 	r.fetched = r.buffer
@@ -220,22 +222,23 @@ func (r *fileReader) nextBlock() bool {
 	return len(r.rest) > 0
 }
 
-// probeReadAhead is the most that Probe reads at once, when the wanted groups lie close together.
-const probeReadAhead = 8 << 20
+// probeBufferPool has the buffers of Probe, which grow as large as one read, and so must not go to a merge.
+var probeBufferPool = sync.Pool{New: func() any { return new(readBuffers) }}
 
 // Probe visits the records of one file whose groups are among the sorted groups,
 // or all its records if groups is nil. It reads only the blocks that it needs.
 func Probe(read ReadFunc, sortedFile SortedFile, groups [][]byte, visit func(*Record) error) error {
-	r, err := openFile(read, sortedFile, Range{}, probeReadAhead)
+	var keys Range
+	if len(groups) > 0 { // Nothing is read ahead beyond the last group.
+		keys = Range{From: groups[0], To: append(slices.Clip(groups[len(groups)-1]), 0)}
+	}
+	r, err := openFile(read, sortedFile, keys, maxReadAhead)
 	if err != nil {
 		return err
 	}
 	defer r.release()
-	r.readAhead = blockSize
+	r.readAhead, r.pool = blockSize, &probeBufferPool
 	all := groups == nil
-	if len(groups) > 0 {
-		r.skipTo(groups[0])
-	}
 	for (all || len(groups) > 0) && r.next() {
 		for len(groups) > 0 && bytes.Compare(groups[0], r.current.Group) < 0 {
 			groups = groups[1:]

@@ -39,7 +39,7 @@ func (v *verifier) unpack(client *store.Client, address string) error {
 	}
 	archive, err := zip.OpenReader(copyPath)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // isKnownName refuses those.
-		return refusal("it is not a zip file, or its end is missing: " + err.Error())
+		return refusal("it is not a zip file, or its end is missing")
 	}
 	defer archive.Close() //nolint:errcheck // only read
 	for _, file := range archive.File {
