@@ -36,6 +36,9 @@ type archive struct {
 	infoEnd         int64        // the position at which the record of info ends, or 0 if it lies before the piece
 	userAgent       string       // of the last request, which the next is likely to share
 
+	numbered int64  // counts the records and losses so far
+	watched  Record // is the current record, if there is a Watcher
+
 	failedZipCheck bool  // the archive lies in a WACZ and does not match the zip's checksum
 	start, end     int64 // the offsets between which the piece was read
 	endsFile       bool  // reading stopped at the end of the file, and not just of the piece
@@ -101,6 +104,7 @@ func (a *archive) next() (*Capture, error) {
 func (a *archive) readNext() error {
 	held := a.queue.length
 	h, err := a.records.Next()
+	a.numbered++
 	switch {
 	case err == nil:
 		isBoundary := a.isBoundary(h, a.opts.Piece.To)
@@ -138,6 +142,9 @@ func (a *archive) queueRecord(h *record.Header) {
 	var e *entry
 	var check messageCheck
 	isInfo := h.IsInfo
+	if a.opts.Watcher != nil {
+		a.beginWatched(h)
+	}
 	switch {
 	case isInfo:
 		a.info = a.readInfo()
@@ -152,11 +159,14 @@ func (a *archive) queueRecord(h *record.Header) {
 		e, check = a.readCapture(h)
 	}
 	ending := a.records.Finish(a.opts.Skim && !check.isRobots)
+	if a.opts.Watcher != nil {
+		a.endWatched(ending)
+	}
 	if isInfo {
 		a.infoEnd = ending.Pos
 	}
 	if e != nil {
-		e.pos, e.Offset, e.Length = ending.Pos, ending.Offset, ending.Length
+		e.number, e.pos, e.Offset, e.Length = a.numbered, ending.Pos, ending.Offset, ending.Length
 		if !a.s.Codec().HasMembers() {
 			e.Offset, e.Length = -1, -1
 		}

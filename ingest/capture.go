@@ -105,6 +105,10 @@ type Capture struct {
 	// of its own. A Listed capture has those that its row names, if any.
 	File           string
 	Offset, Length int64
+	// RecordNumber grows from record to record of an archive that is read whole.
+	RecordNumber int64
+	// SameRow says that a Listed capture is another URL of the row that gave the one before.
+	SameRow bool
 
 	// These fields link records to each other. ID, ConcurrentTo and RefersTo have no angle brackets.
 	ID            string

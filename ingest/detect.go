@@ -74,7 +74,8 @@ type opener func(io.Reader) (input, error)
 // long and damaged.
 func openInput(source *stream.Source, opts Options, counts *Counts, openTable opener) (input, error) {
 	in, archiveErr := openArchive(source, opts, counts, 0)
-	if !errors.Is(archiveErr, errNoArchive) {
+	mayBeSamples := opts.EveryRow && errors.Is(archiveErr, unreadError(isTar))
+	if !errors.Is(archiveErr, errNoArchive) && !mayBeSamples {
 		return in, archiveErr
 	}
 	rewound, err := source.ReaderFromStart()
@@ -87,7 +88,7 @@ func openInput(source *stream.Source, opts Options, counts *Counts, openTable op
 	if errors.Is(archiveErr, wacz.ErrDamaged) {
 		return nil, fmt.Errorf("%w: %w; fetch the file again", ErrNotInput, wacz.ErrDamaged)
 	}
-	if !source.SeekToStart() {
+	if mayBeSamples || !source.SeekToStart() {
 		return nil, err
 	}
 	s := stream.Open(source)

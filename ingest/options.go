@@ -22,6 +22,9 @@ type Options struct {
 	// not read is not decoded, and a payload that it reads to the end is never skimmed.
 	Keep func(c *Capture, head []byte, payload io.Reader) any
 
+	// Watcher, if set, is told of every record of an archive.
+	Watcher Watcher
+
 	// Skim skips most of each large gzip member without decoding it, so its checksum is not checked.
 	Skim bool
 
@@ -37,6 +40,9 @@ type Options struct {
 	// EveryRow gives a capture for each row of a table, even one that records no request, and even if
 	// the table has no column of URLs.
 	EveryRow bool
+	// MoreURLColumns name further columns of URLs. With EveryRow they and URLColumn may hold lists, each URL gives
+	// a capture, and a WebDataset is a table.
+	MoreURLColumns []string
 	// URLsOnly leaves a table's columns for the client, the referrer and the redirect unread.
 	// Each row then gives a capture, even the row of a log that records no request.
 	URLsOnly bool
@@ -71,7 +77,7 @@ func (o Options) table() tablefile.Options {
 	return tablefile.Options{
 		URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, Columns: o.Columns, DateOrder: o.DateOrder,
 		Quoting: o.Quoting, LogFormat: o.LogFormat, AsWritten: o.AsWritten,
-		URLOptional: o.EveryRow, Requests: !o.URLsOnly,
+		URLOptional: o.EveryRow, IsCorpus: o.EveryRow, MoreURLColumns: o.MoreURLColumns, Requests: !o.URLsOnly,
 		Defaults: logfield.Defaults{Origin: strings.TrimSuffix(o.Origin, "/"), Scheme: o.Scheme},
 		Limits:   o.limits(), From: o.Piece.From, To: o.Piece.To,
 	}

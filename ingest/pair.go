@@ -21,6 +21,7 @@ func (a *archive) popEntry() (*Capture, error) {
 			e.ConcurrentTo = ""
 		}
 	}
+	e.RecordNumber = e.number
 	return &e.Capture, nil
 }
 
@@ -42,6 +43,9 @@ func (a *archive) pairFirst() {
 	}
 	request, response := asPair(e, other)
 	e.paired, other.paired = true, true
+	if a.opts.Watcher != nil {
+		a.opts.Watcher.Pair(request.number, response.number)
+	}
 	// Records that name others than each other may be halves of two pairs that lie far apart.
 	namesOthers := response.ConcurrentTo != string(request.request.concurrentTo())
 	if isLinked || !response.isDoubtful && !namesOthers {

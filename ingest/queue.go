@@ -13,6 +13,7 @@ type entry struct {
 	isDoubtful bool  // the order of the records cannot tell which client it belongs to
 	pos        int64 // the position up to which the stream must be checked before it can leave
 	group      int64
+	number     int64 // is Capture.RecordNumber
 }
 
 type entryKind uint8

@@ -66,9 +66,13 @@ func (r *Reader) open() (input, error) {
 	if r.opts.Piece != (Piece{}) && !source.Seekable() {
 		return nil, fmt.Errorf("%s: only an input that can seek can be read in pieces", r.opts.Name)
 	}
-	return openInput(source, r.opts, &r.counts, func(table io.Reader) (input, error) {
+	in, err := openInput(source, r.opts, &r.counts, func(table io.Reader) (input, error) {
 		return newTableReader(table, r.opts, &r.counts)
 	})
+	if _, isArchive := in.(*archive); err == nil && r.opts.Watcher != nil && !isArchive {
+		return in, ErrNoRecords
+	}
+	return in, err
 }
 
 // Span returns the offsets between which the Reader read. It is known after io.EOF.

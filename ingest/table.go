@@ -37,10 +37,11 @@ func tableError(err error) error {
 
 // A tableReader gives a Listed capture for each row of a URL table, or line of a log.
 type tableReader struct {
-	table   *tablefile.Reader
-	opts    Options
-	counts  *Counts
-	capture Capture
+	table    *tablefile.Reader
+	opts     Options
+	counts   *Counts
+	capture  Capture
+	moreURLs []string // of the current row, which have yet to give their captures
 }
 
 func newTableReader(r io.Reader, opts Options, counts *Counts) (*tableReader, error) {
@@ -53,6 +54,10 @@ func newTableReader(r io.Reader, opts Options, counts *Counts) (*tableReader, er
 }
 
 func (t *tableReader) next() (*Capture, error) {
+	if len(t.moreURLs) > 0 {
+		t.capture.URL, t.capture.SameRow, t.moreURLs = t.moreURLs[0], true, t.moreURLs[1:]
+		return &t.capture, nil
+	}
 	for {
 		row, err := t.table.Next()
 		if err != nil {
@@ -75,6 +80,7 @@ func (t *tableReader) next() (*Capture, error) {
 
 func (t *tableReader) captureOf(row *tablefile.Row) *Capture {
 	c := &t.capture
+	c.SameRow, t.moreURLs = false, row.MoreURLs
 	c.Type, c.URL, c.Status, c.ContentType = Listed, row.URL, row.Status, row.ContentType
 	c.Time, c.TimePrecision, c.BadTime = row.Time, row.Precision, row.BadTime
 	c.File, c.Offset, c.Length = cmp.Or(row.File, t.opts.Name), row.Offset, row.Length

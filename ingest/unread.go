@@ -11,6 +11,7 @@ const (
 	isWorkbook    = "it is a spreadsheet workbook; save the sheet as CSV"
 	isDocument    = "it is a document; copy its URLs into a text file, one on each line"
 	unpackIt      = "; unpack it, and name the folder"
+	isTar         = "it is a tar file" + unpackIt
 	decompressIt  = "; decompress it first, or use gzip, zstd, bzip2 or xz"
 	exportIt      = "; export the table as Parquet or CSV"
 	tarMagicPlace = 257
@@ -23,8 +24,8 @@ var unreadFormats = []struct {
 }{
 	{0, "version https://git-lfs.github.com/spec/", "it is a Git LFS pointer, not the file itself; run git lfs pull"},
 	{0, "/annex/objects/", "it is a git-annex pointer, not the file itself; run git annex get"},
-	{tarMagicPlace, "ustar\x00", "it is a tar file" + unpackIt},
-	{tarMagicPlace, "ustar  \x00", "it is a tar file" + unpackIt},
+	{tarMagicPlace, "ustar\x00", isTar},
+	{tarMagicPlace, "ustar  \x00", isTar},
 	{0, "7z\xbc\xaf\x27\x1c", "it is a 7z file" + unpackIt},
 	{0, "Rar!\x1a\x07", "it is a RAR file" + unpackIt},
 	{0, "\x04\x22\x4d\x18", "it is compressed with LZ4" + decompressIt},

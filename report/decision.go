@@ -18,6 +18,10 @@ type Decision struct {
 	RobotsTime       time.Time
 	DisallowedAgents []string
 	Removed          bool
+	RemovedBy        string
+	AITraining       string
+	Statement        string
+	RobotsSHA256     string
 }
 
 const perDecision = "row of a filter's input"
@@ -51,5 +55,9 @@ func decisionColumns(r *Decision, id column) []column {
 		timeColumn("robots_time", &r.RobotsTime, ""),
 		stringsColumn("disallowed_agents", &r.DisallowedAgents, ""),
 		boolColumn("removed", &r.Removed, ""),
+		stringColumn("removed_by", &r.RemovedBy, nullable|repetitive, ""),
+		stringColumn("ai_training", &r.AITraining, nullable|repetitive, ""),
+		stringColumn("statement", &r.Statement, nullable|repetitive, ""),
+		stringColumn("robots_sha256", &r.RobotsSHA256, nullable|repetitive, ""),
 	}
 }

@@ -80,9 +80,11 @@ type Options struct {
 	Unknown      string   `json:"unknown,omitempty"`
 	Unreachable  string   `json:"unreachable,omitempty"`
 	DropReserved bool     `json:"drop_reserved,omitempty"`
-	Write        []string `json:"write,omitempty"` // empty for kept and removed
+	Write        []string `json:"write,omitempty"` // empty, in earlier releases, for kept and removed
 	IDColumn     string   `json:"id_column,omitempty"`
-	WeightColumn string   `json:"weight_column,omitempty"`
+	// MoreURLColumns are the values of --url-column after the first.
+	MoreURLColumns []string `json:"more_url_columns,omitempty" flag:"url-column"`
+	WeightColumn   string   `json:"weight_column,omitempty"`
 
 	// These are of the trend command alone, which has WeightColumn too. Its sources are in Robots.
 	Every string   `json:"every,omitempty"`
@@ -116,6 +118,8 @@ type Input struct {
 	Size int64  `json:"size"`
 	// Version is the file's modification time, ETag or digest, where one was seen.
 	Version string `json:"version"`
+	// SHA256 is set for an input whose rows a filter copied.
+	SHA256  string `json:"sha256,omitempty"`
 	Records int64  `json:"records"`
 	// OtherTargets counts the records of dns:, urn: and the like, which are no captures.
 	OtherTargets int64 `json:"other_targets"`

@@ -6,24 +6,40 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/split"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/render"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
 func newFilterCommand(f *jobFlags) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "filter TABLE... --robots SRC --agent A -o OUT",
-		Short: "Take the disallowed rows out of a corpus",
-		Long: `Copy each row of Parquet, Arrow, JSON Lines or CSV tables to OUT/removed if its
-URL is disallowed for any of the agents, and else to OUT/kept. Every column and
-the order of the rows stay as they are; removed rows gain disallowed_agents.
+		Use:   "filter CORPUS... --robots SRC --agent A -o OUT",
+		Short: "Take the opted-out rows out of a corpus",
+		Long: `Copy each row of a corpus to OUT/removed if its URL is disallowed or reserved for any
+of the agents, and else to OUT/kept. OUT also gets a record of why: the decisions,
+the rules that they rest on, and a report.
+
+A CORPUS is tables (Parquet, Arrow, JSON Lines, CSV), WebDataset shards, or WARC and
+WET files. With no --agent, an archive loses exactly what run calls disallowed.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but rows were lost,
 4 done, but there is no row, or more have no verdict than --max-unknown allows.`,
-		Example: `  robotsaudit filter corpus/ --robots study --agent @ai-training --weight-column tokens -o filtered`,
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    f.runJob,
+		Example: `  # Honour the opt-outs that a study found
+  robotsaudit filter corpus/ --robots study --agent @ai-training --weight-column tokens -o filtered
+
+  # Judge both the image and the page that it came from
+  robotsaudit filter shards/ --url-column url --url-column page_url --robots study --agent @ai-training -o images
+
+  # Take out of a crawl what its crawler should not have fetched
+  robotsaudit filter crawl/ -o publishable`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: f.runJob,
 	}
-	f.addRequestFlags(cmd, "", plan.AtLastGood, plan.MatchSite)
+	f.addRequestFlags(cmd, "each capture's own crawler, with --at fetch and --match origin", plan.AtLastGood, plan.MatchSite)
 	flags, o := cmd.Flags(), &f.options
+	urlColumn := flags.Lookup("url-column")
+	urlColumn.Value = urlColumns{o}
+	urlColumn.Usage = "a `column` of URLs or of lists of them; repeatable, and a row goes if any URL does " +
+		"(default: found by name)"
 	flags.StringVar(&o.Unknown, "unknown", plan.Keep, "the `action` for a row with no verdict: keep or drop")
 	flags.StringVar(&o.Unreachable, "unreachable", plan.Drop,
 		"the `action` for a row whose site's robots.txt was unreachable: keep or drop")
@@ -31,7 +47,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but rows were lost,
 		"remove rows that a statement reserves from AI training "+
 			"(default true, unless every agent is a built-in crawler with another purpose)")
 	flags.StringVar(&o.WeightColumn, "weight-column", "", "total this `column`, such as tokens, over the removed rows")
-	flags.StringSliceVar(&o.Write, "write", split.DefaultOutputs, "the `outputs` to write, of kept, removed and decisions")
+	flags.StringSliceVar(&o.Write, "write", split.Outputs, "the `outputs` to write, of kept, removed and decisions")
 	completeFlag(cmd, "write", split.Outputs)
 	flags.StringVar(&o.IDColumn, "id-column", "", "copy this `column` into the decisions, as id")
 	f.maxUnknown = unknownLimit{text: "50%", amount: 50, isPercent: true}
@@ -44,14 +60,26 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but rows were lost,
 	for _, name := range []string{"unknown", "unreachable"} {
 		completeFlag(cmd, name, []string{plan.Keep, plan.Drop})
 	}
-	for _, name := range []string{"robots", "agent"} {
-		_ = cmd.MarkFlagRequired(name) // This fails only for a flag that does not exist.
-	}
 	return cmd
 }
 
+// urlColumns is the value of a filter's --url-column.
+type urlColumns struct{ *report.Options }
+
+func (urlColumns) Type() string     { return "string" }
+func (c urlColumns) String() string { return c.URLColumn }
+
+func (c urlColumns) Set(name string) error {
+	if c.URLColumn == "" {
+		c.URLColumn = name
+	} else {
+		c.MoreURLColumns = append(c.MoreURLColumns, name)
+	}
+	return nil
+}
+
 func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
-	summary, err := decodeSummary[split.Summary](text)
+	summary, err := decodeSummary[render.FilterSummary](text)
 	if err != nil {
 		return err
 	}
@@ -59,9 +87,6 @@ func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
 	if summary.JudgedNothing() { // This is said even under --quiet, because the output only looks filtered.
 		cmd.PrintErrln("robotsaudit: no row could be judged; " +
 			"--robots must hold the robots.txt of the rows' sites")
-	}
-	for _, warning := range summary.Warnings {
-		cmd.PrintErrln("robotsaudit: warning: " + plaintext.Terminal(warning))
 	}
 	writeText := func() error { return summary.WriteText(cmd.OutOrStdout()) }
 	if err := f.print(cmd, summary, summary.Complete, writeText); err != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/split"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/trend"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -52,7 +51,7 @@ var commands = []command{
 	},
 	{
 		Command: plan.Command{
-			Name: plan.CommandFilter, Needs: plan.Needs{TablesOnly: true, EveryRow: true},
+			Name: plan.CommandFilter, Needs: plan.Needs{EveryRow: true},
 			SetDefaults: split.SetDefaults, CheckOptions: split.CheckOptions, Complete: split.PlanTables,
 		},
 		stages:    throughResolve(evaluateStage(evaluate.Filter), splitStage),
@@ -169,13 +168,20 @@ var splitStage = stage{
 		if err != nil {
 			return err
 		}
-		var decisions []spill.SortedFile
-		err = work.EachResult(ctx, job, work.Evaluate, resolved.Ranges(), func(r *evaluate.Result) {
-			decisions = append(decisions, r.Decisions...)
-		})
+		filtered, err := loadFiltered(ctx, job, resolved)
 		if err != nil {
 			return err
 		}
-		return split.Run(ctx, job, numbers, decisions, resolved.Lost)
+		return split.Run(ctx, job, numbers, split.Given{
+			Decisions: filtered.Decisions, Layout: resolved.Layout,
+			Agents: evaluate.FilterAgents(job.Plan, resolved), Lost: resolved.Lost,
+		})
 	},
+}
+
+func loadFiltered(ctx context.Context, job *work.Job, resolved *resolve.Result) (*evaluate.Filtered, error) {
+	all := new(evaluate.Filtered)
+	return all, work.EachResult(ctx, job, work.Evaluate, resolved.Ranges(), func(r *evaluate.Result) {
+		all.Add(&r.Filtered)
+	})
 }

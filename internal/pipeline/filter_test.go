@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/split"
+	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -27,7 +27,7 @@ func runFilter(
 	t *testing.T,
 	settings Settings,
 	request plan.Request,
-) (summary split.Summary, read func(name string) []string) {
+) (summary render.FilterSummary, read func(name string) []string) {
 	t.Helper()
 	text, err := Run(t.Context(), request, settings)
 	if err != nil {

@@ -18,7 +18,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
-	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -114,18 +113,15 @@ func summarizeAudit(ctx context.Context, job *work.Job, resolved *resolve.Result
 }
 
 func summarizeFilter(ctx context.Context, job *work.Job, resolved *resolve.Result, m *report.Manifest) (any, error) {
-	if _, err := addEvaluated(ctx, job, resolved.Ranges(), m); err != nil {
-		return nil, err
-	}
-	m.Totals.RobotsFetches += resolved.FetchesPassedOver
-	var hosts []spill.SortedFile
-	err := work.EachResult(ctx, job, work.Evaluate, resolved.Ranges(), func(r *evaluate.Result) {
-		hosts = append(hosts, r.UnknownHosts...)
-	})
+	problems, err := addEvaluated(ctx, job, resolved.Ranges(), m)
 	if err != nil {
 		return nil, err
 	}
-	return split.Summarize(ctx, job, m, hosts)
+	filtered, err := loadFiltered(ctx, job, resolved)
+	if err != nil {
+		return nil, err
+	}
+	return split.Summarize(ctx, job, m, evaluate.FilterAgents(job.Plan, resolved), filtered, problems)
 }
 
 func stageJSON(ctx context.Context, job *work.Job, name string, value any) (report.File, error) {

@@ -37,7 +37,7 @@ func newMethod(m *report.Manifest) method {
 }
 
 // flags writes the options that are set as they would be typed. An option's
-// JSON key is its flag's name, so a new option shows with no change here.
+// JSON key is its flag's name, unless a tag gives that, so a new option shows with no change here.
 func flags(options report.Options) (list []string) {
 	const maxRepeats = 10
 	for field, value := range reflect.ValueOf(options).Fields() {
@@ -45,7 +45,7 @@ func flags(options report.Options) (list []string) {
 			continue
 		}
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		flag := "--" + strings.ReplaceAll(key, "_", "-")
+		flag := "--" + cmp.Or(field.Tag.Get("flag"), strings.ReplaceAll(key, "_", "-"))
 		switch value := value.Interface().(type) {
 		case bool:
 			list = append(list, flag)

@@ -62,6 +62,8 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"describe":      describeCrawler,
 		"rulesAt":       rulesAt,
 		"policiesAt":    policiesAt,
+		"domainName":    domainName,
+		"weight":        weightText,
 		"lossRemedy":    lossRemedy,
 		"shellWord":     plaintext.ShellWord,
 	}).ParseFS(templates, "page/*.html"))

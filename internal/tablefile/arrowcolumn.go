@@ -2,6 +2,7 @@ package tablefile
 
 import (
 	"math"
+	"strings"
 	"time"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -16,6 +17,9 @@ func arrowColumn(name string, kind arrow.DataType) column {
 	}
 	c := column{name: name, isUint64: kind.ID() == arrow.UINT64, isDecimal: kind.ID() == arrow.DECIMAL128}
 	c.form, c.unit = arrowForm(kind)
+	if list, ok := kind.(arrow.ListLikeType); ok {
+		c.isList = arrowColumn(name, list.Elem()).form == text
+	}
 	return c
 }
 
@@ -44,9 +48,12 @@ func arrowForm(kind arrow.DataType) (form, time.Duration) {
 
 // fillFromArrow copies rows of the column at path into v, from row start on.
 func fillFromArrow(v *vector, record arrow.Record, path []int, start, rows int) {
-	values := record.Column(path[0])
+	fillFromArray(v, record.Column(path[0]), path[1:], start, rows)
+}
+
+func fillFromArray(v *vector, values arrow.Array, path []int, start, rows int) {
 	nullable := []arrow.Array{values}
-	for _, field := range path[1:] {
+	for _, field := range path {
 		values = values.(*array.Struct).Field(field)
 		nullable = append(nullable, values)
 	}
@@ -80,6 +87,8 @@ func fillFromArrow(v *vector, record arrow.Record, path []int, start, rows int) 
 // arrowStore returns a function that sets row i of v to the value at a place in values.
 func arrowStore(v *vector, values arrow.Array) func(i, at int) {
 	switch a := values.(type) {
+	case array.ListLike:
+		return func(i, at int) { v.texts[i] = joinItems(a, at) }
 	case interface{ Value(int) string }:
 		return func(i, at int) { v.texts[i] = a.Value(at) }
 	case interface{ Value(int) []byte }:
@@ -107,4 +116,12 @@ func arrowStore(v *vector, values arrow.Array) func(i, at int) {
 			v.integers[i] = int64(word<<(64-8*width)) >> (64 - 8*width)
 		}
 	}
+}
+
+// joinItems returns the texts of one row's list.
+func joinItems(lists array.ListLike, row int) string {
+	start, end := lists.ValueOffsets(row)
+	items := &vector{column: column{form: text}, texts: make([]string, min(end-start, int64(lists.ListValues().Len())))}
+	fillFromArray(items, lists.ListValues(), nil, int(start), len(items.texts))
+	return strings.Join(items.texts, itemSeparator)
 }

@@ -61,13 +61,15 @@ const absent = -1
 // equally good it does not guess: the error lists them and names the flag. The other columns must lie at the top
 // level or beside the URL, so that the date of a nested image is not taken for the date of its page.
 type chooser struct {
-	source   source
-	columns  []column
-	chosen   [roleCount]int
-	isStated [roleCount]bool // the role is not to be guessed
-	excluded *regexp.Regexp  // the values of exclusionRole that no client asked for
-	isLog    bool            // the table is a server's log, whose URLs are put together from several columns
-	err      error           // the first failure to sample a column
+	source     source
+	columns    []column
+	chosen     [roleCount]int
+	moreURLs   []int           // the columns of Options.MoreURLColumns
+	takesLists bool            // a column that is named for URLs may hold lists of them
+	isStated   [roleCount]bool // the role is not to be guessed
+	excluded   *regexp.Regexp  // the values of exclusionRole that no client asked for
+	isLog      bool            // the table is a server's log, whose URLs are put together from several columns
+	err        error           // the first failure to sample a column
 }
 
 func newChooser(src source) *chooser {
@@ -85,9 +87,13 @@ var errNoURLColumn = errors.New("no column has a usual name for URLs, or is full
 // chooseColumns returns a chooser that holds the index of each role's column, or absent.
 func chooseColumns(src source, opts Options) (*chooser, error) {
 	c := newChooser(src)
+	c.takesLists = opts.IsCorpus
 	err := c.chooseStated(opts)
 	if err == nil {
 		err = c.chooseURL(opts)
+	}
+	if err == nil && len(opts.MoreURLColumns) > 0 {
+		err = c.chooseMoreURLs(opts.MoreURLColumns)
 	}
 	if err == nil {
 		c.chooseIndexColumns()
@@ -159,7 +165,7 @@ func (c *chooser) chooseNamed(r role, name, flag string) error {
 	case len(found) > 1:
 		return fmt.Errorf("%s: columns %d and %d are both called %s; give the number of one",
 			flag, found[0]+1, found[1]+1, quote(name))
-	case c.columns[found[0]].form == unreadable:
+	case c.columns[found[0]].form == unreadable && !(c.columns[found[0]].isList && c.takesLists && r == urlRole):
 		return fmt.Errorf("%s: column %s does not hold one text, number or time in each row", flag, quote(name))
 	}
 	c.state(r, found[0])
@@ -371,6 +377,9 @@ func (c *chooser) names() map[string]string {
 		if roleName != "" && c.chosen[r] != absent {
 			names[roleName] = c.columns[c.chosen[r]].name
 		}
+	}
+	for _, column := range c.moreURLs {
+		names["url"] += ", " + c.columns[column].name
 	}
 	return names
 }

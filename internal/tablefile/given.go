@@ -102,7 +102,8 @@ func (o Options) urlName() string { return cmp.Or(o.URLColumn, o.Columns["path"]
 
 // namedColumns returns the names that the user has given to columns, leaving out numbers.
 func (o Options) namedColumns() []string {
-	names := append([]string{o.URLColumn, o.TimeColumn, o.WeightColumn, o.IDColumn, o.siteColumn}, o.otherNames...)
+	names := slices.Concat([]string{o.URLColumn, o.TimeColumn, o.WeightColumn, o.IDColumn, o.siteColumn},
+		o.MoreURLColumns, o.otherNames)
 	for _, role := range slices.Sorted(maps.Keys(o.Columns)) {
 		if slices.Contains(ColumnRoles, role) {
 			names = append(names, o.Columns[role])
@@ -130,17 +131,19 @@ func (r *Reader) checkLateKeys(choice *chooser, opts Options) error {
 	if r.in.file == nil || opts.From > 0 || opts.trustsKeys {
 		return nil
 	}
-	for role, i := range choice.chosen {
+	for n, i := range slices.Concat(choice.chosen[:], choice.moreURLs) {
 		if i == absent || !choice.columns[i].isLate {
 			continue
 		}
 		opts.To, opts.trustsKeys = 0, true
 		search, err := NewReader(r.again(), opts)
 		if err == nil {
-			err = search.findValue(search.vectors[role])
+			err = search.findValue(slices.Concat(search.vectors[:], search.moreURLs)[n])
 		}
 		if errors.Is(err, io.EOF) {
-			choice.chosen[role] = absent
+			if n < int(roleCount) {
+				choice.chosen[n] = absent
+			}
 			return choice.inNoRow(i)
 		}
 		if err != nil {

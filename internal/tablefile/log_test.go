@@ -3,6 +3,7 @@ package tablefile
 import (
 	"errors"
 	"io"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func fuzzLine(f *testing.F, start, good string, seeds ...string) {
 				entries = append(entries, *e)
 			}
 		}
-		if !errors.Is(err, io.EOF) || len(entries) != 3 || entries[0].URL == "" || entries[0] != entries[2] {
+		if !errors.Is(err, io.EOF) || len(entries) != 3 || entries[0].URL == "" || !reflect.DeepEqual(entries[0], entries[2]) {
 			t.Errorf("got %+v, %v", entries, err)
 		}
 	})

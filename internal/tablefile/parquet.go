@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -49,12 +50,16 @@ func openParquet(in *input) (*parquetSource, error) {
 	return s, nil
 }
 
+// listLevels matches the levels that writers put between a list and its items, which are no part of a column's name.
+var listLevels = regexp.MustCompile(`\.(list\.\w+|bag\.array_element|array)(\.|$)`)
+
 func describeLeaf(leaf *parquetfile.Leaf) column {
 	c := column{name: strings.Join(leaf.Path, ".")}
 	_, isDecimal := decimalScale(leaf)
 	kind := leaf.Type.V
 	switch {
 	case leaf.MaxRepetition > 0:
+		c.name, c.isList = listLevels.ReplaceAllString(c.name, "$2"), kind == format.ByteArray && !isDecimal
 	case isDecimal, kind == format.Float, kind == format.Double:
 		c.form, c.isDecimal = float, isDecimal
 	case kind == format.ByteArray:

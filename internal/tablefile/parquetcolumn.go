@@ -20,11 +20,17 @@ type parquetColumn struct {
 	leaf  *parquetfile.Leaf
 	index int
 	limit int // the length to which a text may be cut
+	// items are those read so far of a list's row, if it has begun.
+	items  []byte
+	inList bool
 }
 
 func (s *parquetSource) newColumn(leaf int) *parquetColumn {
 	// One byte too many keeps a URL that is too long from passing for whole.
-	c := &parquetColumn{s.file.NewColumn(), newVector(s.list[leaf]), &s.file.Leaves[leaf], leaf, weburl.MaxLength + 1}
+	c := &parquetColumn{
+		Column: s.file.NewColumn(), vector: newVector(s.list[leaf]), leaf: &s.file.Leaves[leaf], index: leaf,
+		limit: weburl.MaxLength + 1,
+	}
 	if c.form != text { // Values are read as they are stored, and then converted.
 		c.texts = make([]string, batchRows)
 		c.integers = make([]int64, batchRows)
@@ -34,6 +40,9 @@ func (s *parquetSource) newColumn(leaf int) *parquetColumn {
 }
 
 func (c *parquetColumn) read(rows int) error {
+	if c.isList {
+		return c.readLists(rows)
+	}
 	switch c.leaf.Type.V {
 	case format.ByteArray, format.FixedLenByteArray, format.Int96:
 		if err := c.ReadStrings(c.texts[:rows], c.limit); err != nil {
@@ -48,6 +57,32 @@ func (c *parquetColumn) read(rows int) error {
 			return errors.New("a page holds a time of zero, which the footer rules out")
 		}
 		c.convertNumbers(rows)
+	}
+	return nil
+}
+
+// Start begins the column's chunk in a row group.
+func (c *parquetColumn) Start(group, leaf int) error {
+	c.items, c.inList = c.items[:0], false
+	return c.Column.Start(group, leaf)
+}
+
+// readLists joins the items of each row. A row ends where the next starts, or with the chunk.
+func (c *parquetColumn) readLists(rows int) error {
+	for row := 0; row < rows; {
+		entry, ok, err := c.Next()
+		if err != nil {
+			return err
+		}
+		if !ok && !c.inList {
+			return errors.New("it has too few rows")
+		}
+		if c.inList && entry.Repetition == 0 {
+			c.texts[row], c.items = string(c.items), c.items[:0]
+			row++
+		}
+		c.inList = ok
+		c.items = append(append(c.items, entry.Value[:min(len(entry.Value), c.limit)]...), itemSeparator...)
 	}
 	return nil
 }

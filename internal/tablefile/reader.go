@@ -1,6 +1,7 @@
 package tablefile
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -20,13 +21,16 @@ import (
 
 // A Reader reads the rows of a table, in order.
 type Reader struct {
-	in      *input
-	source  source
-	file    source  // the format's own source, which source may wrap
-	opened  Options // what it was opened with
-	format  Format
-	vectors [roleCount]*vector // nil for a column that the table lacks
-	dates   dateOrder
+	in       *input
+	source   source
+	file     source  // the format's own source, which source may wrap
+	opened   Options // what it was opened with
+	format   Format
+	vectors  [roleCount]*vector // nil for a column that the table lacks
+	moreURLs []*vector
+	urls     []string // is the memory of the row's URLs
+	samples  *Samples
+	dates    dateOrder
 
 	requests  requestColumns
 	chosen    map[string]string // the result of Columns
@@ -55,6 +59,9 @@ func Detect(r io.Reader, opts Options) (Format, error) {
 	}
 	if format, ok := binaryFormat(in.magic); ok {
 		return format, nil
+	}
+	if opts.IsCorpus && isTar(in) {
+		return JSONLines, nil
 	}
 	table, err := openText(in, opts)
 	if errors.As(err, new(*compression.WindowError)) {
@@ -93,8 +100,14 @@ func NewReader(r io.Reader, opts Options) (*Reader, error) {
 		return nil, err
 	}
 	reader := &Reader{in: in, row: Row{Offset: -1, Length: -1}}
+	if opts.IsCorpus && isTar(in) {
+		opts.IDColumn = cmp.Or(opts.IDColumn, SampleKey)
+		if reader.in, reader.samples, err = openSamples(in, opts.Limits); err != nil {
+			return nil, in.rootCause(err)
+		}
+	}
 	if err := reader.open(opts); err != nil {
-		return nil, in.rootCause(err)
+		return nil, reader.in.rootCause(err)
 	}
 	return reader, nil
 }
@@ -106,7 +119,7 @@ func (r *Reader) open(opts Options) error {
 	}
 	r.dates = dateOrder{order: DateOrders[opts.DateOrder], search: Options{
 		URLColumn: opts.URLColumn, TimeColumn: opts.TimeColumn, Columns: opts.Columns, LogFormat: opts.LogFormat,
-		Quoting: opts.Quoting, Defaults: opts.Defaults, Limits: opts.Limits, trustsKeys: true,
+		Quoting: opts.Quoting, Defaults: opts.Defaults, Limits: opts.Limits, IsCorpus: opts.IsCorpus, trustsKeys: true,
 	}}
 	if err := r.openSource(opts); err != nil {
 		return err
@@ -125,7 +138,7 @@ func (r *Reader) open(opts Options) error {
 	if table := r.Text(); table != nil {
 		r.prepareText(table, choice, opts)
 	}
-	return r.start(choice.chosen, opts.From, opts.To)
+	return r.start(choice.chosen, choice.moreURLs, opts.From, opts.To)
 }
 
 func (r *Reader) hasFixedColumns() bool {
@@ -135,7 +148,7 @@ func (r *Reader) hasFixedColumns() bool {
 // choose finds the column for each role.
 func (r *Reader) choose(opts Options) (*chooser, error) {
 	if r.hasFixedColumns() { // The flags that name columns are meant for other inputs.
-		opts.URLColumn, opts.Columns = "", nil
+		opts.URLColumn, opts.MoreURLColumns, opts.Columns = "", nil, nil
 		if opts.TimeColumn != NoColumn {
 			opts.TimeColumn = ""
 		}
@@ -166,7 +179,7 @@ func (r *Reader) prepareText(table *Text, choice *chooser, opts Options) {
 }
 
 // start begins to read the chosen columns of the rows that start in a range of bytes.
-func (r *Reader) start(chosen [roleCount]int, from, to int64) error {
+func (r *Reader) start(chosen [roleCount]int, moreURLs []int, from, to int64) error {
 	var columns, roles []int
 	for role, column := range chosen {
 		if column != absent {
@@ -177,12 +190,16 @@ func (r *Reader) start(chosen [roleCount]int, from, to int64) error {
 	if to <= 0 {
 		to = math.MaxInt64
 	}
-	vectors, err := r.source.start(columns, from, to)
-	for i, v := range vectors {
-		r.vectors[roles[i]] = v
+	vectors, err := r.source.start(append(columns, moreURLs...), from, to)
+	if err != nil {
+		return err
 	}
+	for i, role := range roles {
+		r.vectors[role] = vectors[i]
+	}
+	r.moreURLs = vectors[len(roles):]
 	r.weights = numberColumn{index: chosen[weightRole], values: r.vectors[weightRole]}
-	return err
+	return nil
 }
 
 func (r *Reader) openSource(opts Options) (err error) {
@@ -254,6 +271,9 @@ func (r *Reader) Parquet() *parquetfile.File {
 	return nil
 }
 
+// Samples returns the WebDataset under the table, or nil for other formats.
+func (r *Reader) Samples() *Samples { return r.samples }
+
 // Span returns the range of bytes that was read, once Next has returned io.EOF.
 func (r *Reader) Span() (start, end int64) { return r.source.span() }
 
@@ -315,6 +335,9 @@ func (r *Reader) readRow(i int) error {
 			return err
 		}
 	}
+	if r.opened.IsCorpus && v[urlRole] != nil {
+		r.readAllURLs(i)
+	}
 	if r.format == Delimited || r.format == List {
 		r.checkEncoding()
 	}
@@ -342,9 +365,15 @@ func (r *Reader) readRow(i int) error {
 func (r *Reader) checkEncoding() {
 	row := &r.row
 	row.URLFault = ""
-	// A decoder has already replaced what was invalid in UTF-16.
-	if !utf8.ValidString(row.URL) || r.Text().Layout().IsDecoded() && strings.ContainsRune(row.URL, utf8.RuneError) {
-		row.URL, row.URLFault = strconv.QuoteToASCII(row.URL), "has bytes that are not text; save the file as UTF-8"
+	check := func(url *string) {
+		// A decoder has already replaced what was invalid in UTF-16.
+		if !utf8.ValidString(*url) || r.Text().Layout().IsDecoded() && strings.ContainsRune(*url, utf8.RuneError) {
+			*url, row.URLFault = strconv.QuoteToASCII(*url), "has bytes that are not text; save the file as UTF-8"
+		}
+	}
+	check(&row.URL)
+	for i := range row.MoreURLs {
+		check(&row.MoreURLs[i])
 	}
 }
 

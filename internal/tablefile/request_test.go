@@ -6,7 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -109,7 +109,7 @@ func TestRequestColumns(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := readRequests(t, test.text, Options{Requests: true, Defaults: test.defaults})
-			if !slices.Equal(got, test.want) {
+			if !reflect.DeepEqual(got, test.want) {
 				t.Errorf("got  %+v\nwant %+v", got, test.want)
 			}
 		})

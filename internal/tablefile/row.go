@@ -39,6 +39,9 @@ type Options struct {
 	AsWritten bool
 	// IDColumn is read only when named.
 	IDColumn string
+	// IsCorpus reads what only a filter takes: a WebDataset, a list of URLs in URLColumn, and MoreURLColumns.
+	IsCorpus       bool
+	MoreURLColumns []string
 	// URLOptional gives every row an empty URL if the table has no column of them, which is otherwise an error.
 	URLOptional bool
 	// DateOrder is "dmy", "mdy", or empty to infer it from the table's dates.
@@ -76,6 +79,8 @@ type Row struct {
 	URL string // empty when the row has none, or is malformed
 	// URLFault says why URL cannot be used, if that does not show. URL is then in quotes.
 	URLFault string
+	// MoreURLs are those after the first in a row of a corpus.
+	MoreURLs []string
 
 	Time      time.Time // zero when there is none or BadTime is set
 	Precision time.Duration

@@ -58,6 +58,8 @@ type column struct {
 	form   form
 	unit   time.Duration // of an instant or a clock
 	isLate bool          // it is a key that the user named, and that the first rows lack
+	// isList marks a list of texts. It is unreadable, except as URLs: a vector joins its items with itemSeparator.
+	isList bool
 	// isUint64 says that the integers are the bits of unsigned ones.
 	isUint64 bool
 	// isDecimal says that each float is also in the texts, with all its digits.
@@ -76,7 +78,10 @@ type vector struct {
 
 func newVector(c column) *vector {
 	v := &vector{column: c}
-	switch c.form {
+	if c.isList {
+		v.form = text
+	}
+	switch v.form {
 	case text:
 		v.texts = make([]string, batchRows)
 	case float:

@@ -42,7 +42,7 @@ type block struct {
 // An Ending is what is known of a record once it is read.
 type Ending struct {
 	Offset, Length int64 // -1 unless the record has its own place in the file
-	Pos            int64 // the position just past it
+	Start, Pos     int64 // the positions of its header, and just past it
 	Size           int64 // of its block
 	Confidence     Confidence
 	Fault          problem.Fault // its Code is empty if there is none
@@ -147,7 +147,10 @@ func (r *Reader) Finish(skim bool) Ending {
 		}
 		r.s.Discard(min(b.after, len(r.s.Peek(b.after))))
 	}
-	e := Ending{Offset: -1, Length: -1, Pos: r.s.Pos(), Size: b.end - b.from, Confidence: b.confidence, Fault: b.fault}
+	e := Ending{
+		Offset: -1, Length: -1, Start: b.start, Pos: r.s.Pos(), Size: b.end - b.from,
+		Confidence: b.confidence, Fault: b.fault,
+	}
 	end, ok := r.s.End()
 	r.ownMember = ok && b.exact
 	if r.ownMember {

@@ -2,12 +2,10 @@ package evaluate
 
 import (
 	"context"
-	"crypto/sha256"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
-	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -17,15 +15,13 @@ type Result struct {
 	Files []report.File
 	Tally *tally.Audit
 	Named NamedFiles
-	// Decisions and UnknownHosts are those of a filter.
-	Decisions, UnknownHosts []spill.SortedFile
+	Filtered
 }
 
 // Audit carries out an evaluate task of an audit.
 func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64) (*Result, error) {
 	a := &auditor{
-		parts: newParts(partPlace{ctx, job, number}), tally: tally.NewAudit(resolved.Agents, job.Plan.Options),
-		options: &job.Plan.Options, bodiesWritten: map[[sha256.Size]byte]struct{}{},
+		sourceTables: newSourceTables(job, resolved, newParts(partPlace{ctx, job, number})), options: &job.Plan.Options,
 		current: originTotals{counts: make([]agentCounts, len(resolved.Agents))},
 	}
 	defer a.parts.abort()
@@ -44,19 +40,16 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 
 // An auditor is the output that writes the tables.
 type auditor struct {
-	options       *report.Options
-	parts         *parts
-	tally         *tally.Audit
-	bodiesWritten map[[sha256.Size]byte]struct{}
-	url           report.URL // is reused for every row
-	parsers       parserJudge
-	current       originTotals
+	sourceTables
+	options *report.Options
+	url     report.URL // is reused for every row
+	parsers parserJudge
+	current originTotals
 }
 
 // originTotals are what an auditor gathers of the current origin.
 type originTotals struct {
 	counts []agentCounts // by class of agents
-	listed filesListed
 }
 
 func (a *auditor) judging(options analyze.Options) analyze.Options { return options }

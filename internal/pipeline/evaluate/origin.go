@@ -59,11 +59,10 @@ func (o *origin) addTDMFile(e *record.Exchange) {
 	o.tdmURLs = append(o.tdmURLs[:len(o.tdmFiles.Declarations)-1], e.URL)
 }
 
-// aiTraining returns what the statements in force say to an agent about the capture that was last judged.
-func (o *origin) aiTraining(c *capture, agent int) analyze.Preference {
+// optOut returns the statements that are in force for an agent, about the capture that was last judged.
+func (o *origin) optOut(c *capture, agent int) analyze.OptOut {
 	token := o.agents.tokens[agent]
-	inForce := o.timeline.OptOut(&c.judged, token, o.agents.judgement(agent), o.tdmFiles.Declarations, c.pageCopies)
-	return inForce.AITraining(token)
+	return o.timeline.OptOut(&c.judged, token, o.agents.judgement(agent), o.tdmFiles.Declarations, c.pageCopies)
 }
 
 // judge completes the capture, and judges it for the agents that it concerns.

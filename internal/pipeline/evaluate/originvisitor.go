@@ -60,7 +60,7 @@ func judgeRange(
 	defer o.siblings.close()
 	v := &originVisitor{
 		origin: o, output: out, named: named, needsCaptures: job.Plan.NeedsCaptures(),
-		isByPath: job.Plan.Options.DropReserved, sortLimits: job.Limits(memory / 16),
+		isByPath: job.Plan.Needs.EveryRow, sortLimits: job.Limits(memory / 16),
 	}
 	if v.sites, err = job.Sites(ctx); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"crypto/sha256"
 	"net/http"
 	"time"
 
@@ -8,11 +9,35 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
+// sourceTables writes what verdicts rest on, for run and for filter: the tables robots, bodies and signals.
+type sourceTables struct {
+	parts         *parts
+	tally         *tally.Audit
+	bodiesWritten map[[sha256.Size]byte]struct{}
+	listed        filesListed // of the current origin
+}
+
+func newSourceTables(job *work.Job, resolved *resolve.Result, to *parts) sourceTables {
+	return sourceTables{
+		parts: to, tally: tally.NewAudit(resolved.Agents, job.Plan.Options), bodiesWritten: map[[sha256.Size]byte]struct{}{},
+	}
+}
+
 // fetch writes the rows of robots, bodies and groups.
 func (a *auditor) fetch(o *origin, f *record.Fetch, isNewVersion bool) error {
+	if err := a.writeFetch(o, f, isNewVersion); err != nil || !isNewVersion {
+		return err
+	}
+	return a.writeGroups(o, bodies.VersionOf(f.Rules))
+}
+
+func (t *sourceTables) writeFetch(o *origin, f *record.Fetch, isNewVersion bool) error {
 	row := robotsRow(o, f)
 	version := bodies.VersionOf(f.Rules)
 	if version != nil {
@@ -20,17 +45,15 @@ func (a *auditor) fetch(o *origin, f *record.Fetch, isNewVersion bool) error {
 		row.Warnings, row.Sitemaps = version.Warnings(), file.Sitemaps()
 		row.HostDirective, row.CleanParams = file.Host(), file.CleanParams()
 	}
-	a.tally.AddFetch(&row)
-	if err := a.parts.robots.write(o.name, &row); err != nil || !isNewVersion {
+	t.tally.AddFetch(&row)
+	if err := t.parts.robots.write(o.name, &row); err != nil || !isNewVersion {
 		return err
 	}
-	if _, isWritten := a.bodiesWritten[version.Digest]; !isWritten {
-		a.bodiesWritten[version.Digest] = struct{}{}
-		if err := a.parts.bodies.write(o.name, &report.Body{SHA256: version.SHA256, Body: f.Body}); err != nil {
-			return err
-		}
+	if _, isWritten := t.bodiesWritten[version.Digest]; isWritten {
+		return nil
 	}
-	return a.writeGroups(o, version)
+	t.bodiesWritten[version.Digest] = struct{}{}
+	return t.parts.bodies.write(o.name, &report.Body{SHA256: version.SHA256, Body: f.Body})
 }
 
 // robotsRow returns the fetch's row, without the columns that describe its body's content.

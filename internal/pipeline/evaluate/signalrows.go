@@ -47,8 +47,8 @@ func (a *auditor) writePageStatements(o *origin, c *capture) error {
 
 // writeSiteStatements writes those of robots.txt and tdmrep.json as far as the
 // order, which keeps the table in order of time.
-func (a *auditor) writeSiteStatements(o *origin, upTo uint64) (err error) {
-	listed := &a.current.listed
+func (t *sourceTables) writeSiteStatements(o *origin, upTo uint64) (err error) {
+	listed := &t.listed
 	for err == nil {
 		var nextFetch, nextFile uint64 = afterAll, afterAll
 		if listed.fetches < len(o.Fetches) {
@@ -61,32 +61,32 @@ func (a *auditor) writeSiteStatements(o *origin, upTo uint64) (err error) {
 		case next > upTo || next == afterAll:
 			return nil
 		case next == nextFetch:
-			err = a.writeRobotsStatements(o, &o.Fetches[listed.fetches])
+			err = t.writeRobotsStatements(o, &o.Fetches[listed.fetches])
 			listed.fetches++
 		default:
 			i := listed.tdmFiles
-			err = a.writeStatements(o, o.tdmURLs[i], o.tdmFiles.Declarations[i].Time, o.tdmFiles.File(i).All())
+			err = t.writeStatements(o, o.tdmURLs[i], o.tdmFiles.Declarations[i].Time, o.tdmFiles.File(i).All())
 			listed.tdmFiles++
 		}
 	}
 	return err
 }
 
-func (a *auditor) writeRobotsStatements(o *origin, f *analyze.Fetch) error {
+func (t *sourceTables) writeRobotsStatements(o *origin, f *analyze.Fetch) error {
 	version := bodies.VersionOf(f.Rules)
 	if version == nil || !version.HasStatements() || f.Outcome(o.options.Dialect) != analyze.OutcomeRules {
 		return nil
 	}
-	return a.writeStatements(o, o.name+weburl.RobotsPath, f.Time, version.AllStatements())
+	return t.writeStatements(o, o.name+weburl.RobotsPath, f.Time, version.AllStatements())
 }
 
-func (a *auditor) writeStatements(o *origin, url string, at time.Time, list []analyze.Statement) error {
+func (t *sourceTables) writeStatements(o *origin, url string, at time.Time, list []analyze.Statement) error {
 	for _, statement := range list {
 		row := report.Signal{
 			URL: url, Origin: o.name, FetchTime: at,
 			Source: statement.Source, Agent: statement.Agent, Key: statement.Key, Value: statement.Value,
 		}
-		if err := a.parts.signals.write(o.name, &row); err != nil {
+		if err := t.parts.signals.write(o.name, &row); err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,7 @@ func (a *auditor) end(o *origin) (err error) {
 		a.tally.AddTimeline(o.timeline, homePreference(o))
 	}
 	a.tally.EndOrigin()
-	a.parsers.timelines = nil
+	a.parsers.timelines, a.listed = nil, filesListed{}
 	clear(a.current.counts)
 	a.current = originTotals{counts: a.current.counts[:len(o.resolved.Agents)]}
 	return err

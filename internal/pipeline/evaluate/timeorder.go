@@ -9,7 +9,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 )
 
-// With --drop-reserved, an origin's rows are sorted by path, so that each comes just after the archived
+// In a filter, an origin's rows are sorted by path, so that each comes just after the archived
 // copies of its page. In that order they ask for versions of robots.txt at random, and if the parsed
 // files do not all fit in memory, nearly every row has one parsed again. So the rows of an origin with
 // several versions are sorted by time before they are judged, and each takes its page's copies along.

@@ -52,7 +52,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 		}
 	}
 	if o.signals {
-		preference := o.aiTraining(c, audited)
+		preference := o.optOut(c, audited).AITraining(row.Agent)
 		row.AITraining = string(preference)
 		if j.Reason.Counts() {
 			a.current.counts[audited].countPreference(preference)

@@ -59,7 +59,7 @@ func (l *lister) addDetected(ctx context.Context, word string, entries []store.E
 			f.err = ingest.ErrNotInput
 		}
 	}
-	if role == RoleAudit && l.wantsArchives(role) {
+	if role == RoleAudit && !l.isCopied(role) {
 		l.markTableLogs(ctx, files)
 	}
 	taken, skipped := chooseFiles(files, l.wantedKind(files, role))
@@ -106,7 +106,7 @@ func (l *lister) holdsNothing(word string, role Role, files int, detail string) 
 	advice := "a folder of robots.txt files is given with --robots"
 	if role == RoleRobots {
 		advice = sitepath.Advice
-	} else if l.wantsArchives(role) {
+	} else if !l.isCopied(role) {
 		detail += ", " + l.adviceOnLogs()
 	}
 	return fmt.Errorf("%s holds no %s among its %s%s; %s",
@@ -167,11 +167,8 @@ func pathBelow(word, address string) string {
 }
 
 func (l *lister) wantedName(role Role) string {
-	switch {
-	case role == RoleRobots:
+	if role == RoleRobots {
 		return "web archive, table of robots.txt files, index or file named after a site"
-	case !l.wantsArchives(role):
-		return "table of URLs"
 	}
 	return "web archive or table of URLs"
 }
@@ -182,10 +179,10 @@ func (l *lister) wantedKind(files []foundFile, role Role) ingest.Kind {
 		return slices.ContainsFunc(files, func(f foundFile) bool { return f.err == nil && f.kind == kind })
 	}
 	switch {
-	case !l.wantsArchives(role):
-		return ingest.Table
 	case role == RoleRobots, has(ingest.Archive):
 		return ingest.Archive
+	case l.isCopied(role):
+		return ingest.Table
 	case has(ingest.Log):
 		return ingest.Log
 	case has(ingest.Table):

@@ -54,6 +54,8 @@ type Input struct {
 	// Digest is the SHA-256 of a copy of a pipe, or of a part of an earlier audit. Their
 	// modification times would change without any change of content.
 	Digest string `json:"digest,omitempty"`
+	// IsArchive says that it is an archive whose records a filter copies.
+	IsArchive bool `json:"is_archive,omitempty"`
 	// LacksURLs says that it is a table of a corpus that has no column of URLs.
 	LacksURLs bool `json:"lacks_urls,omitempty"`
 	// Unreadable says why the input cannot be read, which is to become a problem.
@@ -115,7 +117,8 @@ func (in *Input) Named(err error) error {
 
 // CanBeCut reports whether the input is an archive or table that is read through, which workers can share.
 func (in *Input) CanBeCut() bool {
-	return (in.Kind == KindCaptures || in.Kind == KindFileTable) && in.Unreadable == "" && in.Earlier == nil
+	return (in.Kind == KindCaptures || in.Kind == KindFileTable) && in.Unreadable == "" && in.Earlier == nil &&
+		!in.IsArchive // Its records are numbered from its start.
 }
 
 // ContentVersion changes when the input does.

@@ -31,23 +31,19 @@ func (l *lister) addNamed(ctx context.Context, in Input) error {
 		return errors.New(adviceOnFileTable(&in))
 	case errors.Is(err, ingest.ErrNotInput) && in.Entry.Size == 0:
 		return fmt.Errorf("%s is empty: %w", in.Name, err)
-	case err != nil && err.Error() == ingest.ErrNotInput.Error() && l.wantsArchives(in.Role):
+	case err != nil && err.Error() == ingest.ErrNotInput.Error() && !l.isCopied(in.Role):
 		return fmt.Errorf("%s: %w, %s; if it is a robots.txt, give it as --robots ORIGIN=FILE",
 			in.Name, err, l.adviceOnLogs())
 	case err != nil:
 		return in.Named(err)
-	case kind == ingest.Log && !l.wantsArchives(in.Role):
-		return fmt.Errorf("%s is a log; %s takes tables, so audit it with run", in.Name, l.plan.Command)
-	case kind == ingest.Archive && !l.wantsArchives(in.Role):
-		return fmt.Errorf("%s is a web archive; %s takes tables, and archives only with --robots",
-			in.Name, l.plan.Command)
+	case kind == ingest.Log && l.isCopied(in.Role):
+		return fmt.Errorf("%s is a log; %s takes tables and archives, so audit it with run", in.Name, l.plan.Command)
 	}
 	return l.addOfKind(ctx, in, kind)
 }
 
-func (l *lister) wantsArchives(role Role) bool {
-	return role == RoleRobots || !l.plan.Needs.TablesOnly
-}
+// isCopied reports whether the inputs of a role are a corpus, whose rows are copied to the output.
+func (l *lister) isCopied(role Role) bool { return role == RoleAudit && l.plan.Needs.EveryRow }
 
 func (l *lister) detect(ctx context.Context, entry store.Entry) (kind ingest.Kind, err error) {
 	err = lookInto(ctx, l.Client, l.Buffers, store.Growing(entry), func(object store.Object, limits compression.Limits) error {
@@ -78,6 +74,7 @@ func (l *lister) readFirstRow(ctx context.Context, in *Input, urlsOnly bool) (co
 // addOfKind adds an input. It also reads a row of the first table or log, so that a wrong column or
 // a missing --origin is found before any long work.
 func (l *lister) addOfKind(ctx context.Context, in Input, kind ingest.Kind) error {
+	in.IsArchive = kind == ingest.Archive && l.isCopied(in.Role) && in.Unreadable == ""
 	if l.mayGrow(ctx, in, kind) {
 		in.Entry = store.Growing(in.Entry)
 	}

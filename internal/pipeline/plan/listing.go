@@ -46,11 +46,14 @@ func (l *lister) addListing(ctx context.Context, listing Input) error {
 		entry, err := EntryBelow(ctx, l.Client, base, path)
 		address := entry.Address
 		// A table to filter is read twice, so its version must be known before the first time.
-		if store.IsRemote(address) && !l.wantsArchives(listing.Role) {
+		if store.IsRemote(address) && l.isCopied(listing.Role) {
 			entry, err = l.Client.Stat(ctx, address)
 		}
 		if err == nil {
-			l.add(Input{Role: template.Role, Kind: template.Kind, Entry: entry, Below: strings.TrimPrefix(path, "/")})
+			l.add(Input{
+				Role: template.Role, Kind: template.Kind, Entry: entry, Below: strings.TrimPrefix(path, "/"),
+				IsArchive: l.isCopied(listing.Role) && archiveName.MatchString(path),
+			})
 		} else if err := l.tolerate(ctx, address, listing.Role, err); err != nil {
 			return err
 		}

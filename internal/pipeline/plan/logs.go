@@ -55,7 +55,7 @@ func (l *lister) isTableLog(ctx context.Context, in Input) bool {
 // mayGrow reports whether an input is a local log, which its server may still be writing.
 func (l *lister) mayGrow(ctx context.Context, in Input, kind ingest.Kind) bool {
 	isOpen := !store.IsRemote(in.Entry.Address) && !closedFile.MatchString(in.Name)
-	if !isOpen || in.Role != RoleAudit || l.plan.Needs.TablesOnly {
+	if !isOpen || in.Role != RoleAudit || l.plan.Needs.EveryRow {
 		return false
 	}
 	return kind == ingest.Log || kind == ingest.Table && l.isTableLog(ctx, in)

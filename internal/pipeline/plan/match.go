@@ -39,13 +39,13 @@ func (p *Plan) GroupsBySite() bool { return p.Needs.BySite }
 
 // NeedsCaptures reports whether the sites with no captures are left out.
 func (p *Plan) NeedsCaptures() bool {
-	return p.Options.Sites == SitesOfInputs || len(p.Options.Crawler) > 0
+	return p.Needs.EveryRow || p.Options.Sites == SitesOfInputs || len(p.Options.Crawler) > 0
 }
 
 // deferImports marks the parts of earlier audits that are to be read after the scan, and only for
 // the sites that have captures. That is so where no other site's fetches appear in the output.
 func (p *Plan) deferImports() {
-	if !p.Needs.EveryRow && !p.NeedsCaptures() {
+	if !p.NeedsCaptures() {
 		return
 	}
 	for i := range p.Inputs {

@@ -21,13 +21,12 @@ import (
 
 // Values of options.
 const (
-	AtFetch        = "fetch"
-	AtLatest       = "latest"
-	AtLastGood     = "last-good"
-	AtEver         = "ever"
-	WriteDecisions = "decisions"
-	Keep           = "keep"
-	Drop           = "drop"
+	AtFetch    = "fetch"
+	AtLatest   = "latest"
+	AtLastGood = "last-good"
+	AtEver     = "ever"
+	Keep       = "keep"
+	Drop       = "drop"
 )
 
 // normalize checks the options, and gives each its one spelling, so that "1d" and "24h" make the same plan.
@@ -200,6 +199,7 @@ func (p *Plan) ReaderOptions(name string, limits compression.Limits) ingest.Opti
 		Name: name, Skim: o.Skim, URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder,
 		Columns: o.Columns, Quoting: o.Quoting, LogFormat: o.LogFormat,
 		Origin: o.Origin, Scheme: o.Scheme, MaxWindow: limits.MaxWindow, Reserve: limits.Reserve,
-		EveryRow: everyRow, URLsOnly: everyRow && o.At != AtFetch, // Clients matter only to --at fetch.
+		MoreURLColumns: o.MoreURLColumns,
+		EveryRow:       everyRow, URLsOnly: everyRow && o.At != AtFetch, // Clients matter only to --at fetch.
 	}
 }

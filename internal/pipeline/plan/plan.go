@@ -37,8 +37,6 @@ type Command struct {
 
 // Needs are what a command asks of the stages that all commands share.
 type Needs struct {
-	// TablesOnly says that archives may supply robots.txt, but not the URLs to judge.
-	TablesOnly bool `json:"tables_only,omitempty"`
 	// EveryRow says that the output has every row of the inputs, with or without a URL, and tells nothing of
 	// a site that has none.
 	EveryRow bool `json:"every_row,omitempty"`

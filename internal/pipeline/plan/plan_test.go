@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	audit      = Command{Name: CommandRun}
-	tablesOnly = Command{Name: CommandFilter, Needs: Needs{TablesOnly: true}}
+	audit  = Command{Name: CommandRun}
+	filter = Command{Name: CommandFilter, Needs: Needs{EveryRow: true}}
 )
 
 // enterCrawl makes a folder of inputs the current one.
@@ -64,7 +64,7 @@ func TestInputsAreListedOnceAndInOrder(t *testing.T) {
 		{audit, report.Options{Limit: 1}, "crawl", "a.warc:audit"},
 		{audit, report.Options{Base: "crawl"}, "crawl.paths", "b.warc:audit"},
 		{audit, robots, "crawl/b.warc", "b.warc:audit"},
-		{tablesOnly, robots, "crawl", "b.warc:robots urls.csv:audit"},
+		{filter, robots, "crawl", "a.warc:audit b.warc:audit urls.csv:audit"},
 	} {
 		var got []string
 		for _, in := range mustPlan(t, c.command, c.options, strings.Fields(c.words)...).Inputs {
@@ -90,7 +90,6 @@ func TestFaultsAreNamed(t *testing.T) {
 		{audit, report.Options{}, "crawl.paths", "say where they are with --base", true},
 		{audit, report.Options{}, "*.warc", "no file matches", false},
 		{audit, report.Options{Robots: []string{"crawl/urls.csv"}}, "crawl/a.warc", "holds no robots.txt", false},
-		{tablesOnly, report.Options{}, "crawl/a.warc", "filter takes tables", false},
 	} {
 		_, err := makePlan(t, c.command, c.options, c.input)
 		if !strings.Contains(fmt.Sprint(err), c.want) || usage.Is(err) != c.isUsage {

@@ -16,11 +16,9 @@ var Task = work.Task{Stage: work.Resolve}
 
 // A Result is all that the evaluate stage needs of the stages before it.
 type Result struct {
-	Captures, Robots, Problems, Siblings, Hosts []spill.SortedFile
+	Captures, Robots, Problems, Siblings, Hosts, Layout []spill.SortedFile
 	// Lost tells the inputs of which records were lost.
 	Lost map[int]bool
-	// FetchesPassedOver is as in scan.Result.
-	FetchesPassedOver int64
 	// Cuts are the keys of the hosts at which one evaluate task ends and the next begins.
 	// Tasks beyond the last range have nothing to do.
 	Cuts        []string
@@ -89,7 +87,7 @@ func Run(ctx context.Context, job *work.Job) error {
 		Crawlers:      scanned.Clients.Crawlers,
 		PieceCaptures: map[int][]int64{}, Lost: p.Lost, Unanswered: p.Output.Unanswered,
 		Siblings: slices.Concat(scanned.Sorted[scan.Siblings], p.Output.Siblings),
-		Hosts:    scanned.Sorted[scan.Hosts], FetchesPassedOver: scanned.FetchesPassedOver,
+		Hosts:    scanned.Sorted[scan.Hosts], Layout: scanned.Sorted[scan.Layout],
 	}
 	result.NamedClient = scanned.NamedClient(job.Plan)
 	result.Agents, result.AgentReason = chooseAgents(job.Plan, &scanned.Clients, result.NamedClient)

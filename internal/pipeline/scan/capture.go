@@ -97,6 +97,13 @@ func (s *scanner) needsExchange(c *record.Capture) bool {
 
 // emitCapture puts a capture into the streams that need it.
 func (s *scanner) emitCapture(read *ingest.Capture) error {
+	switch {
+	case read.SameRow: // Rows are counted, and not their URLs.
+		s.next.Ordinal--
+		s.counts.Captures--
+	case s.input.IsArchive:
+		s.next.Ordinal = read.RecordNumber
+	}
 	var c record.Capture
 	origin := c.Keep(read, s.next, s.input.Name)
 	s.correctClock(&c)
@@ -119,7 +126,7 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 		}
 	}
 	if c.Type == ingest.Request {
-		return s.add(Requests, record.OrderOf(c.Time), c.Append(s.value[:0], record.Key{}))
+		return s.addRequest(&c)
 	}
 	s.counts.Captures++
 	var kept payload
@@ -146,16 +153,29 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 			return err
 		}
 	}
-	switch {
-	case audited && s.joinsPages:
-		return s.addCapture(&c, record.RowOrder(c.Path))
-	case audited:
-		c.Statements = kept.statements
-		return s.addCapture(&c, record.OrderOf(c.Time))
-	case kept.statements != nil && s.joinsPages:
-		return s.addPage(&record.Page{URL: c.URL, Time: c.Time, Statements: kept.statements}, c.Path)
+	if kept.statements != nil && s.joinsPages {
+		if err := s.addPage(&record.Page{URL: c.URL, Time: c.Time, Statements: kept.statements}, c.Path); err != nil {
+			return err
+		}
 	}
-	return nil
+	switch {
+	case !audited:
+		return nil
+	case s.joinsPages && (c.Type == ingest.Listed || c.Type == ingest.Conversion): // These have no page of their own.
+		return s.addCapture(&c, record.RowOrder(c.Path))
+	}
+	c.Statements = kept.statements
+	return s.addCapture(&c, record.OrderOf(c.Time))
+}
+
+// addRequest adds a request whose response was not found near it. If the resolve stage finds one, the request gives
+// no capture, so a filter has it judged by itself.
+func (s *scanner) addRequest(c *record.Capture) error {
+	err := s.add(Requests, record.OrderOf(c.Time), c.Append(s.value[:0], record.Key{}))
+	if err != nil || !s.input.IsArchive {
+		return err
+	}
+	return s.addAsRow(*c)
 }
 
 // emitBadRow reports a table's row whose URL or time cannot be read. Its row of urls

@@ -74,7 +74,6 @@ func (s *scanner) importFetches(folder *report.Folder) error {
 		needed[row.BodySHA256] = true
 	}
 	s.counts.Records = s.input.Earlier.Part.Rows
-	s.result.FetchesPassedOver += s.counts.Records - int64(len(held))
 	delete(needed, "")
 	bodies, err := s.loadBodies(folder, needed, blobs)
 	for i := 0; err == nil && i < len(held); i++ {

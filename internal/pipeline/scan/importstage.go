@@ -77,11 +77,7 @@ func importPart(ctx context.Context, t *task, hostFiles []spill.SortedFile) (*Re
 
 // passedOver is the result for a part that no capture needs, which is not even opened.
 func passedOver(in *plan.Input, index int) *Result {
-	result := &Result{Inputs: []InputCounts{{Input: index, Size: in.Entry.Size, Records: in.Earlier.Part.Rows}}}
-	if in.Earlier.Table == report.Robots.Name() {
-		result.FetchesPassedOver = in.Earlier.Part.Rows
-	}
-	return result
+	return &Result{Inputs: []InputCounts{{Input: index, Size: in.Entry.Size, Records: in.Earlier.Part.Rows}}}
 }
 
 // hostsOf returns the keys of the hosts that a part may hold.

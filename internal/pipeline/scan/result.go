@@ -10,14 +10,12 @@ import (
 // A Result is what a scan task, or several in sequence, leaves to the later stages.
 type Result struct {
 	// Sorted lists the sorted files of each stream, in the order of the inputs.
-	Sorted    [streamCount][]spill.SortedFile
-	Inputs    []InputCounts
-	Clients   Clients
-	Selection Selection
-	// FetchesPassedOver counts those of earlier audits that were not read, because no capture needs them.
-	FetchesPassedOver int64
-	PendingFetches    int64 // counts the records of the Pending stream
-	Samples           []Sample
+	Sorted         [streamCount][]spill.SortedFile
+	Inputs         []InputCounts
+	Clients        Clients
+	Selection      Selection
+	PendingFetches int64 // counts the records of the Pending stream
+	Samples        []Sample
 }
 
 // InputCounts are what was found in one input.
@@ -45,7 +43,6 @@ func (r *Result) add(next *Result) {
 	}
 	r.Inputs = append(r.Inputs, next.Inputs...)
 	r.Samples = append(r.Samples, next.Samples...)
-	r.FetchesPassedOver += next.FetchesPassedOver
 	r.PendingFetches += next.PendingFetches
 	r.Clients.add(&next.Clients)
 	r.Selection.add(&next.Selection)

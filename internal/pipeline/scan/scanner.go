@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -51,7 +52,7 @@ type scanner struct {
 }
 
 func newScanner(t *task, u *unit, file *work.SpillFile) *scanner {
-	s := &scanner{job: t.job, unit: u, joinsPages: t.job.Plan.Options.DropReserved}
+	s := &scanner{job: t.job, unit: u, joinsPages: t.job.Plan.Needs.EveryRow}
 	for stream, divisor := range memoryDivisors {
 		s.sorters[stream] = spill.NewSorter(file.Writer, t.memory/divisor)
 	}
@@ -169,9 +170,13 @@ func (s *scanner) readCaptures(ctx context.Context) error {
 
 	opts := s.job.Plan.ReaderOptions(s.input.Name, s.limits)
 	opts.Piece, opts.Keep = s.unit.piece, s.keep
+	layout := newLayoutWriter(s)
+	if s.input.IsArchive {
+		opts.Watcher = layout
+	}
 	reader := ingest.NewReader(source, opts)
 	defer reader.Close() //nolint:errcheck // only read
-	err = s.emitAll(reader)
+	err = cmp.Or(s.emitAll(reader), layout.err)
 	if err := source.Verify(); err != nil {
 		return s.inputFailed(err)
 	}

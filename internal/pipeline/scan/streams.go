@@ -31,6 +31,7 @@ const (
 	Requests // the requests whose response the reader did not find near them
 	Siblings // copies of the fetches, under the keys of their hosts: see record.SiblingWriter
 	Hosts    // the keys of the hosts that have captures, and of their other forms
+	Layout   // where the records of the archives that a filter copies lie, by input: see record.Placed
 
 	streamCount
 )
@@ -39,7 +40,7 @@ const (
 // garbage collector, since a unit fills only one of the first three unless it mixes kinds of input.
 var memoryDivisors = [streamCount]int64{
 	Captures: 4, Listed: 4, Unclaimed: 4, Robots: 8, Problems: 64, Pending: 32,
-	Answers: 32, Requests: 64, Siblings: 32, Hosts: 64,
+	Answers: 32, Requests: 64, Siblings: 32, Hosts: 64, Layout: 32,
 }
 
 // streams sort one unit's records into sorted files.

@@ -1,6 +1,6 @@
-// Package split is the stage of a filter that copies each table's rows.
+// Package split is the stage of a filter that copies each input's rows.
 //
-// A table and the decisions for its rows come in, both in the order of the rows,
-// so documents never enter a sort. Out go the table's kept and removed files, and
-// totals of what was removed.
+// An input and the decisions for its rows come in, both in the order of the rows, so documents never enter a sort.
+// The rows of an archive are its captures, and the scan's layout tells which records go with each. Out go the
+// input's kept and removed files, its decisions, its SHA-256, and totals for the summary and the report.
 package split

@@ -2,6 +2,8 @@ package split
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"slices"
 	"strings"
@@ -18,13 +20,10 @@ import (
 const (
 	keptFolder      = "kept"
 	removedFolder   = "removed"
-	decisionsFolder = plan.WriteDecisions
+	decisionsFolder = "decisions"
 )
 
-// DefaultOutputs is the default of --write, which a plan stores as nil.
-var DefaultOutputs = []string{keptFolder, removedFolder}
-
-// Outputs lists all the values of --write.
+// Outputs lists the values of --write. All are written by default.
 var Outputs = []string{keptFolder, removedFolder, decisionsFolder}
 
 // normalizeOutputs checks --write, and puts its values in their one order.
@@ -37,21 +36,14 @@ func normalizeOutputs(o *report.Options) error {
 			return err
 		}
 	}
-	o.Write = slices.DeleteFunc(slices.Clone(Outputs), func(name string) bool { return !writes(o, name) })
-	if o.IDColumn != "" && !writes(o, decisionsFolder) {
-		return usage.Errorf("--id-column goes into the decisions; add them with --write kept,removed,decisions")
+	if o.Write == nil {
+		o.Write = Outputs
 	}
-	if slices.Equal(o.Write, DefaultOutputs) {
-		o.Write = nil
+	o.Write = slices.DeleteFunc(slices.Clone(Outputs), func(name string) bool { return !slices.Contains(o.Write, name) })
+	if o.IDColumn != "" && !slices.Contains(o.Write, decisionsFolder) {
+		return usage.Errorf("--id-column goes into the decisions; add them to --write")
 	}
 	return nil
-}
-
-func writes(o *report.Options, folder string) bool {
-	if o.Write == nil {
-		return slices.Contains(DefaultOutputs, folder)
-	}
-	return slices.Contains(o.Write, folder)
 }
 
 // outputs are the files that one table is written to. Those that --write leaves out are absent.
@@ -60,15 +52,13 @@ type outputs struct {
 
 	decisions *report.Writer[report.Decision] // made once the table shows the type of its IDs
 	row       report.Decision
+	rows      int64 // counts the decisions so far
 }
 
 func stageOutputs(ctx context.Context, job *work.Job, table plan.Table) (*outputs, error) {
 	o := &outputs{files: map[string]*work.StagedFile{}}
 	names := map[string]string{keptFolder: table.File, removedFolder: table.File, decisionsFolder: table.Decisions}
-	for _, folder := range Outputs {
-		if !writes(&job.Plan.Options, folder) {
-			continue
-		}
+	for _, folder := range job.Plan.Options.Write {
 		file, err := job.Stage(ctx, folder+"/"+names[folder])
 		if err != nil {
 			o.abort()
@@ -87,6 +77,11 @@ func (o *outputs) writer(folder string) io.Writer {
 	return nil
 }
 
+// copiesRows reports whether kept or removed rows are wanted.
+func (o *outputs) copiesRows() bool {
+	return o.files[keptFolder] != nil || o.files[removedFolder] != nil
+}
+
 var decisionTables = [...]report.Table[report.Decision]{
 	tablefile.TextIDs:     report.Decisions,
 	tablefile.SignedIDs:   report.DecisionsWithNumericIDs,
@@ -99,16 +94,23 @@ func (o *outputs) startDecisions(ids tablefile.IDKind) {
 	}
 }
 
-func (o *outputs) writeDecision(number uint64, row *tablefile.Row, d *record.Decision, agents []string) error {
+func (o *outputs) writeDecision(d *record.Decision, url string, id tablefile.ID, agents []string) error {
 	if o.decisions == nil {
 		return nil
 	}
 	o.row = report.Decision{
-		Row: int64(number), ID: row.ID.Text,
-		NumericID: report.Optional[int64]{Value: row.ID.Integer, Valid: !row.ID.IsNull},
-		URL:       row.URL, Verdict: d.Verdict.String(), Reason: d.Reason, Rule: d.Rule, RuleLine: d.Line,
+		Row: o.rows, ID: id.Text, NumericID: report.Optional[int64]{Value: id.Integer, Valid: !id.IsNull},
+		URL: url, Verdict: d.Verdict.String(), Reason: d.Reason, Rule: d.Rule, RuleLine: d.Line,
 		RobotsOrigin: d.RobotsOrigin, RobotsTime: d.RobotsTime, DisallowedAgents: agents, Removed: d.Remove,
+		AITraining: string(d.AITraining), Statement: d.Statement,
 	}
+	if d.Remove {
+		o.row.RemovedBy = d.Ground.String()
+	}
+	if d.RobotsSHA256 != [sha256.Size]byte{} {
+		o.row.RobotsSHA256 = hex.EncodeToString(d.RobotsSHA256[:])
+	}
+	o.rows++
 	return o.decisions.Write(&o.row)
 }
 

@@ -3,15 +3,18 @@ package split
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 
+	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/corpus"
@@ -19,17 +22,23 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// SetDefaults gives the defaults that depend on the agents. A statement on AI training does not concern a crawler
-// that is known to have another purpose.
+// SetDefaults gives the defaults that depend on the agents. With none, an archive is judged as run judges it. A
+// statement on AI training does not concern a crawler that is known to have another purpose.
 func SetDefaults(o *report.Options, agents, unsetFlags []string) {
 	if slices.Contains(unsetFlags, "drop-reserved") {
 		o.DropReserved = slices.ContainsFunc(agents, crawlers.MayTrain)
+	}
+	if len(agents) == 0 && slices.Contains(unsetFlags, "at") {
+		o.At = plan.AtFetch
+	}
+	if len(agents) == 0 && slices.Contains(unsetFlags, "match") {
+		o.Match = plan.MatchOrigin
 	}
 }
 
 // CheckOptions checks the options that only a filter has, and sets those that follow from them.
 func CheckOptions(o *report.Options) error {
-	o.Signals = o.DropReserved
+	o.Signals = true
 	if o.At != plan.AtFetch {
 		// The corpus's dates are not needed, and an unreadable one must not save its row from being judged.
 		o.TimeColumn = cmp.Or(o.TimeColumn, tablefile.NoColumn)
@@ -40,7 +49,7 @@ func CheckOptions(o *report.Options) error {
 		plan.OneOf("--unreachable", o.Unreachable, plan.Keep, plan.Drop))
 }
 
-// PlanTables checks that the plan's tables can be filtered, and adds them to it with the names of their outputs.
+// PlanTables checks that the plan's inputs can be filtered, and adds them to it with the names of their outputs.
 func PlanTables(ctx context.Context, environment plan.Environment, p *plan.Plan) error {
 	var firstLack error // of the first table that has no URLs
 	anyHasURLs := false
@@ -48,6 +57,10 @@ func PlanTables(ctx context.Context, environment plan.Environment, p *plan.Plan)
 		in := &p.Inputs[i]
 		if in.Role != plan.RoleAudit {
 			continue
+		}
+		if len(p.Agents) == 0 && !in.IsArchive && in.Unreadable == "" {
+			return usage.Errorf("%s is no archive, so it does not show who fetched its rows; "+
+				"say whose rules count, as with --agent @ai-training", in.Name)
 		}
 		// The subfolders are kept, because one such as lang=en stands for a column.
 		table := plan.Table{Input: i, File: cmp.Or(in.Below, path.Base(filepath.ToSlash(in.Name)))}
@@ -95,7 +108,8 @@ func nameOutputs(tables []plan.Table) {
 	}
 }
 
-var tableExtension = regexp.MustCompile(`(?i)\.(parquet|arrow|jsonl?|ndjson|csv|tsv|txt)(\.(gz|zstd?|xz|bz2))?$`)
+var tableExtension = regexp.MustCompile(
+	`(?i)\.(parquet|arrow|jsonl?|ndjson|csv|tsv|txt|tar|w?arc|wet)(\.(gz|zstd?|xz|bz2))?$`)
 
 func hasRepeats(tables []plan.Table, nameOf func(plan.Table) string) bool {
 	names := map[string]bool{}
@@ -133,14 +147,36 @@ func describe(ctx context.Context, environment plan.Environment, p *plan.Plan, i
 	defer source.Close() //nolint:errcheck // only read
 	limits, release := environment.Buffers.Claim()
 	defer release()
+	if p.Inputs[input].IsArchive {
+		return checkArchive(source, p.ReaderOptions(p.Inputs[input].Name, limits))
+	}
 	return corpus.Check(source, corpusOptions(p, input, limits))
 }
+
+// checkArchive refuses an archive that has no records to copy.
+func checkArchive(source store.Object, options ingest.Options) (corpus.Description, error) {
+	head := make([]byte, compression.MagicSize)
+	n, _ := source.ReadAt(head, 0) // A failure comes again below.
+	options.Watcher = noWatcher{}
+	reader := ingest.NewReader(source, options)
+	defer reader.Close() //nolint:errcheck // only read
+	if _, err := reader.Next(); errors.Is(err, ingest.ErrNoRecords) {
+		return corpus.Description{}, fmt.Errorf("%w; unzip a WACZ, and filter its archive folder", err)
+	}
+	return corpus.Description{Extension: ".warc" + string(compression.Detect(head[:n]))}, nil
+}
+
+type noWatcher struct{}
+
+func (noWatcher) Record(*ingest.Record) {}
+func (noWatcher) Pair(_, _ int64)       {}
 
 func corpusOptions(p *plan.Plan, input int, limits compression.Limits) corpus.Options {
 	o := p.Options
 	return corpus.Options{
 		Name:      p.Inputs[input].Name,
 		URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder, WeightColumn: o.WeightColumn,
-		IDColumn: o.IDColumn, Quoting: o.Quoting, DecimalMark: o.DecimalMark, Columns: o.Columns, Limits: limits,
+		MoreURLColumns: o.MoreURLColumns, IDColumn: o.IDColumn, Quoting: o.Quoting, DecimalMark: o.DecimalMark,
+		Columns: o.Columns, Limits: limits,
 	}
 }

@@ -10,11 +10,13 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/stagetest"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -32,7 +34,7 @@ func must[T any](value T, err error) T {
 // newJob returns a job that filters a copy of threeRows under each name.
 func newJob(t *testing.T, names ...string) *work.Job {
 	client := store.NewClient(store.Config{})
-	p := &plan.Plan{Agents: []string{"A", "B"}, Options: report.Options{WeightColumn: "tokens"}}
+	p := &plan.Plan{Agents: []string{"A", "B"}, Options: report.Options{WeightColumn: "tokens", Write: Outputs}}
 	for _, name := range names {
 		path := filepath.Join(t.TempDir(), "table")
 		must(0, os.WriteFile(path, []byte(threeRows), 0o666))
@@ -48,7 +50,7 @@ func newJob(t *testing.T, names ...string) *work.Job {
 }
 
 // writeDecisions writes the decisions for the first table, by row number, as the evaluate stage would.
-func writeDecisions(t *testing.T, job *work.Job, decisions map[uint64]record.Decision) []spill.SortedFile {
+func writeDecisions(t *testing.T, job *work.Job, decisions map[uint64]record.Decision) Given {
 	file := job.NewSpillFile(t.Context(), work.Task{Stage: work.Evaluate})
 	sorter := spill.NewSorter(file.Writer, job.Memory)
 	for row, decision := range decisions {
@@ -56,17 +58,18 @@ func writeDecisions(t *testing.T, job *work.Job, decisions map[uint64]record.Dec
 	}
 	runs := must(sorter.Sorted())
 	must(0, file.Commit())
-	return runs
+	return Given{Decisions: runs, Agents: job.Plan.Agents}
 }
 
 func TestRowsFollowTheirDecisions(t *testing.T) {
-	job := newJob(t, "t.csv")
+	job, byRule := newJob(t, "t.csv"), record.Outcome{Ground: record.GroundRule, Remove: true}
 	must(0, Run(t.Context(), job, []int{0}, writeDecisions(t, job, map[uint64]record.Decision{
-		1: {Ground: record.GroundRule, Remove: true, Domain: "a.example", Agents: []int{0, 1}},
-		2: {Ground: record.GroundUnknown},
-		3: {Ground: record.GroundRule, Remove: true, Domain: "c.example", Agents: []int{1}},
-	}), nil))
-	s := must(Summarize(t.Context(), job, &report.Manifest{Agents: job.Plan.Agents}, nil))
+		1: {Outcome: byRule, Domain: "a.example", Agents: []int{0, 1}},
+		2: {Outcome: record.Outcome{Ground: record.GroundUnknown}},
+		3: {Outcome: byRule, Domain: "c.example", Agents: []int{1}},
+	})))
+	m := &report.Manifest{Agents: job.Plan.Agents, Inputs: make([]report.Input, 1)}
+	s := must(Summarize(t.Context(), job, m, m.Agents, new(evaluate.Filtered), tally.NewAudit(m.Agents, m.Options)))
 	read := func(name string) string { return string(must(store.ReadFile(t.Context(), job.Out, "out/"+name))) }
 	for _, c := range [][2]string{
 		{read("kept/t.csv"), "url,tokens\nhttps://b.example/,20\n"},
@@ -89,8 +92,8 @@ func TestRowsAndDecisionsMustMatchOneToOne(t *testing.T) {
 		"a gap":    {1: {}, 3: {}, 4: {}},
 	} {
 		job := newJob(t, "t.csv")
-		err := Run(t.Context(), job, []int{0}, writeDecisions(t, job, decisions), nil)
-		if !strings.Contains(fmt.Sprint(err), "t.csv did not give the same rows") {
+		err := Run(t.Context(), job, []int{0}, writeDecisions(t, job, decisions))
+		if !strings.Contains(fmt.Sprint(err), "t.csv") || !strings.Contains(fmt.Sprint(err), "did not give the same rows") {
 			t.Errorf("%s: got %v", name, err)
 		}
 		if staged := must(job.Out.List(t.Context(), "out")); len(staged) > 0 {
@@ -121,7 +124,8 @@ func TestKeepGoingDropsNoTableBecauseItsOutputFailed(t *testing.T) {
 	in.Entry = must(job.Client.Stat(t.Context(), in.Entry.Address))
 	job.Plan.Options.KeepGoing, job.Out = true, fullFolder{job.Out}
 	decisions := writeDecisions(t, job, map[uint64]record.Decision{1: {}})
-	if err := Run(t.Context(), job, []int{0}, decisions, map[int]bool{0: true}); !errors.Is(err, errDiskFull) {
+	decisions.Lost = map[int]bool{0: true}
+	if err := Run(t.Context(), job, []int{0}, decisions); !errors.Is(err, errDiskFull) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -145,7 +149,7 @@ func TestATableWithALargeWindowWaitsForMemory(t *testing.T) {
 		must(0, os.WriteFile(in.Entry.Address, warctest.ZstdWithWindow(23, []byte(threeRows)), 0o666))
 		in.Entry = must(job.Client.Stat(t.Context(), in.Entry.Address))
 		decisions := writeDecisions(t, job, map[uint64]record.Decision{1: {}, 2: {}, 3: {}})
-		if !stagetest.WaitsForBuffers(t, job, func() error { return Run(t.Context(), job, []int{0}, decisions, nil) }) {
+		if !stagetest.WaitsForBuffers(t, job, func() error { return Run(t.Context(), job, []int{0}, decisions) }) {
 			t.Error("the table was copied while another reader held all the memory")
 		}
 	})

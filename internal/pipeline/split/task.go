@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
+	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
+	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/corpus"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -18,21 +19,31 @@ import (
 // leastMemory is what a task needs, mostly for a table's pages.
 const leastMemory = 128 << 20
 
+// Given is what the earlier stages leave to this one.
+type Given struct {
+	Decisions, Layout []spill.SortedFile
+	Agents            []string // those that the decisions refer to
+	// Lost tells the inputs of which the scan lost rows, and has said so in the problems table.
+	Lost map[int]bool
+}
+
 // A Result is what a task leaves to the finish stage.
 type Result struct {
 	Files   []report.File
+	SHA256  string // of the input, if it was copied
 	Totals  Totals
 	Domains []spill.SortedFile // hold the removed rows, sorted by domain
-	Warning string             `json:",omitempty"`
 }
 
 // Run carries out the split tasks with those numbers, each of which copies one of the plan's tables.
-// lost tells the inputs of which the scan lost rows, and has said so in the problems table.
-func Run(ctx context.Context, job *work.Job, numbers []int, decisions []spill.SortedFile, lost map[int]bool) error {
+func Run(ctx context.Context, job *work.Job, numbers []int, given Given) error {
 	return job.RunTasks(ctx, work.Split, numbers, leastMemory,
 		func(ctx context.Context, task work.Task, memory int64) (any, error) {
-			result, err := runTask(ctx, job, task, decisions, memory)
-			isLeftOut := job.Plan.Options.KeepGoing && lost[job.Plan.Tables[task.Number].Input]
+			table := job.Plan.Tables[task.Number]
+			s := &splitter{job: job, given: given, table: table, input: &job.Plan.Inputs[table.Input], memory: memory}
+			defer s.closeCursors()
+			result, err := s.run(ctx, task)
+			isLeftOut := job.Plan.Options.KeepGoing && given.Lost[table.Input]
 			if isLeftOut && errors.As(err, new(tableError)) && ctx.Err() == nil {
 				return &Result{}, nil
 			}
@@ -40,115 +51,145 @@ func Run(ctx context.Context, job *work.Job, numbers []int, decisions []spill.So
 		})
 }
 
-// A tableError comes from reading a table, rather than from writing its outputs.
+// A tableError comes from reading an input, rather than from writing its outputs.
 type tableError struct{ error }
 
 func (e tableError) Unwrap() error { return e.error }
 
-func runTask(
-	ctx context.Context, job *work.Job, task work.Task, decisions []spill.SortedFile, memory int64,
-) (*Result, error) {
-	table := job.Plan.Tables[task.Number]
-	keys := spill.Range{From: record.InputKey(table.Input), To: record.InputKey(table.Input + 1)}
-	cursor, err := job.Merge(ctx, decisions, keys, memory/8)
-	if err != nil {
-		return nil, err
-	}
-	defer cursor.Close()
-	file := job.NewSpillFile(ctx, task)
-	defer file.Abort()
-	s := &splitter{
-		name: job.InputName(table.Input), agents: job.Plan.Agents, decisions: cursor,
-		totals: Totals{Agents: make([]Amount, len(job.Plan.Agents))}, domains: spill.NewSorter(file.Writer, memory/8),
-	}
-	files, err := s.copyRows(ctx, job, table)
-	if err != nil {
-		return nil, err
-	}
-	domains, err := s.domains.Sorted()
-	if err != nil {
-		return nil, err
-	}
-	return &Result{files, s.totals, domains, s.warning}, file.Commit()
-}
-
-// A splitter pairs each row of one table with its decision, and counts what is kept and removed.
+// A splitter is the state of one task.
 type splitter struct {
-	name      string
-	agents    []string
-	decisions *spill.Cursor
-	totals    Totals
-	domains   *spill.Sorter
-	outputs   *outputs
-	warning   string
-	sortErr   error // of adding to domains
-
-	rows uint64 // counts the rows so far
+	job     *work.Job
+	given   Given
+	table   plan.Table
+	input   *plan.Input
+	memory  int64
+	limits  compression.Limits
+	cursors []*work.StreamReader
+	outputs *outputs
+	totals  Totals
+	domains *spill.Sorter
+	workErr error // is a failure of the work files, which the cursors do not keep
 
 	// These are reused from row to row.
-	decision record.Decision
-	tokens   []string
-	value    record.Encoder
+	tokens []string
+	value  record.Encoder
 }
 
-func (s *splitter) copyRows(ctx context.Context, job *work.Job, table plan.Table) ([]report.File, error) {
-	source, err := job.Client.Open(ctx, job.Plan.Inputs[table.Input].Entry)
+func (s *splitter) run(ctx context.Context, task work.Task) (*Result, error) {
+	source, err := s.job.Client.Open(ctx, s.input.Entry)
 	if err != nil {
 		return nil, tableError{err}
 	}
 	defer source.Close() //nolint:errcheck // only read
-	if s.outputs, err = stageOutputs(ctx, job, table); err != nil {
+	if s.outputs, err = stageOutputs(ctx, s.job, s.table); err != nil {
 		return nil, err
 	}
 	defer s.outputs.abort()
+	file := s.job.NewSpillFile(ctx, task)
+	defer file.Abort()
+	s.domains = spill.NewSorter(file.Writer, s.memory/8)
 
-	limits, release := job.Buffers().Claim()
-	defer release()
-	options := corpusOptions(job.Plan, table.Input, limits)
-	options.Begin = s.outputs.startDecisions
-	err = corpus.Split(ctx, source, s.outputs.writer(keptFolder), s.outputs.writer(removedFolder), options, s.decide)
-	// A failure of the outputs or of the work files is no fault of the table, so --keep-going must not drop it.
-	if err := cmp.Or(s.outputs.err(), s.decisions.Err(), s.sortErr); err != nil {
+	result := new(Result)
+	result.SHA256, err = s.copyAndHash(ctx, source)
+	// A failure of the outputs or of the work files is no fault of the input, so --keep-going must not drop it.
+	if err := cmp.Or(s.outputs.err(), s.workFailure()); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(source.Verify(), err); err != nil {
-		return nil, tableError{job.Plan.Inputs[table.Input].Named(err)}
+		return nil, tableError{s.input.Named(err)}
 	}
-	leftOver := s.decisions.Next()
-	if leftOver || s.decisions.Err() != nil {
-		return nil, s.mismatchError()
+	if result.Files, err = s.outputs.commit(&s.totals); err != nil {
+		return nil, err
 	}
-	return s.outputs.commit(&s.totals)
+	if result.Domains, err = s.domains.Sorted(); err != nil {
+		return nil, err
+	}
+	result.Totals = s.totals
+	return result, file.Commit()
 }
 
-// mismatchError explains why the rows and the decisions do not pair up.
-func (s *splitter) mismatchError() error {
-	return cmp.Or(s.decisions.Err(),
-		fmt.Errorf("%s did not give the same rows when read again, at row %d", s.name, s.rows))
+// copyAndHash writes the outputs. It returns the input's SHA-256, unless only the decisions are wanted.
+func (s *splitter) copyAndHash(ctx context.Context, source store.Object) (sha256 string, err error) {
+	limits, release := s.job.Buffers().Claim()
+	defer release()
+	s.limits = limits
+	split := s.splitTable
+	if s.input.IsArchive {
+		split = s.splitArchive
+	}
+	if !s.outputs.copiesRows() {
+		return "", split(ctx, source)
+	}
+	hashed := newHashedObject(source)
+	if err := split(ctx, hashed); err != nil {
+		return "", err
+	}
+	return hashed.sum()
 }
 
-// decide gives the decision for the table's next row.
-func (s *splitter) decide(from *tablefile.Row) (remove bool, disallowedAgents []string, err error) {
-	s.rows++
-	decided := s.decisions.Next()
-	if !decided || s.decisions.Record().Order != s.rows {
-		return false, nil, s.mismatchError()
+// open returns a reader of the input's records in some sorted files.
+func (s *splitter) open(ctx context.Context, sorted []spill.SortedFile) (*work.StreamReader, error) {
+	keys := spill.Range{From: record.InputKey(s.table.Input), To: record.InputKey(s.table.Input + 1)}
+	cursor, err := s.job.OpenStream(ctx, sorted, keys, s.memory/8)
+	if err != nil {
+		s.workErr = err
+		return nil, err
 	}
-	d := &s.decision
-	d.Decode(s.decisions.Record().Value)
+	s.cursors = append(s.cursors, cursor)
+	return cursor, nil
+}
+
+func (s *splitter) workFailure() error {
+	err := s.workErr
+	for _, cursor := range s.cursors {
+		err = cmp.Or(err, cursor.Err())
+	}
+	return err
+}
+
+func (s *splitter) closeCursors() {
+	for _, cursor := range s.cursors {
+		cursor.Close()
+	}
+}
+
+// addRow counts the next row and writes its decision. It returns the names of the agents that are disallowed.
+func (s *splitter) addRow(d *record.Decision, url string, id tablefile.ID, weight float64) ([]string, error) {
 	s.tokens = s.tokens[:0]
 	for _, agent := range d.Agents {
-		s.tokens = append(s.tokens, s.agents[agent])
+		s.tokens = append(s.tokens, s.given.Agents[agent])
 	}
-	if err := s.outputs.writeDecision(s.rows-1, from, d, s.tokens); err != nil {
-		return false, nil, err
+	if err := s.outputs.writeDecision(d, url, id, s.tokens); err != nil {
+		return nil, err
 	}
-	row := amountOf(from.Weight)
+	row := amountOf(weight)
 	s.totals.count(d, row)
-	if !d.Remove {
-		return false, nil, nil
+	if d.Remove {
+		s.value = appendRemoval(s.value[:0], row.Weight, d.Agents)
+		s.workErr = s.domains.Add([]byte(d.Domain), 0, s.value)
 	}
-	s.value = appendRemoval(s.value[:0], row.Weight, d.Agents)
-	s.sortErr = s.domains.Add([]byte(d.Domain), 0, s.value)
-	return true, s.tokens, s.sortErr
+	return s.tokens, s.workErr
+}
+
+func (s *splitter) splitTable(ctx context.Context, source store.Object) error {
+	cursor, err := s.open(ctx, s.given.Decisions)
+	if err != nil {
+		return err
+	}
+	rows := &rowDecisions{cursor: cursor}
+	options := corpusOptions(s.job.Plan, s.table.Input, s.limits)
+	options.Begin = s.outputs.startDecisions
+	err = corpus.Split(ctx, source, s.outputs.writer(keptFolder), s.outputs.writer(removedFolder), options,
+		func(row *tablefile.Row) (remove bool, agents []string, err error) {
+			d, url, err := rows.next(row)
+			if err != nil {
+				return false, nil, err
+			}
+			agents, err = s.addRow(d, url, row.ID, row.Weight)
+			return d.Remove, agents, err
+		})
+	if err == nil && cursor.More() {
+		return rows.mismatch()
+	}
+	return err
 }

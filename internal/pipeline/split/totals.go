@@ -3,57 +3,64 @@ package split
 import (
 	"math"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 )
 
-// An Amount is a number of rows, and the sum of their weight column.
-type Amount struct {
-	Rows   int64   `json:"rows"`
-	Weight float64 `json:"weight"`
-}
-
 // amountOf returns the amount of one row. A weight that is not finite counts as 0, as a null does.
-func amountOf(weight float64) Amount {
+func amountOf(weight float64) tally.Amount {
 	if math.IsNaN(weight) || math.IsInf(weight, 0) {
 		weight = 0
 	}
-	return Amount{1, weight}
-}
-
-func (a *Amount) add(other Amount) {
-	a.Rows += other.Rows
-	a.Weight += other.Weight
+	return tally.Amount{Rows: 1, Weight: weight}
 }
 
 // Totals count a filter's rows.
 type Totals struct {
-	Kept, Removed  byGround
-	Agents         []Amount // counts, for each agent, the removed rows that are disallowed for it
+	Kept, Removed byGround
+	// Agents counts, for each agent, the removed rows that are disallowed for it. It ends at the last that has any.
+	Agents         []tally.Amount
+	KeptReserved   int64
 	UnknownReasons map[string]int64
+	Rules          tally.RuleDates
 }
 
-type byGround = [record.GroundCount]Amount
+type byGround = [record.GroundCount]tally.Amount
 
-func sum(amounts byGround) (total Amount) {
+func sum(amounts byGround) (total tally.Amount) {
 	for _, amount := range amounts {
-		total.add(amount)
+		total.Add(amount)
 	}
 	return total
 }
 
 // count adds one row.
-func (t *Totals) count(d *record.Decision, row Amount) {
-	if d.UnknownReason != "" {
-		t.addUnknown(d.UnknownReason, 1)
+func (t *Totals) count(d *record.Decision, row tally.Amount) {
+	if d.Ground == record.GroundUnknown {
+		t.addUnknown(d.Reason, 1)
+	}
+	if d.Verdict != analyze.Unknown && d.RobotsOrigin != "" {
+		t.Rules.Add(d.RobotsTime)
 	}
 	if !d.Remove {
-		t.Kept[d.Ground].add(row)
+		t.Kept[d.Ground].Add(row)
+		if d.AITraining == analyze.Reserved {
+			t.KeptReserved++
+		}
 		return
 	}
-	t.Removed[d.Ground].add(row)
+	t.Removed[d.Ground].Add(row)
 	for _, agent := range d.Agents {
-		t.Agents[agent].add(row)
+		t.addToAgent(agent, row)
 	}
+}
+
+func (t *Totals) addToAgent(agent int, amount tally.Amount) {
+	for len(t.Agents) <= agent {
+		t.Agents = append(t.Agents, tally.Amount{})
+	}
+	t.Agents[agent].Add(amount)
 }
 
 func (t *Totals) addUnknown(reason string, rows int64) {
@@ -68,10 +75,12 @@ func (t *Totals) add(other *Totals) {
 		t.addUnknown(reason, rows)
 	}
 	for ground := range record.GroundCount {
-		t.Kept[ground].add(other.Kept[ground])
-		t.Removed[ground].add(other.Removed[ground])
+		t.Kept[ground].Add(other.Kept[ground])
+		t.Removed[ground].Add(other.Removed[ground])
 	}
 	for agent, amount := range other.Agents {
-		t.Agents[agent].add(amount)
+		t.addToAgent(agent, amount)
 	}
+	t.KeptReserved += other.KeptReserved
+	t.Rules.Merge(other.Rules)
 }

@@ -21,6 +21,8 @@ const checkedRows = 1000
 // Options name a table, for errors, and its columns, as ingest.Options do.
 type Options struct {
 	Name, URLColumn, TimeColumn, DateOrder, Quoting string
+	// MoreURLColumns name the columns of URLs after URLColumn. Any of them may hold lists.
+	MoreURLColumns []string
 	// WeightColumn, if set, is a numeric column whose values are given to decide, as are those of IDColumn.
 	WeightColumn, IDColumn string
 	// Limits bound the memory of a decompressor and of a long row.
@@ -50,7 +52,9 @@ func Check(src io.Reader, opts Options) (Description, error) {
 		return Description{}, fmt.Errorf("%s: %w", opts.Name, err)
 	}
 	found := Description{Extension: ".parquet", LacksURLs: table.LacksURLs()}
-	if text := table.Text(); text != nil {
+	if table.Samples() != nil {
+		found.Extension = ".tar"
+	} else if text := table.Text(); text != nil {
 		found.Extension = text.Extension()
 	} else if table.Format() == tablefile.Arrow {
 		found.Extension = ".arrow"
@@ -61,7 +65,7 @@ func Check(src io.Reader, opts Options) (Description, error) {
 // A Decide says whether to remove a row, and for which agents it is disallowed.
 type Decide func(row *tablefile.Row) (remove bool, disallowedAgents []string, err error)
 
-// Split copies each row of src to kept or to removed. It calls decide once for each capture that
+// Split copies each row of src to kept or to removed. It calls decide once for each row that
 // ingest reads from src, in the same order. A row's weight is 0 for null, or with no weight column.
 // Either output may be nil, and if both are, only the columns that decide is given are read.
 // A table that has lost rows to damage is an error, and after any error the outputs are incomplete.
@@ -77,6 +81,8 @@ func Split(ctx context.Context, src io.Reader, kept, removed io.Writer, opts Opt
 		switch format := table.Format(); {
 		case copiesNothing:
 			err = rows.decideAll()
+		case table.Samples() != nil:
+			err = splitSamples(rows, src, kept, removed, opts.Limits)
 		case format == tablefile.Parquet:
 			err = splitParquet(rows, table.Parquet(), kept, removed)
 		case format == tablefile.Arrow:
@@ -93,16 +99,10 @@ func Split(ctx context.Context, src io.Reader, kept, removed io.Writer, opts Opt
 
 func open(src io.Reader, opts Options) (*tablefile.Reader, error) {
 	table, err := tablefile.NewReader(src, tablefile.Options{
-		URLColumn:    opts.URLColumn,
-		TimeColumn:   opts.TimeColumn,
-		WeightColumn: opts.WeightColumn,
-		IDColumn:     opts.IDColumn,
-		URLOptional:  true,
-		DateOrder:    opts.DateOrder,
-		DecimalMark:  opts.DecimalMark,
-		Columns:      opts.Columns,
-		Quoting:      opts.Quoting,
-		Limits:       opts.Limits,
+		URLColumn: opts.URLColumn, MoreURLColumns: opts.MoreURLColumns, TimeColumn: opts.TimeColumn,
+		WeightColumn: opts.WeightColumn, IDColumn: opts.IDColumn, Columns: opts.Columns,
+		DateOrder: opts.DateOrder, DecimalMark: opts.DecimalMark, Quoting: opts.Quoting, Limits: opts.Limits,
+		URLOptional: true, IsCorpus: true,
 	})
 	if err != nil {
 		return nil, err
@@ -111,20 +111,25 @@ func open(src io.Reader, opts Options) (*tablefile.Reader, error) {
 	case tablefile.Parquet, tablefile.Arrow, tablefile.JSONLines, tablefile.Delimited, tablefile.List:
 		return table, nil
 	}
-	return nil, errors.New("filter takes Parquet, Arrow, JSON Lines, CSV, TSV and lists of URLs; " +
+	return nil, errors.New("filter takes WARC, WebDataset, Parquet, Arrow, JSON Lines, CSV, TSV and lists of URLs; " +
 		"convert this table to one of those, or audit it with run")
 }
 
 // reopen opens the table for a second pass.
 func reopen(src io.Reader, opts Options) (*tablefile.Reader, error) {
-	file, ok := src.(io.Seeker)
-	if !ok {
-		return nil, errors.New("it must be read twice, so it cannot come from a stream; save it, and name the file")
-	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
+	if err := rewind(src); err != nil {
 		return nil, err
 	}
 	return open(src, opts)
+}
+
+func rewind(src io.Reader) error {
+	file, ok := src.(io.Seeker)
+	if !ok {
+		return errors.New("it must be read twice, so it cannot come from a stream; save it, and name the file")
+	}
+	_, err := file.Seek(0, io.SeekStart)
+	return err
 }
 
 // nextRow passes over the faults of single rows, which are copied as they are.

@@ -34,6 +34,9 @@ func (l *decisionLog) record(decide Decide) Decide {
 	}
 }
 
+// removes reports whether the row with that number was removed.
+func (l *decisionLog) removes(row int) bool { return l.rows[row] != 0 }
+
 // replay returns a Decide that says the same again.
 func (l *decisionLog) replay() Decide {
 	rest := l.rows

@@ -180,7 +180,7 @@ func TestFailuresEndTheSplit(t *testing.T) {
 
 func TestAnIndexIsNoCorpus(t *testing.T) {
 	_, err := Check(strings.NewReader(" CDX N b a\n"), Options{})
-	if err == nil || !strings.Contains(err.Error(), "filter takes Parquet") {
+	if err == nil || !strings.Contains(err.Error(), "filter takes WARC") {
 		t.Errorf("got %v", err)
 	}
 }

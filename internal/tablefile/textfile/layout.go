@@ -5,9 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
@@ -93,24 +90,11 @@ func (l Layout) NewWriter(out io.Writer) (*Writer, error) {
 		out = stage
 		w.stages = append(w.stages, stage)
 	}
-	switch l.Compression {
-	case compression.None:
-	case compression.XZ:
-		encoder, err := xz.NewWriter(out)
-		if err != nil {
-			return nil, err
-		}
-		add(encoder)
-	case compression.Gzip, compression.Bzip2:
-		add(gzip.NewWriter(out))
-	case compression.Zstd:
-		encoder, err := zstd.NewWriter(out, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true),
-			zstd.WithWindowSize(2<<20))
-		if err != nil {
-			return nil, err
-		}
-		add(encoder)
+	compressor, err := compression.NewWriter(out, l.Compression)
+	if err != nil {
+		return nil, err
 	}
+	add(compressor)
 	if l.encoding != nil {
 		add(transform.NewWriter(out, l.encoding.NewEncoder()))
 	}

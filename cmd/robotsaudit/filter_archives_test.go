@@ -1,0 +1,237 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/robotsaudit/robotsaudit/internal/compression"
+	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
+	"github.com/robotsaudit/robotsaudit/internal/testkit/sharedtest"
+	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
+	"github.com/robotsaudit/robotsaudit/report"
+)
+
+// independentRecords returns the bytes of each record of a file, as the independent reader finds them.
+func independentRecords(t *testing.T, path string) (all []string, isInfo map[string]bool) {
+	content, err := os.ReadFile(path)
+	stopOn(t, err)
+	reader, err := records.NewReader(bytes.NewReader(content), 0)
+	stopOn(t, err)
+	isInfo = map[string]bool{}
+	for {
+		record, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return all, isInfo
+		}
+		stopOn(t, err)
+		var copied strings.Builder
+		record.Read(records.ReadOptions{Copy: &copied})
+		stopOn(t, record.Content.Err)
+		all = append(all, copied.String())
+		isInfo[copied.String()] = record.Type() == "warcinfo"
+	}
+}
+
+func readManifest(t *testing.T, out string) (m report.Manifest) {
+	stopOn(t, json.Unmarshal(readFolderFiles(t, out)[report.ManifestFile], &m))
+	return m
+}
+
+// checkArchiveSplit filters an intact archive as run judges it, and checks both halves.
+func checkArchiveSplit(t *testing.T, archive string) {
+	dir, name := t.TempDir(), filepath.Base(archive)
+	before, out, after := filepath.Join(dir, "before"), filepath.Join(dir, "out"), filepath.Join(dir, "after")
+	wantRunExit(t, 0, "run", archive, "-q", "-o", before)
+	wantRunExit(t, 0, "filter", archive, "-q", "--max-unknown", "100%", "-o", out)
+
+	input, isInfo := independentRecords(t, archive)
+	kept, _ := independentRecords(t, filepath.Join(out, "kept", name))
+	removed, _ := independentRecords(t, filepath.Join(out, "removed", name))
+	for i, record := range input {
+		inKept, inRemoved := len(kept) > 0 && kept[0] == record, len(removed) > 0 && removed[0] == record
+		if !inKept && !inRemoved || isInfo[record] && inKept != inRemoved {
+			t.Fatalf("record %d is in kept: %t, and in removed: %t", i, inKept, inRemoved)
+		}
+		if inKept {
+			kept = kept[1:]
+		}
+		if !inKept || isInfo[record] {
+			removed = removed[1:]
+		}
+	}
+	if len(kept)+len(removed) > 0 {
+		t.Errorf("%d kept and %d removed records are not the input's", len(kept), len(removed))
+	}
+
+	wantRunExit(t, 0, "run", filepath.Join(out, "kept", name), "-q", "-o", after)
+	was, is := readManifest(t, before).Totals, readManifest(t, after).Totals
+	if is.Disallowed > 0 || is.Captures != was.Captures-was.Disallowed || is.RobotsFetches != was.RobotsFetches {
+		t.Errorf("the archive had %+v, and what was kept has %+v", was, is)
+	}
+	content, err := os.ReadFile(archive)
+	stopOn(t, err)
+	if got := readManifest(t, out).Inputs[0].SHA256; got != fmt.Sprintf("%x", sha256.Sum256(content)) {
+		t.Errorf("the manifest gives the SHA-256 %q", got)
+	}
+}
+
+func TestRealArchivesSplitIntoTheirRecords(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(sharedtest.Path(t, "crawls"), "*", "crawl.warc*"))
+	real := sharedtest.Path(t, "archives/real")
+	manifest, err := os.ReadFile(filepath.Join(real, "manifest.jsonl"))
+	stopOn(t, err)
+	for line := range bytes.Lines(manifest) {
+		var entry struct {
+			File    string
+			Damaged bool
+		}
+		stopOn(t, json.Unmarshal(line, &entry))
+		if !entry.Damaged && strings.Contains(entry.File, "arc") && !strings.HasSuffix(entry.File, ".cdx") {
+			paths = append(paths, filepath.Join(real, entry.File))
+		}
+	}
+	if len(paths) < 20 {
+		t.Fatalf("there are only %q", paths)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path), func(t *testing.T) { checkArchiveSplit(t, path) })
+	}
+}
+
+// smallCrawl has a page that is disallowed and one that is not. Only the records of the first say "closed".
+func smallCrawl() [][]byte {
+	all := [][]byte{
+		warctest.Record("warcinfo", "", minutesIn(0), "software: x"),
+		warctest.Response(aSite+"/robots.txt", minutesIn(0), 200, "User-agent: *\nDisallow: /closed"),
+	}
+	for _, page := range []string{"closed", "open"} {
+		url, id := aSite+"/"+page, "<urn:"+page+">"
+		all = append(all,
+			warctest.Request(url, minutesIn(1), "Bot", "WARC-Concurrent-To: "+id),
+			warctest.Record("response", url, minutesIn(1), warctest.HTTP(200, page+" text"), "WARC-Record-ID: "+id),
+			warctest.Record("metadata", "", minutesIn(1), page+" outlinks", "WARC-Refers-To: "+id))
+	}
+	return all
+}
+
+func compressed(t *testing.T, format compression.Format, members ...[]byte) string {
+	var file strings.Builder
+	for _, member := range members {
+		w, err := compression.NewWriter(&file, format)
+		stopOn(t, err)
+		_, err = w.Write(member)
+		stopOn(t, errors.Join(err, w.Close()))
+	}
+	return file.String()
+}
+
+func uncompressed(t *testing.T, path string) string {
+	file, err := os.ReadFile(path)
+	stopOn(t, err)
+	text, _, err := compression.NewReader(bufio.NewReader(bytes.NewReader(file)), compression.Limits{})
+	stopOn(t, err)
+	content, err := io.ReadAll(text)
+	stopOn(t, err)
+	return string(content)
+}
+
+func TestArchivesSplitAlikeInEveryCompression(t *testing.T) {
+	crawl := smallCrawl()
+	whole := bytes.Join(crawl, nil)
+	dir := writeTestFiles(t, map[string]string{
+		"in/plain.warc":      string(whole),
+		"in/members.warc.gz": compressed(t, compression.Gzip, crawl...),
+		"in/whole.warc.gz":   compressed(t, compression.Gzip, whole),
+		"in/blocks.warc.gz":  compressed(t, compression.Gzip, slices.Collect(slices.Chunk(whole, 100))...),
+		"in/frames.warc.zst": compressed(t, compression.Zstd, crawl...),
+		"in/whole.warc.zst":  compressed(t, compression.Zstd, whole),
+		"in/whole.warc.xz":   compressed(t, compression.XZ, whole),
+	})
+	runCaseCommand(t, dir, []string{"filter", "in", "-o", "out"}, []int{0}) // Each file is a copy of every other.
+	want := map[string][][]byte{
+		"kept": slices.Concat(crawl[:2], crawl[5:]), "removed": slices.Concat(crawl[:1], crawl[2:5]),
+	}
+	inputs, _ := os.ReadDir(filepath.Join(dir, "in"))
+	for _, input := range inputs {
+		for half, records := range want {
+			if got := uncompressed(t, filepath.Join(dir, "out", half, input.Name())); got != string(bytes.Join(records, nil)) {
+				t.Errorf("%s of %s is\n%s", half, input.Name(), got)
+			}
+		}
+	}
+}
+
+func TestRecordsInOtherFilesGoWithTheirPages(t *testing.T) {
+	crawl := smallCrawl()
+	dir := writeTestFiles(t, map[string]string{
+		"in/pages.warc":    string(slices.Concat(crawl[0], crawl[1], crawl[3], crawl[6])),
+		"in/requests.warc": string(slices.Concat(crawl[2], crawl[5])),
+		"in/text.warc": string(slices.Concat(
+			warctest.Record("resource", "urn:text:"+aSite+"/closed", minutesIn(2), "closed words"),
+			warctest.Record("resource", "urn:text:"+aSite+"/open", minutesIn(2), "open words"),
+			warctest.Record("resource", "dns:a.example", minutesIn(2), "address"))),
+	})
+	wantMentions(t, runCaseCommand(t, dir, []string{"filter", "in", "-o", "out"}, []int{0}), "Removed 1 of 3 rows")
+	for name, content := range readFolderFiles(t, filepath.Join(dir, "out", "kept")) {
+		if text := strings.ReplaceAll(string(content), "Disallow: /closed", ""); strings.Contains(text, "closed") ||
+			!strings.Contains(text, "open") {
+			t.Errorf("%s is\n%s", name, content)
+		}
+	}
+}
+
+func TestAnArchivesOwnStatementsReserveItsPagesAndTheirText(t *testing.T) {
+	page := func(path, head string) []byte {
+		return got("Bot", aSite+path, 1, 200, "<head>"+head, "Content-Type: text/html")
+	}
+	dir := writeTestFiles(t, map[string]string{
+		"in/crawl.warc": string(slices.Concat(got("Bot", aSite+"/robots.txt", 0, 200, ""),
+			page("/no", `<meta name="robots" content="noai">`), page("/yes", ""))),
+		"in/text.wet": string(slices.Concat(warctest.Record("conversion", aSite+"/no", minutesIn(1), "words"),
+			warctest.Record("conversion", aSite+"/yes", minutesIn(1), "words"))),
+	})
+	said := runCaseCommand(t, dir, []string{"filter", "in", "-o", "as-run"}, []int{0})
+	wantMentions(t, said, "Removed 0 of 5", "Kept 2 rows that a statement reserves")
+	said = runCaseCommand(t, dir, []string{"filter", "in", "--agent", "GPTBot", "-o", "out"}, []int{0})
+	wantMentions(t, said, "Removed 2 of 5", "2  reserved")
+}
+
+// Whatever is damaged, each byte is in one output, no closed text is kept, and the run says that something is wrong.
+func TestNothingVanishesFromADamagedArchive(t *testing.T) {
+	crawl := smallCrawl()[1:]
+	intact := warctest.Gzip(crawl...)
+	for at := len(warctest.Gzip(crawl[0])) + 20; at < len(intact); at += 183 {
+		flipped := bytes.Clone(intact)
+		flipped[at] ^= 0x55
+		for name, damaged := range map[string][]byte{
+			"cut": intact[:at], "flipped": flipped, "gap": slices.Concat(intact[:at], intact[min(at+9, len(intact)):]),
+		} {
+			dir := writeTestFiles(t, map[string]string{"a.warc.gz": string(damaged)})
+			runCaseCommand(t, dir, []string{"filter", "a.warc.gz", "-q", "--max-unknown", "100%", "-o", "out"}, []int{0, 3})
+			files := readFolderFiles(t, filepath.Join(dir, "out"))
+			kept, removed := files["kept/a.warc.gz"], files["removed/a.warc.gz"]
+			if len(kept)+len(removed) != len(damaged) {
+				t.Errorf("%s at %d: %d bytes became %d and %d", name, at, len(damaged), len(kept), len(removed))
+			}
+			for _, closed := range crawl[1:4] {
+				if bytes.Contains(kept, warctest.Gzip(closed)) {
+					t.Errorf("%s at %d: this was kept: %s", name, at, closed)
+				}
+			}
+		}
+	}
+
+	whole := compressed(t, compression.Gzip, bytes.Join(slices.Concat(crawl, crawl), nil))
+	dir := writeTestFiles(t, map[string]string{"a.warc.gz": whole[:len(whole)-20]})
+	wantMentions(t, runCaseCommand(t, dir, []string{"filter", "a.warc.gz", "-o", "out"}, []int{1}), "a.warc.gz", "damaged")
+}

@@ -1,0 +1,103 @@
+package scan
+
+import (
+	"cmp"
+	"regexp"
+
+	"github.com/robotsaudit/robotsaudit/ingest"
+	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
+)
+
+// maxLinkDistance is how many records back a link is sure to be followed. One that leads further is as good as none.
+const maxLinkDistance = 1 << 16
+
+// A layoutWriter notes where each record lies in an archive that a filter copies, and which capture it belongs to.
+// The split stage then needs to parse nothing.
+//
+// A record may describe a URL without being linked to a capture of the file: a screenshot, or a request whose
+// response is in another file. It is judged as if it were a table's row with that URL and time.
+type layoutWriter struct {
+	scanner *scanner
+	key     []byte
+	err     error
+
+	// numbers and olderNumbers give the recent records by their IDs.
+	numbers, olderNumbers map[record.Hash]int64
+	lastTarget            string // of the last capture or request
+	lastNumber            int64
+	hasSharedMembers      bool
+}
+
+func newLayoutWriter(s *scanner) *layoutWriter {
+	return &layoutWriter{scanner: s, key: record.InputKey(s.next.Input), numbers: map[record.Hash]int64{}}
+}
+
+func (w *layoutWriter) add(order uint64, value record.Encoder) {
+	w.scanner.value = value
+	w.err = cmp.Or(w.err, w.scanner.sorters[Layout].Add(w.key, order, value))
+}
+
+func (w *layoutWriter) Pair(request, capture int64) {
+	w.add(record.PairOrder(request), w.scanner.value[:0].Int(capture))
+}
+
+func (w *layoutWriter) Record(r *ingest.Record) {
+	placed := record.Placed{Offset: r.Offset, Length: r.Length, Start: r.Start, End: r.End}
+	switch {
+	case r.IsWeb:
+		placed.URL, placed.ID = r.Target, r.ID
+		w.lastTarget, w.lastNumber = r.Target, r.Number
+	case r.IsDamaged:
+		placed.Role = record.RoleDamaged
+	case r.IsInfo:
+		placed.Role = record.RoleInfo
+	default:
+		placed.Role, placed.Owner = record.RoleOther, w.ownerOf(r)
+	}
+	if !r.IsInfo {
+		w.remember(r)
+	}
+	if r.Offset < 0 && !w.hasSharedMembers {
+		w.hasSharedMembers = true
+		w.add(record.OrderOfSharedMembers, nil)
+	}
+	w.add(record.PlacedOrder(r.Number), placed.Append(w.scanner.value[:0]))
+}
+
+func (w *layoutWriter) remember(r *ingest.Record) {
+	if len(w.numbers) == maxLinkDistance {
+		w.numbers, w.olderNumbers = map[record.Hash]int64{}, w.numbers
+	}
+	w.numbers[record.HashOf(r.ID)] = r.Number
+}
+
+// urnPrefix is what Browsertrix puts before a page's URL to name its text, its screenshot and the like.
+var urnPrefix = regexp.MustCompile(`^urn:[\w-]+:`)
+
+// ownerOf returns the number of the record that r belongs to. If there is none, it has r judged by itself.
+func (w *layoutWriter) ownerOf(r *ingest.Record) int64 {
+	for _, link := range r.Links {
+		id := record.HashOf(link)
+		if number := cmp.Or(w.numbers[id], w.olderNumbers[id]); number != 0 {
+			return number
+		}
+	}
+	url := r.Target[len(urnPrefix.FindString(r.Target)):]
+	if url == w.lastTarget && url != "" {
+		return w.lastNumber
+	}
+	if u, ok := weburl.Parse(url); ok {
+		c := record.Capture{Identity: w.scanner.next, URL: url, Path: u.Path, Time: r.Time}
+		c.Ordinal = r.Number
+		w.scanner.setOrigin(u.Origin)
+		w.err = cmp.Or(w.err, w.scanner.noteHost(), w.scanner.addAsRow(c))
+	}
+	return 0
+}
+
+// addAsRow has a record of the current origin judged, though it is no capture.
+func (s *scanner) addAsRow(c record.Capture) error {
+	c.Type, c.ID = ingest.Listed, 0
+	return s.addCapture(&c, record.RowOrder(c.Path))
+}

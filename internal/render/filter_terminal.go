@@ -1,0 +1,135 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
+)
+
+// A filterText is a filter's summary as it is being written for a person.
+type filterText struct {
+	*FilterSummary
+	text strings.Builder
+}
+
+// WriteText writes the summary for a person.
+func (s *FilterSummary) WriteText(w io.Writer) error {
+	t := &filterText{FilterSummary: s}
+	t.line("Removed %s of %s (%s, --at %s, --match %s)",
+		number(s.Removed), plaintext.Count(s.Rows, "row"), s.Dialect, s.At, s.Match)
+	for _, g := range grounds {
+		t.amount(s.RemovedBy[g.key], withFlag(g.words, g.toKeep, "keeps"))
+	}
+	t.line("Kept %s", number(s.Kept))
+	for _, g := range slices.Backward(grounds) {
+		t.amount(s.KeptBy[g.key], withFlag(g.words, g.toRemove, "removes"))
+	}
+	t.writeRemoved()
+	t.writeUnknown()
+	t.line("")
+	t.writeNotes()
+	_, err := io.WriteString(w, t.text.String())
+	return err
+}
+
+func withFlag(words, flag, verb string) string {
+	if flag == "" {
+		return words
+	}
+	return fmt.Sprintf("%s (%s %s them)", words, flag, verb)
+}
+
+func (t *filterText) line(format string, values ...any) {
+	t.text.WriteString(plaintext.Terminal(fmt.Sprintf(format, values...)) + "\n")
+}
+
+func (t *filterText) amount(a tally.Amount, label string) {
+	switch {
+	case a.Rows == 0:
+	case t.WeightColumn == "":
+		t.line("  %12s  %s", number(a.Rows), label)
+	default:
+		t.line("  %12s  %14s %s  %s", number(a.Rows), weightText(a.Weight), t.WeightColumn, label)
+	}
+}
+
+func (t *filterText) writeRemoved() {
+	if t.Removed == 0 {
+		return
+	}
+	t.line("")
+	if slices.ContainsFunc(t.Agents, func(agent string) bool { return t.RemovedByAgent[agent].Rows > 0 }) {
+		t.line("Removed, by agent:")
+	}
+	for _, agent := range t.Agents {
+		t.amount(t.RemovedByAgent[agent], agent)
+	}
+	t.line("Removed, by domain (all are in %s):", DomainsFile)
+	for _, d := range t.TopDomains {
+		t.amount(d.Amount, domainName(d))
+	}
+}
+
+func domainName(d tally.Domain) string { return cmp.Or(d.Domain, "(no usable URL)") }
+
+func (t *filterText) writeUnknown() {
+	if len(t.UnknownReasons) == 0 {
+		return
+	}
+	t.line("")
+	t.line("Why unknown (the hosts are in %s):", UnknownHostsFile)
+	for _, reason := range t.UnknownCounts() {
+		t.line("  %12s  %s: %s", number(reason.N), reason.Code, explainCause(reason.Code).Meaning)
+	}
+	if t.OriginsToFetch > 0 {
+		t.line("%s no rules. Fetch them, and add --robots robots.warc.gz to the filter:",
+			plaintext.Count(t.OriginsToFetch, "origin")+plural(t.OriginsToFetch, " has", " have"))
+		t.line("  %s", fetchCommand(t.path(ToFetchFile)))
+	}
+}
+
+// fetchCommand returns the command that saves the robots.txt files of a list in robots.warc.gz.
+func fetchCommand(list string) string {
+	return "wget -i " + plaintext.ShellWord(plaintext.PathArgument(list)) + " --warc-file=robots -O /dev/null -q -T 20 -t 2"
+}
+
+func (t *filterText) path(name string) string { return strings.TrimSuffix(t.Out, "/") + "/" + name }
+
+func (t *filterText) writeNotes() {
+	notes := slices.Concat([]string{t.RuleDates()}, Reading{Columns: t.Columns}.readingLines(), t.CopyLines())
+	if t.KeptReserved > 0 {
+		notes = append(notes, fmt.Sprintf("Kept %s that a statement reserves from AI training; --drop-reserved removes those.",
+			plaintext.Count(t.KeptReserved, "row")))
+	}
+	if t.Problems > 0 {
+		notes = append(notes, plaintext.Count(t.Problems, "problem")+" in the input: see the problems table.")
+	}
+	if !t.Complete {
+		notes = append(notes, "INCOMPLETE: records were or may have been lost.")
+	}
+	for _, note := range notes {
+		if note != "" {
+			t.line("%s", note)
+		}
+	}
+	var folders []string
+	for _, folder := range t.Write {
+		folders = append(folders, t.path(folder))
+	}
+	t.line("Rows:    %s", strings.Join(folders, ", "))
+	t.line("Report:  %s", t.path("report.html"))
+}
+
+func weightText(weight float64) string {
+	if weight == math.Trunc(weight) && math.Abs(weight) < 1<<53 {
+		return number(int64(weight))
+	}
+	return strconv.FormatFloat(weight, 'g', 8, 64)
+}
