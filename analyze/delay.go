@@ -43,9 +43,12 @@ func (p *pace) cameTooSoon(c *Capture, j *Judgement) bool {
 	if !current.start.Before(previous.start) { // A log lists a slow request after quick ones that began later.
 		p.last = current
 	}
+	if current.delay == 0 || previous.start.IsZero() {
+		return false
+	}
 	// This is the longest that the crawler can have waited, given how coarse the clock was.
 	waited := current.start.Sub(previous.start).Abs() + max(current.precision, previous.precision)
-	return !previous.start.IsZero() && waited < current.delay
+	return waited < current.delay
 }
 
 // turnTo makes last that of the client.

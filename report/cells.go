@@ -10,23 +10,39 @@ type cells interface {
 type cellsOf[Field comparable, Pointer interface {
 	*Field
 	field
-}] []*Field
+}] struct {
+	fields []*Field
+	last   Field // the value of the last run
+}
 
-func (c *cellsOf[Field, Pointer]) bind(f field) { *c = append(*c, f.(Pointer)) }
+func (c *cellsOf[Field, Pointer]) bind(f field) { c.fields = append(c.fields, f.(Pointer)) }
 
 func (c *cellsOf[Field, Pointer]) addRuns(to *leafWriter, rows int) {
-	for rest := (*c)[:rows]; len(rest) > 0; {
-		first, count := *rest[0], 1
-		for count < len(rest) && *rest[count] == first {
-			count++
-		}
-		if run := to.runOf(Pointer(rest[0]).get(), count); len(rest) == rows {
-			to.addFirstRun(run)
-		} else {
-			to.waiting = append(to.waiting, run)
+	rest := c.fields[:rows]
+	if len(to.waiting) > 0 { // The last batch left a run that may go on.
+		count := countEqual(rest, &c.last)
+		to.waiting[0].Count += int32(count)
+		rest = rest[count:]
+	}
+	for len(rest) > 0 {
+		count := 1 + countEqual(rest[1:], rest[0])
+		to.addRun(Pointer(rest[0]).get(), count)
+		if count == len(rest) {
+			c.last = *rest[0]
 		}
 		rest = rest[count:]
 	}
+}
+
+// countEqual returns how many of the first fields have the value.
+func countEqual[Field comparable](fields []*Field, value *Field) int {
+	want := *value
+	for i, f := range fields {
+		if *f != want {
+			return i
+		}
+	}
+	return len(fields)
 }
 
 // binaryCells give no runs, because each is written as its row comes.

@@ -143,9 +143,8 @@ func (w *listWriter) addItems(items int) (bytes int) {
 		w.list.load(i)
 		for m := range w.leaves {
 			l := &w.leaves[m]
-			run := l.runOf(w.members[m].field.get(), 1)
-			run.Repetition = uint8(min(i, 1)) // The first item starts the row.
-			if l.waiting = append(l.waiting, run); len(l.waiting) >= batchRows {
+			l.addRun(w.members[m].field.get(), 1).Repetition = uint8(min(i, 1)) // The first item starts the row.
+			if len(l.waiting) >= batchRows {
 				bytes += l.write()
 			}
 		}
@@ -160,8 +159,11 @@ func (w *listWriter) addEmptyRows() {
 	w.empty = 0
 }
 
-func (l *leafWriter) runOf(v value, count int) parquetfile.Run {
-	run := parquetfile.Run{Text: v.text, Number: v.number, Count: int32(count), Definition: l.absent}
+// addRun fills the run where it lies, which is faster than to copy it there.
+func (l *leafWriter) addRun(v value, count int) *parquetfile.Run {
+	l.waiting = append(l.waiting, parquetfile.Run{})
+	run := &l.waiting[len(l.waiting)-1]
+	run.Text, run.Number, run.Count, run.Definition = v.text, v.number, int32(count), l.absent
 	if v.valid {
 		run.Definition = l.present
 	}
@@ -186,18 +188,6 @@ func (e *parquetEncoder) endBatch(rows int) (bytes int) {
 		}
 	}
 	return bytes
-}
-
-// addFirstRun adds the first run of a batch, which may go on from the last.
-func (l *leafWriter) addFirstRun(run parquetfile.Run) {
-	if len(l.waiting) == 1 {
-		last := &l.waiting[0]
-		if last.Text == run.Text && last.Number == run.Number && last.Definition == run.Definition {
-			last.Count += run.Count
-			return
-		}
-	}
-	l.waiting = append(l.waiting, run)
 }
 
 func (e *parquetEncoder) flush(rows int) error {

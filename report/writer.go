@@ -33,7 +33,7 @@ func (t Table[Row]) Name() string { return t.name }
 const maxGroupRows = 1 << 17
 
 // batchRows is how many rows a Writer takes before it encodes them. So many stay in the CPU's first cache.
-const batchRows = 64
+const batchRows = 32
 
 // An encoder gathers rows and writes them in one format.
 type encoder interface {

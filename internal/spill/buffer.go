@@ -163,12 +163,23 @@ func (s *sortedBuffer) next() bool {
 // together, but not if a record is processed between them.
 func (s *sortedBuffer) prefetch() {
 	const batch, cacheLine = 32, 64
-	if len(s.entries)%batch == 0 {
-		for _, e := range s.entries[:batch] {
-			value := s.at(e)
-			s.prefetchSum += value[0] + value[min(cacheLine, len(value)-1)] + byte(len(s.groups.At(e.group)))
-		}
+	if len(s.entries)%batch != 0 {
+		return
 	}
+	// The fewer instructions lie between the loads, the more of them overlap.
+	var first, second [batch]*byte
+	for i, e := range s.entries[:batch] {
+		value := s.at(e)
+		first[i], second[i] = &value[0], &value[min(cacheLine, len(value)-1)]
+	}
+	var sum byte
+	for i := range batch {
+		sum += *first[i] + *second[i]
+	}
+	for _, e := range s.entries[:batch] {
+		sum += byte(len(s.groups.At(e.group)))
+	}
+	s.prefetchSum = sum
 }
 
 func (s *sortedBuffer) release() {

@@ -61,8 +61,9 @@ type Buffers struct {
 	held       []byte
 	dictionary distinct.Set
 
-	// These are the strings of the runs being added, and their indexes in the dictionary.
+	// These are the strings of the runs being added, their counts, and their indexes in the dictionary.
 	runTexts   []string
+	runCounts  []int32
 	runIndexes []uint32
 }
 
@@ -102,10 +103,10 @@ func (w *Writer) NewHeldChunk(leaf *Leaf, encoding format.Encoding) *Chunk {
 
 // Append adds an entry, as Column.Next gives it.
 func (c *Chunk) Append(entry Entry) error {
+	c.makeRoom(entry.Repetition)
 	c.appendLevels(entry.Repetition, entry.Definition, 1)
 	switch {
 	case entry.Definition < c.leaf.MaxDefinition:
-		c.meta.Statistics.NullCount++
 	case c.leaf.Type.V == format.Boolean:
 		c.numbers = append(c.numbers, entry.Number())
 	case c.encoding == format.RLEDictionary:
@@ -119,32 +120,52 @@ func (c *Chunk) Append(entry Entry) error {
 	return c.writer.err
 }
 
-// AppendRuns adds entries, and returns how many bytes their strings added before compression. In a leaf of text,
-// bytes that are not UTF-8 are percent-escaped. A run is never divided between pages.
+// AppendRuns adds entries, all to one page, and returns how many bytes their strings added before compression.
+// In a leaf of text, bytes that are not UTF-8 are percent-escaped.
 func (c *Chunk) AppendRuns(runs ...Run) (bytes int) {
-	var indexes []uint32
-	if c.encoding == format.RLEDictionary {
-		indexes, bytes = c.lookUp(runs)
+	if len(runs) == 0 {
+		return 0
 	}
+	c.makeRoom(runs[0].Repetition)
+	c.appendRunLevels(runs)
+	present := c.leaf.MaxDefinition
+	switch {
+	case c.encoding == format.RLEDictionary:
+		return c.appendIndexes(runs)
+	case c.leaf.Width == 0:
+		for i := range runs {
+			if run := &runs[i]; run.Definition == present {
+				bytes += c.appendText(c.escape(run.Text), int(run.Count))
+			}
+		}
+	default:
+		c.appendNumbers(runs)
+	}
+	return bytes
+}
+
+// appendRunLevels takes the runs that have the same levels together, as most do.
+func (c *Chunk) appendRunLevels(runs []Run) {
+	for len(runs) > 0 {
+		repetition, definition, count := runs[0].Repetition, runs[0].Definition, 0
+		for ; len(runs) > 0 && runs[0].Repetition == repetition && runs[0].Definition == definition; runs = runs[1:] {
+			count += int(runs[0].Count)
+		}
+		c.appendLevels(repetition, definition, count)
+	}
+}
+
+func (c *Chunk) appendNumbers(runs []Run) {
+	numbers := c.numbers
 	for i := range runs {
-		run, count := &runs[i], int(runs[i].Count)
-		c.appendLevels(run.Repetition, run.Definition, count)
-		switch {
-		case run.Definition < c.leaf.MaxDefinition:
-			c.meta.Statistics.NullCount += int64(count)
-		case c.encoding == format.RLEDictionary:
-			c.indexes.add(indexes[0], count)
-			indexes = indexes[1:]
-		case c.leaf.Width == 0:
-			bytes += c.appendText(c.escape(run.Text), count)
-		default:
+		if run := &runs[i]; run.Definition == c.leaf.MaxDefinition {
 			c.integers.include(run.Number)
-			for range count {
-				c.numbers = append(c.numbers, run.Number)
+			for range run.Count {
+				numbers = append(numbers, run.Number)
 			}
 		}
 	}
-	return bytes
+	c.numbers = numbers
 }
 
 // appendText adds a string that has no dictionary, and returns how many bytes that took.
@@ -178,12 +199,12 @@ func commonPrefix(a, b string) (n int) {
 	return n
 }
 
-// lookUp returns the index of the value of each run that has one, and how many bytes that added to the dictionary.
-func (c *Chunk) lookUp(runs []Run) (indexes []uint32, bytes int) {
-	texts := c.runTexts[:0]
+// appendIndexes returns how many bytes it added to the dictionary.
+func (c *Chunk) appendIndexes(runs []Run) (bytes int) {
+	texts, counts := c.runTexts[:0], c.runCounts[:0]
 	for i := range runs {
 		if runs[i].Definition == c.leaf.MaxDefinition {
-			texts = append(texts, runs[i].Text)
+			texts, counts = append(texts, runs[i].Text), append(counts, runs[i].Count)
 		}
 	}
 	// The dictionary holds only escaped strings, so one that is found there needs no check.
@@ -194,16 +215,20 @@ func (c *Chunk) lookUp(runs []Run) (indexes []uint32, bytes int) {
 		return text
 	}
 	if c.IsSorted {
-		indexes = c.dictionary.AddSorted(c.runIndexes[:0], texts, admit)
+		c.runIndexes = c.dictionary.AddSorted(c.runIndexes[:0], texts, admit)
 	} else {
-		indexes = c.dictionary.AddAll(c.runIndexes[:0], texts, admit)
+		c.runIndexes = c.dictionary.AddAll(c.runIndexes[:0], texts, admit)
 	}
-	c.runTexts, c.runIndexes = texts, indexes
-	return indexes, bytes
+	for i, index := range c.runIndexes {
+		c.indexes.add(index, int(counts[i]))
+	}
+	c.runTexts, c.runCounts = texts, counts
+	return bytes
 }
 
 // AppendBytes adds one entry of a byte array that is not text, to a Plain chunk. It returns the entry's size.
 func (c *Chunk) AppendBytes(value []byte) int {
+	c.makeRoom(0)
 	c.appendLevels(0, c.leaf.MaxDefinition, 1)
 	c.plain = appendByteArray(c.plain, value)
 	return 4 + len(value)
@@ -216,14 +241,20 @@ func (c *Chunk) escape(text string) string {
 	return text
 }
 
-// appendLevels starts count entries, in a new page if the last is full.
-func (c *Chunk) appendLevels(repetition, definition uint8, count int) {
+// makeRoom ends a page that is full, if it may end before an entry with that level.
+func (c *Chunk) makeRoom(repetition uint8) {
 	numbers := len(c.numbers) + len(c.indexes) + len(c.definitions)
 	fullness := max(uint(len(c.plain))/pageBytes, uint(numbers)/pageNumbers, uint(c.entries)/pageEntries)
 	if fullness > 0 && (repetition == 0 || fullness >= pagesInOneRow) {
 		c.flushPage()
 	}
+}
+
+func (c *Chunk) appendLevels(repetition, definition uint8, count int) {
 	c.entries += count
+	if definition < c.leaf.MaxDefinition {
+		c.meta.Statistics.NullCount += int64(count)
+	}
 	if c.leaf.MaxDefinition > 0 {
 		c.definitions.add(uint32(definition), count)
 	}

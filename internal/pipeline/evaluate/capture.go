@@ -21,6 +21,7 @@ type capture struct {
 // A captureReader decodes one origin's records of the captures stream.
 type captureReader struct {
 	current capture
+	decoder record.CaptureDecoder
 
 	hops         map[hopKey]bool
 	lastHopOrder uint64
@@ -49,13 +50,15 @@ func (r *captureReader) read(from *spill.Record, origin string) *capture {
 		return nil
 	}
 	c := &r.current
-	c.Decode(from.Value, record.Key{Origin: origin, Order: from.Order})
-	c.judged = analyze.Capture{
-		URL: c.Path, Time: c.Time, TimePrecision: c.TimePrecision, BadTime: c.BadTime, Statements: c.Statements,
-		Status: c.Status, Input: c.InputKind(), Method: c.Method, NotSent: c.NotSent,
-		CrawlerKind: c.CrawlerKind, Address: c.Address, StartedBefore: c.StartedBefore,
-		IsHop: r.hops != nil && c.CanBeHop() && r.hops[hopKey{c.URL, record.OrderOf(c.Time)}],
-	}
+	r.decoder.Decode(&c.Capture, from.Value, record.Key{Origin: origin, Order: from.Order})
+	// Setting the fields one by one spares copying a literal, which is slow for so large a struct.
+	j := &c.judged
+	*j = analyze.Capture{}
+	j.URL, j.Time, j.TimePrecision, j.BadTime = c.Path, c.Time, c.TimePrecision, c.BadTime
+	j.Status, j.Statements, j.Input = c.Status, c.Statements, c.InputKind()
+	j.Method, j.NotSent, j.StartedBefore = c.Method, c.NotSent, c.StartedBefore
+	j.CrawlerKind, j.Address = c.CrawlerKind, c.Address
+	j.IsHop = r.hops != nil && c.CanBeHop() && r.hops[hopKey{c.URL, record.OrderOf(c.Time)}]
 	c.order, c.pageCopies = from.Order, nil
 	if r.pages != nil && record.PageOrder(c.Path) == r.pagesOrder {
 		c.pageCopies = r.pages

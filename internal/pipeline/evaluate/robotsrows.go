@@ -58,28 +58,26 @@ func (t *sourceTables) writeFetch(o *origin, f *record.Fetch, isNewVersion bool)
 
 // robotsRow returns the fetch's row, without the columns that describe its body's content.
 func robotsRow(o *origin, f *record.Fetch) report.Fetch {
-	return report.Fetch{
+	row := report.Fetch{
 		RobotsID: f.ID, Origin: o.name, FetchTime: f.Time, FetchStatus: statusOf(f),
 		Outcome: string(f.Outcome(o.options.Dialect)), RedirectChain: f.Hops,
 		BodySHA256: bodyDigestOf(f.Rules), BodyBytes: report.Optional[int64]{Value: f.BodyBytes, Valid: f.HasLength},
 		Place: f.Place, ContentType: f.ContentType, Fault: string(f.Fault), PayloadDigest: f.PayloadDigest,
-		Request:   requestColumns(f.UserAgent, f.Client, f.TimePrecision, f.Position),
 		FetchKind: string(f.Kind), CacheMaxAgeSeconds: unlessZero(int64(f.CacheMaxAge / time.Second)),
 		RetriesDropped: f.RetriesDropped, AnyScheme: f.AnyScheme,
 		ClientIP: f.Address.IP, AddressCheck: string(f.Address.Check),
 	}
+	fillRequest(&row.Request, f.UserAgent, f.Client, f.TimePrecision, f.Position.Number)
+	return row
 }
 
-func requestColumns(
-	userAgent string, client analyze.Client, precision time.Duration, at analyze.Position,
-) report.Request {
-	columns := report.Request{UserAgent: userAgent, RecordNumber: unlessZero(at.Number)}
-	columns.SetClient(client)
+func fillRequest(to *report.Request, userAgent string, client analyze.Client, precision time.Duration, number int64) {
+	to.UserAgent, to.RecordNumber = userAgent, unlessZero(number)
+	to.SetClient(client)
 	if precision > 0 {
 		// Times are kept to the microsecond.
-		columns.TimePrecisionMicros = report.Some(max(precision.Microseconds(), 1))
+		to.TimePrecisionMicros = report.Some(max(precision.Microseconds(), 1))
 	}
-	return columns
 }
 
 func unlessZero(n int64) report.Optional[int64] {

@@ -17,23 +17,11 @@ func (a *auditor) capture(o *origin, c *capture) error {
 	}
 	audited := o.agents.audited
 	j, row := o.agents.judgement(audited), &a.url
-	*row = report.URL{
-		URL: c.URL, Origin: o.name, Host: o.Host, FetchTime: c.Time, FetchStatus: c.Status, RecordType: string(c.Type),
-		Agent: o.agents.tokens[audited], Verdict: j.Verdict.String(), Reason: string(j.Reason),
-		NearestVerdict: j.Nearest.String(), Rule: j.Rule, RuleLine: j.Line,
-		DisallowedAgents: row.DisallowedAgents[:0], CleanURL: cleanURL(o, c, j), Place: c.Place(o.names),
-		Request: requestColumns(c.UserAgent, c.judged.Client, c.TimePrecision, c.judged.Position),
-		Method:  c.Method, Referrer: c.Referrer, ClientIP: c.Address.IP, FetchRedirect: c.Redirect,
-		InputKind: string(c.judged.Input), IsHop: c.judged.IsHop, BadTime: c.BadTime, NotSent: c.NotSent,
-		CrawlerKind: string(c.CrawlerKind), AddressCheck: string(c.Address.Check),
-		RefusedElsewhere: j.Verdict == analyze.Disallowed && o.timeline.WasRefusedElsewhere(&c.judged),
-	}
-	if cited := j.Fetch; cited != nil {
-		row.RobotsID, row.RobotsOrigin = cited.ID, o.robotsOrigin(audited)
-		if !c.Time.IsZero() && !cited.Time.IsZero() {
-			row.RobotsAgeSeconds = report.Some(c.Time.Unix() - cited.Time.Unix())
-		}
-	}
+	disallowedAgents := row.DisallowedAgents[:0]
+	*row = report.URL{}
+	row.DisallowedAgents = disallowedAgents
+	fillCapture(row, o, c)
+	fillJudgement(row, o, c)
 	if j.Verdict == analyze.Disallowed && row.RobotsOrigin == o.name {
 		a.parsers.fill(row, o, c)
 	}
@@ -64,6 +52,34 @@ func (a *auditor) capture(o *origin, c *capture) error {
 	cameTooSoon := a.current.counts[audited].CrawlDelayBreaches > delayBreaches
 	a.tally.AddURL(row, tally.Circumstances{Capture: &c.judged, Judgement: j, CameTooSoon: cameTooSoon})
 	return a.parts.urls.write(o.name, row)
+}
+
+// fillCapture sets the columns that say what was fetched, and by whom. Setting the fields
+// one by one spares copying a literal, which is slow for so large a struct.
+func fillCapture(row *report.URL, o *origin, c *capture) {
+	row.URL, row.Origin, row.Host = c.URL, o.name, o.Host
+	row.FetchTime, row.BadTime, row.FetchStatus, row.FetchRedirect = c.Time, c.BadTime, c.Status, c.Redirect
+	row.RecordType, row.InputKind, row.IsHop = string(c.Type), string(c.judged.Input), c.judged.IsHop
+	row.File, row.Offset, row.Length = c.FileName(o.names), c.Offset, c.Length
+	fillRequest(&row.Request, c.UserAgent, c.judged.Client, c.TimePrecision, c.judged.Position.Number)
+	row.Method, row.Referrer, row.NotSent, row.CrawlerKind = c.Method, c.Referrer, c.NotSent, string(c.CrawlerKind)
+	row.ClientIP, row.AddressCheck = c.Address.IP, string(c.Address.Check)
+}
+
+// fillJudgement sets the columns that say what the rules make of the capture, for the audited agent.
+func fillJudgement(row *report.URL, o *origin, c *capture) {
+	audited := o.agents.audited
+	j := o.agents.judgement(audited)
+	row.Agent, row.Reason = o.agents.tokens[audited], string(j.Reason)
+	row.Verdict, row.NearestVerdict = j.Verdict.String(), j.Nearest.String()
+	row.Rule, row.RuleLine, row.CleanURL = j.Rule, j.Line, cleanURL(o, c, j)
+	row.RefusedElsewhere = j.Verdict == analyze.Disallowed && o.timeline.WasRefusedElsewhere(&c.judged)
+	if cited := j.Fetch; cited != nil {
+		row.RobotsID, row.RobotsOrigin = cited.ID, o.robotsOrigin(audited)
+		if !c.Time.IsZero() && !cited.Time.IsZero() {
+			row.RobotsAgeSeconds = report.Some(c.Time.Unix() - cited.Time.Unix())
+		}
+	}
 }
 
 // cleanURL returns the URL without the parameters that Clean-param names, or "" if it has none.

@@ -76,6 +76,11 @@ type Archived struct {
 	HasExchange    bool // it is in the robots stream too
 }
 
+var (
+	noRequest   Request
+	notArchived Archived
+)
+
 var recordTypes = []ingest.RecordType{
 	ingest.Listed, ingest.Response, ingest.Revisit, ingest.Resource, ingest.Conversion, ingest.Request,
 }
@@ -144,21 +149,27 @@ func (c *Capture) Append(e Encoder, key Key) Encoder {
 }
 
 // Decode reads a record into c: that of a capture, or the capture in that of an exchange.
-func (c *Capture) Decode(value []byte, key Key) {
-	from := Decoder(value[1:])
+func (c *Capture) Decode(value []byte, key Key) { new(CaptureDecoder).Decode(c, value, key) }
+
+// A CaptureDecoder decodes a series of captures, and lets the strings of a few share an allocation.
+type CaptureDecoder struct{ text textDecoder }
+
+// Decode is [Capture.Decode].
+func (d *CaptureDecoder) Decode(c *Capture, value []byte, key Key) {
+	d.text.Decoder = value[1:]
 	if KindOf(value) == KindExchange {
-		from.Bytes() // This skips the body.
+		d.text.Bytes() // This skips the body.
 	}
-	c.decodeFields(from, key)
+	d.text.capture(c, key)
 }
 
 // appendFields leaves out the time and the start of the URL where the key gives them. The path is the
-// first string, so that it directly follows the origin when decodeFields joins that and the record.
+// first string, so that it directly follows the origin when the decoder joins that and the record.
 func (c *Capture) appendFields(e Encoder, key Key) Encoder {
 	rest, startsWithOrigin := strings.CutPrefix(c.URL, key.Origin)
 	ownURL := key.Origin == "" || !startsWithOrigin || rest != c.Path
 	ownTime := key.Order == 0 || OrderOf(c.Time) != key.Order
-	hasRequest, isArchived, hasStatements := c.Request != Request{}, c.Archived != Archived{}, c.Statements != nil
+	hasRequest, isArchived, hasStatements := c.Request != noRequest, c.Archived != notArchived, c.Statements != nil
 	e = e.Flags(ownURL, ownTime, hasRequest, isArchived, hasStatements, c.BadTime).Text(c.Path)
 	e = e.Uint(uint64(slices.Index(recordTypes, c.Type))).Uint(uint64(c.TimePrecision)).Int(int64(c.Status))
 	if ownURL {
@@ -179,16 +190,16 @@ func (c *Capture) appendFields(e Encoder, key Key) Encoder {
 	return e.Identity(c.Identity)
 }
 
-// decodeFields returns the rest of the record.
-func (c *Capture) decodeFields(from Decoder, key Key) textDecoder {
+func (d *textDecoder) capture(c *Capture, key Key) {
 	var ownURL, ownTime, hasRequest, isArchived, hasStatements bool
-	from.Flags(&ownURL, &ownTime, &hasRequest, &isArchived, &hasStatements, &c.BadTime)
-	pathSize := int(from.Uint())
-	d := textDecoder{from[pathSize:], key.Origin + string(from)}
-	c.URL = d.whole[:len(key.Origin)+pathSize]
-	c.Path, c.Time = c.URL[len(key.Origin):], timeOf(key.Order)
+	d.Flags(&ownURL, &ownTime, &hasRequest, &isArchived, &hasStatements, &c.BadTime)
+	pathSize := int(d.Uint())
+	c.URL = d.copyAfter(key.Origin)[:len(key.Origin)+pathSize]
+	c.Path, d.Decoder = c.URL[len(key.Origin):], d.Decoder[pathSize:]
 	c.Type, c.TimePrecision, c.Status = recordTypes[d.Uint()], time.Duration(d.Uint()), int(d.Int())
-	c.Request, c.Archived, c.Statements = Request{}, Archived{}, nil
+	c.Time, c.Statements = timeOf(key.Order), nil
+	c.Request = Request{}
+	c.Archived = Archived{}
 	if ownURL {
 		c.URL = d.Text()
 	}
@@ -205,7 +216,6 @@ func (c *Capture) decodeFields(from Decoder, key Key) textDecoder {
 		c.Statements = d.statements()
 	}
 	c.Identity = d.Identity()
-	return d
 }
 
 func (e Encoder) archived(a *Archived) Encoder {

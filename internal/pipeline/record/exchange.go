@@ -108,9 +108,9 @@ func DecodeExchange(value []byte) (e Exchange) {
 
 // DecodeWhole is DecodeExchange into e. It may be given the last exchange, whose strings it reuses.
 func (e *Exchange) DecodeWhole(value []byte) {
-	from := Decoder(value[1:])
-	e.Body = from.Bytes()
-	d := e.decodeFields(from, Key{})
+	d := textDecoder{Decoder: value[1:]}
+	e.Body = d.Bytes()
+	d.capture(&e.Capture, Key{})
 	d.Flags(&e.Unread, &e.HasBody, &e.BodyApart)
 	e.Location, e.ContentType, e.PayloadDigest = d.Text(), d.textLike(e.ContentType), d.Text()
 	e.CacheMaxAge = time.Duration(d.Int())

@@ -36,13 +36,17 @@ type Fetch struct {
 // Names gives the name of each input of a plan.
 type Names func(input int) string
 
+// FileName returns the name of the file that holds the capture's record.
+func (c *Capture) FileName(names Names) string {
+	if c.File != "" {
+		return c.File
+	}
+	return names(c.Input)
+}
+
 // Place returns where the capture's record is.
 func (c *Capture) Place(names Names) report.Place {
-	place := report.Place{File: c.File, Offset: c.Offset, Length: c.Length}
-	if place.File == "" {
-		place.File = names(c.Input)
-	}
-	return place
+	return report.Place{File: c.FileName(names), Offset: c.Offset, Length: c.Length}
 }
 
 // Position returns where the capture lies in its file, with the Number that it has in its piece.
@@ -50,12 +54,12 @@ func (c *Capture) Position(names Names) analyze.Position {
 	if !c.Offset.Valid && c.Number == 0 {
 		return analyze.Position{}
 	}
-	return analyze.Position{File: c.Place(names).File, Offset: c.Offset.Value, Number: c.Number}
+	return analyze.Position{File: c.FileName(names), Offset: c.Offset.Value, Number: c.Number}
 }
 
 // Hop returns the capture as a link of a redirect chain.
 func (c *Capture) Hop(names Names) report.Hop {
-	return report.Hop{URL: c.URL, Status: c.Status, File: c.Place(names).File, Offset: c.Offset, FetchTime: c.Time}
+	return report.Hop{URL: c.URL, Status: c.Status, File: c.FileName(names), Offset: c.Offset, FetchTime: c.Time}
 }
 
 // longestChain is how long before its last hop a fetch is taken to have begun, at most.

@@ -38,7 +38,7 @@ func (e Encoder) request(r *Request) Encoder {
 
 func (d *textDecoder) request(r *Request) {
 	r.Client, r.UserAgent, r.Method, r.Software = analyze.Client(d.Text()), d.Text(), d.Text(), d.Text()
-	r.CrawlerKind, r.Address = crawlerKinds[d.Uint()], analyze.Address{IP: d.Text(), Check: addressChecks[d.Uint()]}
+	r.CrawlerKind, r.Address.IP, r.Address.Check = crawlerKinds[d.Uint()], d.Text(), addressChecks[d.Uint()]
 	r.StartedBefore = time.Duration(d.Int())
 	d.Flags(&r.NotSent)
 	r.Referrer, r.Log, r.Number = d.Text(), ingest.LogKind(d.Uint()), int64(d.Uint())

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/binary"
+	"strings"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/report"
@@ -122,7 +123,24 @@ func (d *Decoder) optional() report.Optional[int64] {
 // A textDecoder cuts its strings from one copy of the record, which saves allocating each.
 type textDecoder struct {
 	Decoder
-	whole string // ends as the Decoder does
+	whole string          // ends as the Decoder does
+	block strings.Builder // holds whole, and the copies of some records before it
+}
+
+// maxBlock is small, since a string that is kept keeps its whole block in memory.
+const maxBlock = 1 << 10
+
+// copyAfter makes the copy, of a prefix and the rest of the record, and returns it.
+func (d *textDecoder) copyAfter(prefix string) string {
+	size := len(prefix) + len(d.Decoder)
+	if last := d.block.Cap(); last-d.block.Len() < size {
+		d.block.Reset()
+		d.block.Grow(max(size, min(2*last, maxBlock)))
+	}
+	d.block.WriteString(prefix)
+	d.block.Write(d.Decoder)
+	d.whole = d.block.String()[d.block.Len()-size:]
+	return d.whole
 }
 
 // Text reads a string.
