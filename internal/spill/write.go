@@ -32,6 +32,7 @@ type Writer struct {
 	dst     io.Writer
 	object  string
 	offset  int64
+	framer  framer
 	pending []byte // frames that are not yet written to dst
 	footer  []byte // the open file's footer so far
 
@@ -88,7 +89,7 @@ func (w *Writer) endBlock() {
 
 func (w *Writer) appendFrame(data []byte) (size int) {
 	before := len(w.pending)
-	w.pending = appendFrame(w.pending, data)
+	w.pending = w.framer.appendFrame(w.pending, data)
 	size = len(w.pending) - before
 	w.offset += int64(size)
 	return size
@@ -114,9 +115,10 @@ func (w *Writer) copyFile(from source) ([]SortedFile, error) {
 		return nil, err
 	}
 	sortedFile.Footer = w.offset
+	w.framer = framer{} // Every reader of the file reads its footer.
 	w.appendFrame(w.footer)
 	sortedFile.End = w.offset
-	w.footer = w.footer[:0]
+	w.footer, w.framer = w.footer[:0], framer{}
 	return []SortedFile{sortedFile}, w.flush()
 }
 
