@@ -55,7 +55,7 @@ func NewStore(dialect robots.Dialect, limits spill.Limits) *Store {
 func (s *Store) NextOrigin() {
 	s.blobs.Reset()
 	for element := s.recent.Back(); element != nil; element = element.Prev() {
-		s.carried.put(element.Value.(*parsedFile), s.limits.Bytes/2)
+		s.carried.offer(element.Value.(*parsedFile), s.limits.Bytes/2)
 	}
 	s.recent.Init()
 	s.versions, s.parsed, s.parsedBytes = emptied(s.versions), emptied(s.parsed), 0

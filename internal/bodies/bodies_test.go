@@ -35,11 +35,16 @@ func TestVersionsBeyondTheLimitStillAnswer(t *testing.T) {
 func TestParsedFileOutlivesItsOrigin(t *testing.T) {
 	s := NewStore(robots.RFC9309, spill.Limits{Bytes: 1 << 20})
 	defer s.Close()
-	first, _ := s.Add([]byte("User-agent: *\n"))
-	file := first.File()
-	s.NextOrigin()
-	if second, isNew := s.Add([]byte("User-agent: *\n")); !isNew || second.File() != file || s.Count() != 1 {
-		t.Error("the second origin does not share the parsed file")
+	var files [3]*robots.File
+	for origin := range files {
+		s.NextOrigin()
+		version, isNew := s.Add([]byte("User-agent: *\n"))
+		if files[origin] = version.File(); !isNew || s.Count() != 1 {
+			t.Fatal("an origin has the versions of the one before")
+		}
+	}
+	if files[0] == files[1] || files[1] != files[2] {
+		t.Errorf("got %v; want the file to be held from its second origin on", files)
 	}
 }
 

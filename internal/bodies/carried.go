@@ -3,39 +3,46 @@ package bodies
 import "github.com/cespare/xxhash/v2"
 
 // carriedFiles holds parsed files for later origins, since many origins serve the same robots.txt. Most files
-// are never seen again, so keeping one must cost next to nothing: it takes the place that its hash gives it,
-// whatever was there. There are enough places for the commonest files.
+// are never seen again, and would only be work for the garbage collector. So a file is held from the second
+// time that it comes. It takes the place that its hash gives it, and there are enough for the commonest files.
 type carriedFiles struct {
-	places [512]struct {
-		hash  uint64
-		bytes int64
-		file  *parsedFile
-	}
-	count int
-	bytes int64
+	places [1024]carriedPlace
+	count  int
+	bytes  int64
+}
+
+type carriedPlace struct {
+	lastCame uint64 // the hash of the last file that had this place
+	file     *parsedFile
+}
+
+func (c *carriedFiles) placeOf(hash uint64) *carriedPlace {
+	return &c.places[hash%uint64(len(c.places))]
 }
 
 // get returns nil if the file is not held.
 func (c *carriedFiles) get(key parseKey) *parsedFile {
-	hash := key.hash()
-	if place := &c.places[hash%uint64(len(c.places))]; place.hash == hash && place.file != nil && place.file.key == key {
-		return place.file
+	if file := c.placeOf(key.hash()).file; file != nil && file.key == key {
+		return file
 	}
 	return nil
 }
 
-// put adds a file. It first drops all the others if they take more than the limit.
-func (c *carriedFiles) put(file *parsedFile, limit int64) {
+// offer holds a file that has come before. It first drops all the others if they take more than the limit.
+func (c *carriedFiles) offer(file *parsedFile, limit int64) {
+	hash := file.key.hash()
+	place := c.placeOf(hash)
+	if place.lastCame != hash || place.file == file {
+		place.lastCame = hash
+		return
+	}
 	if c.bytes > limit && c.count >= leastCached {
 		*c = carriedFiles{}
 	}
-	hash := file.key.hash()
-	place := &c.places[hash%uint64(len(c.places))]
-	if place.file == nil {
-		c.count++
+	if place.file != nil {
+		c.count, c.bytes = c.count-1, c.bytes-place.file.bytes
 	}
-	c.bytes += file.bytes - place.bytes
-	place.hash, place.bytes, place.file = hash, file.bytes, file
+	place.file, c.count, c.bytes = file, c.count+1, c.bytes+file.bytes
 }
 
 func (k parseKey) hash() uint64 { return xxhash.Sum64String(k.sha256) + uint64(k.dialect) }
