@@ -39,7 +39,7 @@ const (
 	repetitive
 	// sorted is repetitive for strings that the table is sorted by, which need no search of the dictionary.
 	sorted
-	// prefixed marks strings that begin as the one above does. Parquet stores only the rest of each.
+	// prefixed marks strings that mostly repeat the one above, or its start. Parquet stores only the rest.
 	prefixed
 )
 

@@ -108,7 +108,7 @@ func siteColumns(r *Site) []column {
 	return []column{
 		stringColumn("origin", &r.Origin, sorted, originMeaning),
 		stringColumn("url_host_name", &r.Host, nullable|sorted, "The origin's host"),
-		stringColumn("url_host_registered_domain", &r.RegisteredDomain, nullable|repetitive,
+		stringColumn("url_host_registered_domain", &r.RegisteredDomain, nullable|prefixed,
 			"The host's registered domain, by the Public Suffix List"),
 		stringColumn("agent", &r.Agent, repetitive, "One of the agents asked for. Without `--agent`: the summary's agent, or one that made captures here"),
 		countColumn("captures", &r.Captures, "The origin's captures that were judged for the agent, less those that are `exempt`, `not_fetched` or `not_a_crawler`"),
@@ -195,7 +195,7 @@ func bodyColumns(r *Body) []column {
 func groupColumns(r *Group) []column {
 	return []column{
 		stringColumn("origin", &r.Origin, sorted, originMeaning),
-		stringColumn("body_sha256", &r.BodySHA256, repetitive, bodyReference),
+		stringColumn("body_sha256", &r.BodySHA256, prefixed, bodyReference),
 		stringColumn("agent", &r.Agent, repetitive, "An agent that the body names, in lower case"),
 		stringColumn("policy", &r.Policy, repetitive, policyMeaning),
 		countColumn("allow_rules", &r.AllowRules, "The agent's Allow rules"),
@@ -209,7 +209,7 @@ func groupColumns(r *Group) []column {
 func ruleColumns(r *Rule) []column {
 	return []column{
 		stringColumn("origin", &r.Origin, sorted, originMeaning),
-		stringColumn("body_sha256", &r.BodySHA256, repetitive, bodyReference),
+		stringColumn("body_sha256", &r.BodySHA256, prefixed, bodyReference),
 		stringColumn("agent", &r.Agent, repetitive, "The agent for which the rule decided"),
 		lineColumn("rule_line", &r.RuleLine, required, "The rule's line in the body, from 1"),
 		stringColumn("rule", &r.Rule, repetitive, "The rule, such as `Disallow: /private`"),

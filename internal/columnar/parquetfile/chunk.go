@@ -2,7 +2,6 @@ package parquetfile
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -60,20 +59,6 @@ type Buffers struct {
 	// These are the chunk so far.
 	held       []byte
 	dictionary distinct.Set
-
-	// These are the strings of the runs being added, their counts, and their indexes in the dictionary.
-	runTexts   []string
-	runCounts  []int32
-	runIndexes []uint32
-}
-
-// A Run is a series of equal entries. It has a value only if its Definition is the leaf's highest.
-type Run struct {
-	Text   string // of a byte array
-	Number int64  // an integer, the bits of a double, or 0 or 1 for a boolean
-	Count  int32
-
-	Repetition, Definition uint8
 }
 
 // NewChunk starts the next chunk of the row group. Its pages are PLAIN, and
@@ -118,112 +103,6 @@ func (c *Chunk) Append(entry Entry) error {
 		c.plain = append(c.plain, entry.Value...)
 	}
 	return c.writer.err
-}
-
-// AppendRuns adds entries, all to one page, and returns how many bytes their strings added before compression.
-// In a leaf of text, bytes that are not UTF-8 are percent-escaped.
-func (c *Chunk) AppendRuns(runs ...Run) (bytes int) {
-	if len(runs) == 0 {
-		return 0
-	}
-	c.makeRoom(runs[0].Repetition)
-	c.appendRunLevels(runs)
-	present := c.leaf.MaxDefinition
-	switch {
-	case c.encoding == format.RLEDictionary:
-		return c.appendIndexes(runs)
-	case c.leaf.Width == 0:
-		for i := range runs {
-			if run := &runs[i]; run.Definition == present {
-				bytes += c.appendText(c.escape(run.Text), int(run.Count))
-			}
-		}
-	default:
-		c.appendNumbers(runs)
-	}
-	return bytes
-}
-
-// appendRunLevels takes the runs that have the same levels together, as most do.
-func (c *Chunk) appendRunLevels(runs []Run) {
-	for len(runs) > 0 {
-		repetition, definition, count := runs[0].Repetition, runs[0].Definition, 0
-		for ; len(runs) > 0 && runs[0].Repetition == repetition && runs[0].Definition == definition; runs = runs[1:] {
-			count += int(runs[0].Count)
-		}
-		c.appendLevels(repetition, definition, count)
-	}
-}
-
-func (c *Chunk) appendNumbers(runs []Run) {
-	numbers := c.numbers
-	for i := range runs {
-		if run := &runs[i]; run.Definition == c.leaf.MaxDefinition {
-			c.integers.include(run.Number)
-			for range run.Count {
-				numbers = append(numbers, run.Number)
-			}
-		}
-	}
-	c.numbers = numbers
-}
-
-// appendText adds a string that has no dictionary, and returns how many bytes that took.
-func (c *Chunk) appendText(text string, count int) int {
-	c.texts.include(text)
-	before := len(c.plain)
-	for range count {
-		if c.encoding == format.Plain {
-			c.plain = appendByteArray(c.plain, text)
-			continue
-		}
-		shared := commonPrefix(c.lastText, text)
-		c.numbers, c.suffixLengths = append(c.numbers, int64(shared)), append(c.suffixLengths, int32(len(text)-shared))
-		c.plain, c.lastText = append(grow(c.plain, len(text)), text[shared:]...), text
-	}
-	return len(c.plain) - before
-}
-
-func commonPrefix(a, b string) (n int) {
-	const word = 8
-	limit := min(len(a), len(b))
-	for ; n+word <= limit; n += word {
-		x, y := binary.LittleEndian.Uint64([]byte(a[n:])), binary.LittleEndian.Uint64([]byte(b[n:]))
-		if x != y {
-			return n + bits.TrailingZeros64(x^y)/8
-		}
-	}
-	for n < limit && a[n] == b[n] {
-		n++
-	}
-	return n
-}
-
-// appendIndexes returns how many bytes it added to the dictionary.
-func (c *Chunk) appendIndexes(runs []Run) (bytes int) {
-	texts, counts := c.runTexts[:0], c.runCounts[:0]
-	for i := range runs {
-		if runs[i].Definition == c.leaf.MaxDefinition {
-			texts, counts = append(texts, runs[i].Text), append(counts, runs[i].Count)
-		}
-	}
-	// The dictionary holds only escaped strings, so one that is found there needs no check.
-	admit := func(text string) string {
-		text = c.escape(text)
-		c.texts.include(text)
-		bytes += distinct.EntryBytes + len(text)
-		return text
-	}
-	if c.IsSorted {
-		c.runIndexes = c.dictionary.AddSorted(c.runIndexes[:0], texts, admit)
-	} else {
-		c.runIndexes = c.dictionary.AddAll(c.runIndexes[:0], texts, admit)
-	}
-	for i, index := range c.runIndexes {
-		c.indexes.add(index, int(counts[i]))
-	}
-	c.runTexts, c.runCounts = texts, counts
-	return bytes
 }
 
 // AppendBytes adds one entry of a byte array that is not text, to a Plain chunk. It returns the entry's size.

@@ -21,6 +21,11 @@ type Writer struct {
 	meta    format.FileMetaData
 	columns []format.ColumnChunk // of the row group being written
 	err     error
+
+	// These are the strings that a chunk is adding, their counts, and their indexes in its dictionary.
+	runTexts   []string
+	runCounts  []int32
+	runIndexes []uint32
 }
 
 // NewWriter starts a file with exactly the given schema and key-value metadata.

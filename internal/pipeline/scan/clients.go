@@ -122,10 +122,8 @@ func (s *scanner) senderOf(userAgent string) *sender {
 // describeRequest fills in how the capture was made. It reports whether the capture
 // is one to audit, and if so counts its request.
 func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture) (isAudited bool) {
-	c.Request = record.Request{
-		Method: read.Method, Referrer: read.Referrer, Address: analyze.Address{IP: read.ClientIP}, Log: read.Log,
-		StartedBefore: read.StartOffset, NotSent: read.NotSent,
-	}
+	c.Method, c.Referrer, c.Address.IP = read.Method, read.Referrer, read.ClientIP
+	c.Log, c.StartedBefore, c.NotSent = read.Log, read.StartOffset, read.NotSent
 	isInput, isServerLog := s.input.Role == plan.RoleAudit, read.Log == ingest.ServerLog
 	from := unknownSender
 	if read.HasRequest {
