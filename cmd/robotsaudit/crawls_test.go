@@ -68,6 +68,10 @@ func TestRealCrawlsAgreeWithTheirServers(t *testing.T) {
 				if label := labels[key][0]; row.Verdict == opposite[label] {
 					t.Errorf("%v is %s (%s), and its label is %s", key, row.Verdict, row.Reason, label)
 				}
+				// These archives show who asked and when, so only a crawler's own parser can excuse a request.
+				if row.Verdict == "disallowed" && row.Finding != "breach" && row.Finding != "own_parser" {
+					t.Errorf("the finding of %v is %q", key, row.Finding)
+				}
 				labels[key] = labels[key][1:]
 			}
 		})

@@ -93,8 +93,7 @@ func TestReportAgreesWithTheTables(t *testing.T) {
 	for _, row := range queryReportTables(t, out, reportFigures) {
 		want[row[0]] = row[1]
 	}
-	got := browsertest.Evaluate[map[string]string](page, `Object.fromEntries(
-		[...document.querySelectorAll("[data-figure]")].map(e => [e.dataset.figure, e.innerText.replaceAll(",", "")]))`)
+	got := figuresOf(page)
 	if !maps.Equal(got, want) {
 		t.Errorf("the figures are\n%v, and by SQL\n%v", got, want)
 	}
