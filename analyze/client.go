@@ -10,6 +10,8 @@ type Client string
 const (
 	Browser Client = "(browser)" // all browsers are one client
 	Unnamed Client = "(unnamed)" // the request had no User-Agent
+	// OtherCrawlers stands for several in counts, where there are too many to count each.
+	OtherCrawlers Client = "(others)"
 )
 
 // A CrawlerKind says what is known of a client that has a name. The zero value is any other crawler.

@@ -152,6 +152,9 @@ type agentState struct {
 	index    *versionIndex // made once those searches have been costly
 }
 
+// maxAgentStates bounds the memory for a log with any number of names.
+const maxAgentStates = 1 << 15
+
 func (s *sequence) agent(token string) *agentState {
 	last := s.lastAgent
 	if last != nil && last.token == token {
@@ -159,6 +162,9 @@ func (s *sequence) agent(token string) *agentState {
 	}
 	if last != nil && s.agents == nil {
 		s.agents = map[string]*agentState{last.token: last}
+	}
+	if len(s.agents) == maxAgentStates {
+		clear(s.agents)
 	}
 	s.lastAgent = s.agents[token]
 	if s.lastAgent == nil {

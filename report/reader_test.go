@@ -73,7 +73,7 @@ func TestReadsLittleAndInBigPieces(t *testing.T) {
 		{Arrow, []Equal{{"origin", wanted.Origin}}, func(r URL) bool { return r.Origin == wanted.Origin }, 0.15, 120},
 	}
 	for _, test := range tests {
-		r := &countingReader{file: write(t, withGroups(URLs, 740<<10), test.format, rows)}
+		r := &countingReader{file: write(t, withGroups(URLs, 728<<10), test.format, rows)}
 		got, err := readAll(URLs, r, len(r.file), test.where...)
 		checkRows(t, got, err, selected(rows, test.want))
 		if share := float64(r.bytes) / float64(len(r.file)); share > test.share || r.reads > test.reads {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/robotsaudit/robotsaudit/internal/testkit/sharedtest"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -168,5 +170,57 @@ func TestAReportHoldsNothingOfVisitorsOrFolders(t *testing.T) {
 		if !bytes.Contains(page, []byte("/private/page")) || !bytes.Contains(page, []byte("192.0.2.1")) {
 			t.Errorf("with %q, the report lacks the crawler's request", agent)
 		}
+	}
+}
+
+func TestRareNamesAreCountedTogetherAndJudgedApart(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	log := []string{logLine("192.0.2.1", 9, "/private/a", "Slurp"), logLine("192.0.2.1", 9, "/private/a", "ZFreeBot")}
+	for n := range 10_050 {
+		log = append(log, logLine("192.0.2.1", n%9, "/private/a", fmt.Sprintf("A%dBot", n)))
+	}
+	rules := privateOff + "\nUser-agent: ZFreeBot\nAllow: /\n"
+	stopOn(t, os.WriteFile(filepath.Join(dir, "access.log"), []byte(strings.Join(log, "")), 0o666))
+	stopOn(t, os.WriteFile(filepath.Join(dir, "robots.txt"), []byte(rules), 0o666))
+	runCaseCommand(t, dir, strings.Fields("run -o out access.log --origin "+aSite+datedRules), []int{0})
+	got := queryReportTables(t, filepath.Join(dir, "out"), `
+		select count(distinct agent), count(*) filter (verdict = 'allowed' and agent = 'ZFreeBot') from urls;
+		select count(*), sum(disallowed) from sites;
+		select agent, disallowed || ' of ' || captures from sites where agent in ('Slurp', '(others)') order by agent;
+		select len(crawlers), crawlers[1].crawler from 'summary.json';`)
+	want := [][]string{
+		{"10052", "1"}, {"10002", "10051"}, {"(others)", "51 of 52"}, {"Slurp", "1 of 1"}, {"10001", "(others)"},
+	}
+	if !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheRecipeComparesTwoAudits(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	crawl := func(name string, records ...[]byte) {
+		stopOn(t, os.WriteFile(filepath.Join(dir, name+".warc"), slices.Concat(records...), 0o666))
+		runCaseCommand(t, dir, []string{"run", name + ".warc", "-o", name}, []int{0})
+	}
+	page := func(path string) []byte { return got("CCBot", aSite+path, 1, 200, "") }
+	rules := func(more string) []byte { return got("CCBot", aSite+"/robots.txt", 0, 200, privateOff+more) }
+	crawl("before", rules("Disallow: /opened\n"), page("/opened"), page("/private/again"), page("/private/left"),
+		page("/fine"), got("CCBot", "https://b.example/robots.txt", 0, 200, closedFile),
+		got("CCBot", "https://b.example/", 1, 200, ""))
+	crawl("after", rules(""), page("/opened"), page("/private/again"), page("/private/again"), page("/private/new"),
+		page("/fine"), got("CCBot", "https://b.example/", 1, 200, ""))
+	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "recipes.md"))
+	stopOn(t, err)
+	_, query, _ := strings.Cut(string(manual), "duckdb -c \"\nWITH pages")
+	query, _, _ = strings.Cut(query, "\"\n")
+	duckdb := exec.Command(sharedtest.Program(t, "duckdb"), "-csv", "-noheader", "-c", "WITH pages"+query)
+	duckdb.Dir = dir
+	output, err := duckdb.CombinedOutput()
+	want := "fixed," + aSite + "/opened\nnew," + aSite + "/private/new\nnot fetched again," + aSite + "/private/left\n" +
+		"repeated," + aSite + "/private/again\nundecided,https://b.example/\n"
+	if err != nil || string(output) != want {
+		t.Errorf("got %v and\n%s\nwant\n%s", err, output, want)
 	}
 }

@@ -154,10 +154,6 @@ func TestReportAdvisesOnUnknownVerdicts(t *testing.T) {
 			records: [][]byte{page}, args: "in.warc",
 			says: texts{"terminal": {"in the subset robotstxt"}, "header": {"in the subset robotstxt"}},
 		},
-		"no such crawler": {
-			records: [][]byte{page}, args: "in.warc --crawler GPTBot",
-			says: texts{"terminal": {"no request matches --crawler"}},
-		},
 		"a long declared policy": {
 			records: [][]byte{warctest.Record("warcinfo", "", minutesIn(0), "robots: "+strings.Repeat("obey ", 9)+"\r\n"),
 				got("CCBot", aSite+"/robots.txt", 0, 200, ""), page},

@@ -13,11 +13,7 @@ import (
 //	the product that precedes a contact address, as in "Foo/1.0 (+https://example.com)"
 //
 // A browser's word is never the token.
-func ProductToken(userAgent string) string { return productToken(userAgent) }
-
-var productToken = memoize(findProductToken)
-
-func findProductToken(userAgent string) string {
+func ProductToken(userAgent string) string {
 	var c clues
 	for word := range strings.FieldsFuncSeq(userAgent, isSeparator) {
 		if name := c.read(word); name != "" {

@@ -50,6 +50,9 @@ func datedFlag(sources []string) string {
 
 // clientNotes returns what a reader must know of a client before drawing conclusions, and what would settle it.
 func clientNotes(client analyze.Client, c *tally.Client) (notes []string) {
+	if client == analyze.OtherCrawlers {
+		return []string{"the inputs have too many names to count each; the urls table has them all"}
+	}
 	token := client.Crawler()
 	crawler, isBuiltIn := crawlers.Lookup(token)
 	needsAddresses := c.Findings.Of(analyze.FindingUnverified) > 0 ||

@@ -108,6 +108,8 @@ func ClientName(client analyze.Client) string {
 		return "an unknown client"
 	case analyze.Browser:
 		return "a browser"
+	case analyze.OtherCrawlers:
+		return "other crawlers"
 	case analyze.Unnamed:
 		return "a client with no User-Agent"
 	}

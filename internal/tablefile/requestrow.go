@@ -137,6 +137,13 @@ func (r *Reader) readRequest(i int) error {
 func (r *Reader) readAddresses(i int) {
 	row := &r.row
 	client, forwarded := r.field(clientIPRole, i), r.field(forwardedForRole, i)
+	// A row that merely lacks the peer has a header that nobody vouches for.
+	lacksPeer := client == "" && r.vectors[clientIPRole] != nil && r.format != Log
+	if lacksPeer {
+		row.ClientIP, _, _ = logfield.SplitClient(forwarded)
+		row.ForwardedFor, row.Peer = forwarded, ""
+		return
+	}
 	if forwarded == client || r.cell(clientIPRole, i) == "" {
 		client, forwarded = forwarded, ""
 	}

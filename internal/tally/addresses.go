@@ -60,8 +60,8 @@ type senderKey struct {
 // the count of one that comes back is too low. That is the same in every run, since one task has the whole origin.
 type originSenders map[senderKey]*Sender
 
-func (o *originSenders) add(url *report.URL) {
-	key := senderKey{url.Client(), url.ClientIP}
+func (o *originSenders) add(url *report.URL, client analyze.Client) {
+	key := senderKey{client, url.ClientIP}
 	sender := (*o)[key]
 	if sender == nil {
 		if *o == nil || len(*o) == 4*maxSenders {

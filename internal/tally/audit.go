@@ -126,6 +126,8 @@ func (t *Audit) AddFetch(fetch *report.Fetch) {
 type Circumstances struct {
 	Capture   *analyze.Capture
 	Judgement *analyze.Judgement
+	// Client is the one under which the capture is counted.
+	Client analyze.Client
 	// CameTooSoon says that the capture breached the site's crawl delay.
 	CameTooSoon bool
 }
@@ -135,7 +137,7 @@ func (t *Audit) AddURL(url *report.URL, c Circumstances) {
 	one := oneVerdict(url.Verdict)
 	t.Verdicts.Add(one)
 	t.OptOuts.addCapture(url)
-	t.enter(url.Client()).addCapture(url, one, c)
+	t.enter(c.Client).addCapture(url, one, c)
 	if url.InputKind == string(analyze.InputServerLog) {
 		t.InServerLog++
 	}
@@ -160,7 +162,7 @@ func isRequest(reason analyze.Reason) bool { return reason.Counts() || reason ==
 func (t *Audit) addPage(url *report.URL, one Verdicts, c Circumstances) {
 	o := &t.origin
 	o.pages++
-	o.delay.notePage(url, c.CameTooSoon)
+	o.delay.notePage(url, c)
 	o.optOuts.notePage(url, c.Capture.Statements)
 	if one.Unknown > 0 {
 		o.unknownCauses.Add(causeOf(url.Reason, c.Judgement), 1)
@@ -171,11 +173,11 @@ func (t *Audit) addPage(url *report.URL, one Verdicts, c Circumstances) {
 	}
 	t.Assumed.add(url, c.Judgement)
 	if one.Disallowed > 0 {
-		v := violationOf(url)
+		v := violationOf(url, c.Client)
 		o.violations.add(&v)
 		o.lastClient.addViolation(&v)
 		if v.Address != "" {
-			o.senders.add(url)
+			o.senders.add(url, c.Client)
 		}
 	}
 }

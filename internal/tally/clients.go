@@ -136,7 +136,7 @@ func (c *Client) addExample(url string) {
 // addTimeline takes account of the requests for robots.txt that are not among the captures, such as those of --robots.
 func (c *Client) addTimeline(timeline *analyze.Timeline) {
 	requests, known := timeline.Requests(c.client.Agent())
-	c.here.mayHaveAsked = requests > 0 || !known
+	c.here.mayHaveAsked = requests > 0 || !known || c.client == analyze.OtherCrawlers
 	if c.client.Crawler() != "" { // The count for "*" is that of several clients together.
 		c.here.robotsRequests = max(c.here.robotsRequests, requests)
 	}

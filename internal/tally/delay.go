@@ -3,6 +3,7 @@ package tally
 import (
 	"cmp"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -41,21 +42,25 @@ type originDelay struct {
 	tooSoon              map[string]TimeSpan // by agent
 }
 
-func (o *originDelay) notePage(url *report.URL, cameTooSoon bool) {
+func (o *originDelay) notePage(url *report.URL, c Circumstances) {
 	if url.FetchTime.IsZero() {
 		o.hasUntimed = true
 		return
 	}
 	o.hasTimed = true
-	if !cameTooSoon {
+	if !c.CameTooSoon {
 		return
 	}
 	if o.tooSoon == nil {
 		o.tooSoon = map[string]TimeSpan{}
 	}
-	times := o.tooSoon[url.Agent]
+	agent := url.Agent
+	if c.Client == analyze.OtherCrawlers && agent == url.Crawler {
+		agent = string(c.Client)
+	}
+	times := o.tooSoon[agent]
 	times.add(url.FetchTime)
-	o.tooSoon[url.Agent] = times
+	o.tooSoon[agent] = times
 }
 
 // addSite counts the row of an agent for which captures got their verdicts.

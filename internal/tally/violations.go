@@ -22,9 +22,9 @@ type Violation struct {
 	Line    int
 }
 
-func violationOf(url *report.URL) Violation {
+func violationOf(url *report.URL, client analyze.Client) Violation {
 	v := Violation{
-		Time: url.FetchTime, Client: url.Client(), Finding: analyze.Finding(url.Finding),
+		Time: url.FetchTime, Client: client, Finding: analyze.Finding(url.Finding),
 		Reason: analyze.Reason(url.Reason), Rule: url.Rule, Line: url.RuleLine,
 	}
 	if !url.IsPrivate() {

@@ -16,7 +16,8 @@ import (
 // only the first of a class is judged.
 //
 // Without --agent, each capture is judged for its own crawler alone. The list then starts with the
-// summary's agent, and grows as others appear. Each agent is a class of its own.
+// summary's agent, and grows as others appear. Each agent is a class of its own. The crawlers that are
+// counted together share one place, which has the token of the latest of them until nameOthers is called.
 type agentList struct {
 	tokens     []string
 	classOf    []int                   // for each agent, the first agent of its class
@@ -24,7 +25,9 @@ type agentList struct {
 	siblings   []analyze.SiblingOrigin // whose rules judge where the origin's own give no verdict
 	// The last capture was judged for the agents from audited up to end.
 	audited, end int
+	countedAs    analyze.Client // of the last capture
 
+	resolved  *resolve.Result
 	areGiven  bool
 	firstWith map[classAndGroup]int // is used by split
 	ofUnknown string                // the agent of an unknown client
@@ -46,7 +49,8 @@ func newAgentList(resolved *resolve.Result, areGiven bool) agentList {
 	return agentList{
 		tokens: append([]string{}, resolved.Agents...), classOf: make([]int, count),
 		judgements: make([]judgement, count), end: count,
-		areGiven: areGiven, firstWith: map[classAndGroup]int{}, ofUnknown: resolved.AgentOfUnknown(),
+		resolved: resolved, areGiven: areGiven, firstWith: map[classAndGroup]int{},
+		ofUnknown: resolved.AgentOfUnknown(),
 	}
 }
 
@@ -83,9 +87,13 @@ func (a *agentList) split(version analyze.Rules) {
 
 // judge judges the capture for the agents that it concerns.
 func (a *agentList) judge(timeline *analyze.Timeline, c *analyze.Capture) {
+	a.countedAs = a.resolved.CountedAs(c.Client)
 	if !a.areGiven {
-		a.audited = a.indexOf(cmp.Or(c.Client.Agent(), a.ofUnknown))
+		a.audited = a.indexOf(cmp.Or(a.countedAs.Agent(), a.ofUnknown))
 		a.end = a.audited + 1
+		if a.countedAs == analyze.OtherCrawlers {
+			a.tokens[a.audited] = c.Client.Agent()
+		}
 	}
 	for agent := a.audited; agent < a.end; agent++ {
 		if a.classOf[agent] == agent {
@@ -95,6 +103,13 @@ func (a *agentList) judge(timeline *analyze.Timeline, c *analyze.Capture) {
 				j.Judgement, j.sibling = analyze.JudgeBySiblings(j.Judgement, a.siblings, c, a.tokens[agent])
 			}
 		}
+	}
+}
+
+// nameOthers is called once the origin's captures have been judged.
+func (a *agentList) nameOthers() {
+	if index, found := a.indexes[string(analyze.OtherCrawlers)]; found {
+		a.tokens[index] = string(analyze.OtherCrawlers)
 	}
 }
 
@@ -130,13 +145,13 @@ func (s *spellings) of(client analyze.Client) analyze.Client {
 	if client.Crawler() == "" {
 		return client
 	}
-	spelling, found := s.known[client]
-	if !found {
-		spelling = client
-		if crawler := s.resolved.Crawlers[strings.ToLower(string(client))]; crawler != nil {
-			spelling = analyze.Client(crawler.Token)
-		}
-		s.known[client] = spelling
+	if spelling, found := s.known[client]; found {
+		return spelling
 	}
-	return spelling
+	crawler := s.resolved.Crawlers[strings.ToLower(string(client))]
+	if crawler == nil {
+		return client
+	}
+	s.known[analyze.Client(strings.Clone(string(client)))] = analyze.Client(crawler.Token)
+	return analyze.Client(crawler.Token)
 }

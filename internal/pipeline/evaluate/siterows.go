@@ -55,6 +55,7 @@ func (c *agentCounts) countPreference(preference analyze.Preference) {
 
 // end writes the rows of rules and sites, and makes ready for the next origin.
 func (a *auditor) end(o *origin) (err error) {
+	o.agents.nameOthers()
 	if o.signals {
 		err = a.writeSiteStatements(o, afterAll)
 	}

@@ -1,7 +1,13 @@
 package resolve
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/robotsaudit/robotsaudit/analyze"
+	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/scan"
 )
@@ -39,4 +45,36 @@ func (r *Result) AgentOfUnknown() string {
 		}
 	}
 	return "*"
+}
+
+// maxCrawlers is how many crawlers have counts of their own. Some scanners send a new random name with
+// each request, and the counts for those would take more memory than all else.
+const maxCrawlers = 10_000
+
+// busiestCrawlers returns the maxCrawlers that made most requests, with the built-in ones before all others.
+func busiestCrawlers(all map[string]*scan.Crawler) map[string]*scan.Crawler {
+	if len(all) <= maxCrawlers {
+		return all
+	}
+	kept := map[string]*scan.Crawler{}
+	for _, builtIn := range crawlers.All() {
+		if key := strings.ToLower(builtIn.Token); all[key] != nil {
+			kept[key] = all[key]
+		}
+	}
+	busiestFirst := slices.SortedFunc(maps.Values(all), func(a, b *scan.Crawler) int {
+		return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Token, b.Token))
+	})
+	for i := 0; len(kept) < maxCrawlers; i++ {
+		kept[strings.ToLower(busiestFirst[i].Token)] = busiestFirst[i]
+	}
+	return kept
+}
+
+// CountedAs returns the client under which a client's captures are counted: itself, or analyze.OtherCrawlers.
+func (r *Result) CountedAs(client analyze.Client) analyze.Client {
+	if len(r.Crawlers) == maxCrawlers && client.Crawler() != "" && r.Crawlers[strings.ToLower(string(client))] == nil {
+		return analyze.OtherCrawlers
+	}
+	return client
 }

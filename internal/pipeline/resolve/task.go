@@ -24,7 +24,7 @@ type Result struct {
 	Cuts        []string
 	Agents      []string
 	AgentReason string
-	// Crawlers are those that made audited requests, by token in lower case.
+	// Crawlers are the busiest that made audited requests, by token in lower case.
 	Crawlers map[string]*scan.Crawler
 	// NamedClient is the one that --crawler names for inputs that show no client. It is otherwise unknown.
 	NamedClient analyze.Client `json:",omitempty"`
@@ -84,7 +84,7 @@ func Run(ctx context.Context, job *work.Job) error {
 		Robots:   slices.Concat(p.Bodies, p.Output.Robots),
 		Problems: scanned.Sorted[scan.Problems], LateProblems: map[int]int64{},
 		Cuts:          cutRanges(scanned.Samples, evaluateRanges(scanned.Samples, job.Plan.EvaluateTasks)),
-		Crawlers:      scanned.Clients.Crawlers,
+		Crawlers:      busiestCrawlers(scanned.Clients.Crawlers),
 		PieceCaptures: map[int][]int64{}, Lost: p.Lost, Unanswered: p.Output.Unanswered,
 		Siblings: slices.Concat(scanned.Sorted[scan.Siblings], p.Output.Siblings),
 		Hosts:    scanned.Sorted[scan.Hosts], Layout: scanned.Sorted[scan.Layout],

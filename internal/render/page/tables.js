@@ -56,7 +56,8 @@ function addSearch(table) {
   let isFolded = true;
 
   function describeSearch(wanted, found) {
-    command.hidden = !wanted || (found > 0 && unlisted === 0) || !("ofSites" in table.dataset);
+    const mayBeSite = found === 0 || unlisted > 0 || wanted.includes(".");
+    command.hidden = !wanted || !mayBeSite || !("ofSites" in table.dataset);
     command.textContent = command.hidden ? "" : explainCommand(wanted);
     const sentences = [`Found in ${found} of ${rows.length} listed rows.`];
     if (unlisted > 0) sentences.push(`Not searched: ${unlisted.toLocaleString("en")} more that this report does not list.`);

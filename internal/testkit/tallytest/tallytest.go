@@ -56,7 +56,8 @@ func Count(agents []string, origins ...Origin) *tally.Audit {
 func (o *Origin) circumstances(i int) tally.Circumstances {
 	cameTooSoon := len(o.Sites) > 0 && int64(len(o.URLs)-i) <= o.Sites[0].CrawlDelayBreaches.Value
 	return tally.Circumstances{
-		Capture: &analyze.Capture{Statements: o.statements}, Judgement: new(analyze.Judgement), CameTooSoon: cameTooSoon,
+		Capture: &analyze.Capture{Statements: o.statements}, Judgement: new(analyze.Judgement),
+		Client: o.URLs[i].Client(), CameTooSoon: cameTooSoon,
 	}
 }
 
