@@ -39,12 +39,13 @@ func newLoggedRequests(fetches []*Fetch, dialect robots.Dialect) *loggedRequests
 }
 
 // lastRefusalNotAt returns the last of the refusals that was at another address, or nil.
+// An address that is not shown may be any other.
 func lastRefusalNotAt(list []refusal, address Address) *Fetch {
 	if len(list) == 0 {
 		return nil
 	}
 	last := list[len(list)-1]
-	if last.Address.key() != address.key() {
+	if last.Address.key() != address.key() || address.IP == "" {
 		return last.Fetch
 	}
 	return last.lastElsewhere

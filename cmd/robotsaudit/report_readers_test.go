@@ -100,8 +100,8 @@ func TestALogsReportAgreesWithItsTables(t *testing.T) {
 
 	senders := browsertest.Evaluate[[]string](page,
 		`[...document.querySelectorAll("#clients tbody tr:first-child .senders li")].map(item => item.innerText)`)
-	if len(senders) != 9 || senders[0] != "198.51.100.200: 500 requests (480 got status 200, 20 got status 403)" ||
-		senders[8] != "other addresses: 6 requests" {
+	if len(senders) != 9 || senders[0] != "198.51.100.200: 500 (status 200 × 480, 403 × 20)" ||
+		senders[8] != "other addresses: 6" {
 		t.Errorf("the addresses are %q", senders)
 	}
 	var clients [][]string

@@ -223,7 +223,7 @@ func TestReportOnALog(t *testing.T) {
 					"--addresses GPTBot=https://openai.com/gptbot.json", "--robots " + aSite + "@YYYY-MM-DD=robots.txt"},
 				"header": {"GPTBot (1 what-if): /private/a"},
 				"settle": {"--addresses GPTBot=https://openai.com/gptbot.json", "@YYYY-MM-DD=robots.txt"},
-				"clients": {"can be forged", "No request is recorded", "192.0.2.3: 1 request (1 got status 200)",
+				"clients": {"can be forged", "No request is recorded", "192.0.2.3: 1 (status 200 × 1)",
 					"Asked 1 time"},
 				"rules": {"By GPTBot, from 192.0.2.3, at 2025-03-04 12:00:03 UTC"},
 				"delay": {aSite + " 1 2 10 GPTBot 2025-03-04 12:00:03"},

@@ -25,6 +25,20 @@ var monitorSigns = []string{
 	"load balancer agent", "traffic manager endpoint monitor",
 }
 
+// A Program is what a User-Agent says of its sender.
+type Program struct {
+	Token string // as from ProductToken
+	Kind  analyze.CrawlerKind
+}
+
+// Classify reads a User-Agent. It remembers the result for all the readers of a process.
+func Classify(userAgent string) Program { return classify(userAgent) }
+
+var classify = memoize(func(userAgent string) Program {
+	token := ProductToken(userAgent)
+	return Program{token, KindOf(token, userAgent)}
+})
+
 // KindOf returns what kind of program sent a User-Agent that has the product token.
 func KindOf(token, userAgent string) analyze.CrawlerKind {
 	token = strings.ToLower(token)

@@ -78,6 +78,8 @@ func TestRowsOfEveryTable(t *testing.T) {
 		Place:            place(1),
 		Request:          toTheSecond,
 		RobotsOrigin:     site,
+		Finding:          "what_if",
+		InputKind:        "archive",
 	})
 	sites := rowsOf(a, report.Sites)
 	checkEqual(t, "site with an outage and no pages", sites[0], report.Site{

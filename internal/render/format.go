@@ -92,13 +92,16 @@ func senderText(s *tally.Sender) string {
 	var parts []string
 	for _, c := range first(statuses, maxStatuses) {
 		if c.Status > 0 {
-			parts = append(parts, fmt.Sprintf("%s got status %d", number(c.N), c.Status))
+			parts = append(parts, fmt.Sprintf("%d × %s", c.Status, number(c.N)))
 		}
+	}
+	if parts != nil {
+		parts[0] = "status " + parts[0]
 	}
 	if s.OutsideRange {
 		parts = append(parts, "outside its range")
 	}
-	text := s.Address + ": " + plaintext.Count(s.Requests, "request")
+	text := s.Address + ": " + number(s.Requests)
 	if parts != nil {
 		text += " (" + strings.Join(parts, ", ") + ")"
 	}

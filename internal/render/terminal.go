@@ -13,14 +13,15 @@ import (
 
 // WriteText writes the summary for a terminal. out is the output folder as the user named it.
 func (s *Summary) WriteText(w io.Writer, out string) error {
-	paragraphs := [][]string{s.alteredLines(), s.neverAskedLines(), s.heading(), s.takerLines()}
+	paragraphs := [][]string{s.alteredLines(), s.neverAskedLines(), s.heading()}
 	if s.AboutSites() {
 		paragraphs = append(paragraphs, s.blockingLines())
 	}
 	if s.Captures > s.Exempt {
 		counts := [][]string{s.verdictLines(), s.findingLines()}
 		if s.InServerLog > 0 {
-			slices.Reverse(counts) // Most of a log's captures are people's, so the findings matter more.
+			// Most of a log's captures are people's, so the verdicts matter least.
+			counts = [][]string{s.findingLines(), s.takerLines(), s.verdictLines()}
 		}
 		paragraphs = slices.Concat(paragraphs, counts, [][]string{s.clientLines(), s.unknownLines(), s.siteLines()})
 	}

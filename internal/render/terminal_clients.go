@@ -12,26 +12,23 @@ import (
 
 const (
 	// terminalClients is how many clients the terminal lists, and leadingClients how many lead the result of a log.
-	terminalClients, leadingClients = 10, 5
+	terminalClients, leadingClients = 10, 6
 	// terminalPolicy is the most bytes that the list shows of a declared policy. Common Crawl's is a whole sentence.
 	terminalPolicy = 28
 )
 
-// Takers returns the first few clients of a server's log that took disallowed pages.
+// Takers returns the first few crawlers of a server's log that asked for disallowed pages.
 func (s *Summary) Takers() []Client {
 	if s.InServerLog == 0 {
 		return nil
 	}
-	return first(slices.DeleteFunc(s.listedClients(), func(c Client) bool { return c.Disallowed == 0 }), leadingClients)
+	return first(slices.DeleteFunc(s.listedClients(), func(c Client) bool { return len(c.Examples) == 0 }),
+		leadingClients)
 }
 
 func (s *Summary) takerLines() (lines []string) {
 	for _, c := range s.Takers() {
-		line := fmt.Sprintf("  %s (%s)", c.Name(), findingsText(c.Findings))
-		if pages := s.PagesOf(c); pages != "" {
-			line += ": " + pages
-		}
-		lines = append(lines, line)
+		lines = append(lines, fmt.Sprintf("  %s (%s): %s", c.Name(), findingsText(c.Findings), s.PagesOf(c)))
 		for _, note := range c.Notes {
 			lines = append(lines, "    -> "+note)
 		}
@@ -39,7 +36,7 @@ func (s *Summary) takerLines() (lines []string) {
 	if lines == nil {
 		return nil
 	}
-	return append([]string{"Who took disallowed pages:"}, lines...)
+	return append([]string{"Crawlers that asked for disallowed pages:"}, lines...)
 }
 
 // PagesOf lists a client's examples, as paths if there is only one site.
@@ -111,7 +108,7 @@ func (s *Summary) otherNoteLines(clients []Client) (lines []string) {
 			continue
 		}
 		for _, note := range c.Notes {
-			lines = append(lines, c.Name()+": "+note+".")
+			lines = append(lines, "  -> "+c.Name()+": "+note)
 		}
 	}
 	return first(lines, 2*terminalClients)

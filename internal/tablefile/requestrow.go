@@ -137,14 +137,9 @@ func (r *Reader) readRequest(i int) error {
 func (r *Reader) readAddresses(i int) {
 	row := &r.row
 	client, forwarded := r.field(clientIPRole, i), r.field(forwardedForRole, i)
-	// A row that merely lacks the peer has a header that nobody vouches for.
-	lacksPeer := client == "" && r.vectors[clientIPRole] != nil && r.format != Log
-	if lacksPeer {
-		row.ClientIP, _, _ = logfield.SplitClient(forwarded)
-		row.ForwardedFor, row.Peer = forwarded, ""
-		return
-	}
-	if forwarded == client || r.cell(clientIPRole, i) == "" {
+	// In a table that has the column, a row that lacks the peer has only a header that anyone can forge.
+	hasNoOther := r.vectors[clientIPRole] == nil || (r.format == Log && r.cell(clientIPRole, i) == "")
+	if forwarded == client || hasNoOther {
 		client, forwarded = forwarded, ""
 	}
 	row.ClientIP, row.ForwardedFor, row.Peer = logfield.SplitClient(client)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
@@ -19,8 +20,10 @@ type Client struct {
 	DelayBreaches, RobotsRequests, NeverAsked int64    `json:",omitzero"`
 	Times                                     TimeSpan `json:",omitzero"`
 	Checks                                    Checks   `json:",omitzero"`
-	// Examples are the first few different URLs that it was disallowed, cut short, and none that is private.
-	Examples []string `json:",omitempty"`
+	// Examples are its first few different disallowed URLs that may be shown, cut short. They all have the
+	// gravest finding of those, which is at ExampleRank in analyze.Findings.
+	Examples    []string `json:",omitempty"`
+	ExampleRank int      `json:",omitzero"`
 	// DeclaredPolicies are what the warcinfo records of its archives say that it does with robots.txt.
 	// They are set once the tallies are merged.
 	DeclaredPolicies []string `json:"-"`
@@ -121,15 +124,19 @@ func (c *Client) addCapture(url *report.URL, one Verdicts, circumstances Circums
 }
 
 func (c *Client) addViolation(v *Violation) {
-	c.Findings[rankOf(v.Finding)]++
-	if len(c.Examples) < MaxExamples && v.URL != "" {
-		c.addExample(plaintext.Excerpt(v.URL))
+	rank := rankOf(v.Finding)
+	c.Findings[rank]++
+	if v.URL != "" && (len(c.Examples) < MaxExamples || rank < c.ExampleRank) {
+		c.addExample(plaintext.Excerpt(v.URL), rank)
 	}
 }
 
-func (c *Client) addExample(url string) {
-	if len(c.Examples) < MaxExamples && !slices.Contains(c.Examples, url) {
-		c.Examples = append(c.Examples, url)
+func (c *Client) addExample(url string, rank int) {
+	if c.Examples == nil || rank < c.ExampleRank {
+		c.Examples, c.ExampleRank = nil, rank
+	}
+	if rank == c.ExampleRank && len(c.Examples) < MaxExamples && !slices.Contains(c.Examples, url) {
+		c.Examples = append(c.Examples, strings.Clone(url))
 	}
 }
 
@@ -156,6 +163,6 @@ func (c *Client) merge(other *Client) {
 	c.Checks.InRange += other.Checks.InRange
 	c.Checks.OutsideRange += other.Checks.OutsideRange
 	for _, url := range other.Examples {
-		c.addExample(url)
+		c.addExample(url, other.ExampleRank)
 	}
 }

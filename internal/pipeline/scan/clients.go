@@ -104,12 +104,12 @@ func (s *scanner) senderOf(userAgent string) *sender {
 	if len(s.senders.byHash)%maxSenders == 0 {
 		s.senders = senders{map[uint64]*sender{}, map[sender]*sender{}}
 	}
-	client := analyze.Unnamed
+	client, program := analyze.Unnamed, crawlers.Classify(userAgent)
 	if userAgent != "" {
-		client = cmp.Or(analyze.Client(strings.Clone(crawlers.ProductToken(userAgent))), analyze.Browser)
+		client = cmp.Or(analyze.Client(strings.Clone(program.Token)), analyze.Browser)
 	}
 	from := sender{
-		client: client, kind: crawlers.KindOf(client.Crawler(), userAgent),
+		client: client, kind: program.Kind,
 		addresses: s.job.Addresses().RangeOf(client.Crawler()), isAudited: s.job.Plan.Audits(client),
 	}
 	if s.senders.distinct[from] == nil {
