@@ -45,7 +45,8 @@ func TestARefusalFreesOnlyTheClientThatGotIt(t *testing.T) {
 		{inRangeA, inRangeB, time.Minute, Allowed, false},
 		{outside, inRangeA, time.Minute, Disallowed, true},
 	} {
-		timeline := timelineOfLog(Fetch{Time: logStart, Kind: FetchLogged, Status: 403, Client: "bot", Address: test.refused})
+		timeline := timelineOfLog(Fetch{Time: logStart, Kind: FetchLogged, Status: 403, Client: "bot",
+			Address: test.refused})
 		c := lineOfLog(test.asks, test.after)
 		got, elsewhere := timeline.JudgeCapture(c, "Bot").Verdict, timeline.WasRefusedElsewhere(c)
 		if got != test.want || elsewhere != test.elsewhere {
@@ -68,9 +69,10 @@ func TestCrawlDelayIsForEachClientAndBetweenStarts(t *testing.T) {
 		lines []*Capture
 		want  int64
 	}{
-		"two addresses":         {[]*Capture{lineOfLog(uncheckedA, 0), lineOfLog(uncheckedB, time.Second)}, 0},
-		"one range":             {[]*Capture{lineOfLog(inRangeA, 0), lineOfLog(inRangeB, time.Second)}, 1},
-		"an impostor":           {[]*Capture{lineOfLog(inRangeA, 0), lineOfLog(outside, 1e9), lineOfLog(outside, 2e9)}, 0},
+		"two addresses": {[]*Capture{lineOfLog(uncheckedA, 0), lineOfLog(uncheckedB, time.Second)}, 0},
+		"one range":     {[]*Capture{lineOfLog(inRangeA, 0), lineOfLog(inRangeB, time.Second)}, 1},
+		"an impostor": {[]*Capture{lineOfLog(inRangeA, 0), lineOfLog(outside, 1e9), lineOfLog(outside,
+			2e9)}, 0},
 		"a slow answer":         {[]*Capture{slow(0, 9), slow(10, 11)}, 0},
 		"a slow second answer":  {[]*Capture{slow(0, 1), slow(2, 30)}, 1},
 		"ends in reverse order": {[]*Capture{slow(20, 21), slow(0, 22), slow(25, 26)}, 1},

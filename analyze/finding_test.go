@@ -11,14 +11,15 @@ func TestFindingIsTheFirstThatApplies(t *testing.T) {
 		change func(*Capture, *Grounds)
 		want   Finding
 	}{
-		"own rules":        {func(*Capture, *Grounds) {}, FindingBreach},
-		"own agent chosen": {func(_ *Capture, g *Grounds) { g.Agent, g.AgentIsChosen = "alphabot", true }, FindingBreach},
-		"other agent":      {func(_ *Capture, g *Grounds) { g.Agent, g.AgentIsChosen = "Beta", true }, FindingWhatIf},
-		"other time":       {func(_ *Capture, g *Grounds) { g.TimeIsChosen = true }, FindingWhatIf},
-		"other origin":     {func(_ *Capture, g *Grounds) { g.OtherOrigin = true }, FindingWhatIf},
-		"undated file":     {func(_ *Capture, g *Grounds) { g.RulesTime = time.Time{} }, FindingWhatIf},
-		"no time":          {func(c *Capture, _ *Grounds) { c.Time = time.Time{} }, FindingWhatIf},
-		"parser agrees":    {func(_ *Capture, g *Grounds) { g.OwnParser = Disallowed }, FindingBreach},
+		"own rules": {func(*Capture, *Grounds) {}, FindingBreach},
+		"own agent chosen": {func(_ *Capture, g *Grounds) { g.Agent, g.AgentIsChosen = "alphabot", true },
+			FindingBreach},
+		"other agent":   {func(_ *Capture, g *Grounds) { g.Agent, g.AgentIsChosen = "Beta", true }, FindingWhatIf},
+		"other time":    {func(_ *Capture, g *Grounds) { g.TimeIsChosen = true }, FindingWhatIf},
+		"other origin":  {func(_ *Capture, g *Grounds) { g.OtherOrigin = true }, FindingWhatIf},
+		"undated file":  {func(_ *Capture, g *Grounds) { g.RulesTime = time.Time{} }, FindingWhatIf},
+		"no time":       {func(c *Capture, _ *Grounds) { c.Time = time.Time{} }, FindingWhatIf},
+		"parser agrees": {func(_ *Capture, g *Grounds) { g.OwnParser = Disallowed }, FindingBreach},
 		"parser allows": {
 			func(_ *Capture, g *Grounds) { g.OwnParser, g.TimeIsChosen = Allowed, true }, FindingOwnParser,
 		},

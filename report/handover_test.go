@@ -17,12 +17,14 @@ func TestLocalNamesHideTheFoldersAboveTheInputs(t *testing.T) {
 	got := names.Options(Options{
 		Agent: []string{"GPTBot,@search", "*", "@/home/ann/bots.txt", "CCBot,@/home/ann/bots.txt"},
 		Robots: []string{
-			"https://a.example@2024-01-01T00:00:00Z=/home/ann/case/robots.txt", "https://a.example/=git:/home/ann/robots.txt",
+			"https://a.example@2024-01-01T00:00:00Z=/home/ann/case/robots.txt",
+			"https://a.example/=git:/home/ann/robots.txt",
 			"/home/ann/case/year=2024/copies", "https://data.example/x?a=/b/c", "/home/ann/case/",
 		},
 		Addresses: []string{"GPTBot=/home/ann/g.json", "GPTBot=https://openai.com/gptbot.json"},
 	})
-	shown := slices.Concat(got.Agent, got.Robots, got.Addresses, []string{names.In("open /home/ann/case/logs/a.log: denied")})
+	shown := slices.Concat(got.Agent, got.Robots, got.Addresses,
+		[]string{names.In("open /home/ann/case/logs/a.log: denied")})
 	for _, in := range m.Inputs {
 		shown = append(shown, names.Of(in.Name))
 	}
@@ -44,7 +46,8 @@ func TestRowsOfOlderFoldersGetTodaysFindingsAndKeepTheirVerdicts(t *testing.T) {
 		isPrivate             bool
 	}{
 		{"HastyBot", "GET", "breach", false}, {"GPTBot", "GET", "unverified", false},
-		{"curl", "GET", "unidentified", true}, {"HastyBot", "POST", "what_if", true}, {"kube-probe", "GET", "what_if", true},
+		{"curl", "GET", "unidentified", true}, {"HastyBot", "POST", "what_if", true}, {"kube-probe", "GET",
+			"what_if", true},
 	} {
 		row := URL{
 			RecordType: "listed", Verdict: "disallowed", Agent: test.crawler, FetchTime: time.Unix(1e9, 0),

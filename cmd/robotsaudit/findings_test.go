@@ -47,10 +47,12 @@ func randomLogLine(random *rand.Rand, path string) map[string]any {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	return map[string]any{
 		"request_uri": path, "status": 200, "request_method": pick("GET", "GET", "GET", "HEAD", "POST"),
-		"time_iso8601":         minutesIn(random.IntN(6000)).Format(time.RFC3339),
-		"remote_addr":          pick("198.51.100.1", "198.51.100.2", "192.0.2.1", "192.0.2.2", "10.0.0.1", "203.0.113.1"),
+		"time_iso8601": minutesIn(random.IntN(6000)).Format(time.RFC3339),
+		"remote_addr": pick("198.51.100.1", "198.51.100.2", "192.0.2.1", "192.0.2.2", "10.0.0.1",
+			"203.0.113.1"),
 		"http_x_forwarded_for": pick("-", "-", "198.51.100.1", "192.0.2.1", "198.51.100.1, 192.0.2.2"),
-		"http_user_agent": pick("GPTBot/1.2", "bingbot/2.0", "ListedBot/1.0", "HastyBot/1.0", "HastyBot/1.0", "curl/8.5.0",
+		"http_user_agent": pick("GPTBot/1.2", "bingbot/2.0", "ListedBot/1.0", "HastyBot/1.0", "HastyBot/1.0",
+			"curl/8.5.0",
 			"kube-probe/1.29", "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"),
 	}
 }
@@ -114,9 +116,11 @@ func TestAddressesComeFromAWebAddress(t *testing.T) {
 	defer server.Close()
 	files := map[string]string{
 		"robots.txt": privateOff,
-		"access.log": logLine("198.51.100.1", 0, "/private/a", "GPTBot/1.1") + logLine("192.0.2.1", 0, "/private/b", "CCBot/2.0"),
+		"access.log": logLine("198.51.100.1", 0, "/private/a", "GPTBot/1.1") + logLine("192.0.2.1", 0, "/private/b",
+			"CCBot/2.0"),
 	}
-	rows := auditFiles(t, files, "access.log --origin "+aSite+datedRules+" --addresses @ai-training="+server.URL+"/l?v=1")
+	rows := auditFiles(t, files,
+		"access.log --origin "+aSite+datedRules+" --addresses @ai-training="+server.URL+"/l?v=1")
 	if a, b := rows["/private/a"].Finding, rows["/private/b"].Finding; a != "breach" || b != "outside_range" {
 		t.Errorf("the findings are %q and %q", a, b)
 	}
@@ -151,7 +155,8 @@ func TestAReportHoldsNothingOfVisitorsOrFolders(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "SECRET-folder")
 	stopOn(t, os.Mkdir(dir, 0o777))
 	log := logLine("192.0.2.1", 0, "/private/page", "HastyBot/1.0") +
-		logLine("203.0.113.1", 1, "/private/SECRET", "okhttp/4.9.0") + logLine("203.0.113.2", 2, "/private/SECRET", "-") +
+		logLine("203.0.113.1", 1, "/private/SECRET", "okhttp/4.9.0") + logLine("203.0.113.2", 2, "/private/SECRET",
+		"-") +
 		logLine("203.0.113.3", 3, "/private/SECRET", "Mozilla/5.0 (X11; Linux x86_64) Firefox/128.0") +
 		strings.Replace(logLine("203.0.113.4", 4, "/private/SECRET", "-"), "Mar", "Xyz", 1) +
 		"203.0.113.5 GET /private/SECRET\n"
@@ -218,7 +223,8 @@ func TestTheRecipeComparesTwoAudits(t *testing.T) {
 	duckdb := exec.Command(sharedtest.Program(t, "duckdb"), "-csv", "-noheader", "-c", "WITH pages"+query)
 	duckdb.Dir = dir
 	output, err := duckdb.CombinedOutput()
-	want := "fixed," + aSite + "/opened\nnew," + aSite + "/private/new\nnot fetched again," + aSite + "/private/left\n" +
+	want := "fixed," + aSite + "/opened\nnew," + aSite + "/private/new\nnot fetched again," + aSite +
+		"/private/left\n" +
 		"repeated," + aSite + "/private/again\nundecided,https://b.example/\n"
 	if err != nil || string(output) != want {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, output, want)

@@ -68,7 +68,8 @@ func TestTheCommandsThatAReportOffersWork(t *testing.T) {
 			t.Errorf("%q prints no %q:\n%s", command, want, output)
 		}
 	}
-	if figures := figuresOf(page); figures["site_outcome.refused"] != "2" || figures["site_outcome.unavailable"] != "1" {
+	if figures := figuresOf(page); figures["site_outcome.refused"] != "2" ||
+		figures["site_outcome.unavailable"] != "1" {
 		t.Errorf("two sites refused and one had no file, but the figures are %v", figures)
 	}
 }
@@ -92,7 +93,8 @@ func TestALogsReportAgreesWithItsTables(t *testing.T) {
 		log.WriteString(line)
 	}
 	for range 300 {
-		log.WriteString(logLine("192.0.2.77", 0, "/private/b", "GPTBot/1.1") + logLine("192.0.2.78", 0, "/", "curl/8.5.0"))
+		log.WriteString(logLine("192.0.2.77", 0, "/private/b", "GPTBot/1.1") + logLine("192.0.2.78", 0, "/",
+			"curl/8.5.0"))
 	}
 	stopOn(t, os.WriteFile(filepath.Join(dir, "access.log"), []byte(log.String()), 0o666))
 	stopOn(t, os.WriteFile(filepath.Join(dir, "robots.txt"), []byte(privateOff), 0o666))
@@ -118,7 +120,8 @@ func TestALogsReportAgreesWithItsTables(t *testing.T) {
 		t.Errorf("the figures are %v", figures)
 	}
 	// Each line was judged for its own client, so no one agent has a count to set beside the headline's.
-	if text := browsertest.Evaluate[string](page, `document.querySelector("#blocking thead").innerText`); strings.Contains(text, "disallowed") {
+	text := browsertest.Evaluate[string](page, `document.querySelector("#blocking thead").innerText`)
+	if strings.Contains(text, "disallowed") {
 		t.Errorf("the table of blocking has the headings %q", text)
 	}
 }
@@ -127,7 +130,8 @@ func TestReportsOfRealCrawls(t *testing.T) {
 	t.Parallel()
 	t.Run("requests for robots.txt", func(t *testing.T) {
 		page := openAudit(t, t.TempDir(), sharedtest.Path(t, "crawls/wget-obey/crawl.warc.gz"))
-		if row, want := page.Rows("clients")[0], "Asked "+figuresOf(page)["robots_fetches"]+" times"; !strings.Contains(row[len(row)-1], want) {
+		row, want := page.Rows("clients")[0], "Asked "+figuresOf(page)["robots_fetches"]+" times"
+		if !strings.Contains(row[len(row)-1], want) {
 			t.Errorf("the client's row is %q, want %q", row, want)
 		}
 	})

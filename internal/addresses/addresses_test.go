@@ -70,7 +70,8 @@ func TestASetAgreesWithItsPrefixes(t *testing.T) {
 		set := NewSet(list)
 		for range 100 {
 			a := address()
-			if want := slices.ContainsFunc(list, func(p netip.Prefix) bool { return p.Contains(a) }); set.Contains(a) != want {
+			want := slices.ContainsFunc(list, func(p netip.Prefix) bool { return p.Contains(a) })
+			if set.Contains(a) != want {
 				t.Fatalf("%v in %v: want %v", a, list, want)
 			}
 		}

@@ -28,7 +28,8 @@ func TestKindsOfClient(t *testing.T) {
 			"Pingdom.com_bot_version_1.4_(http://www.pingdom.com/)", "WordPress/6.5; https://site.example",
 			"Apache/2.4.57 (Debian) (internal dummy connection)", "check_http/v2.3.3 (monitoring-plugins 2.3.3)",
 		},
-		other: {"Scrapy/2.14.2 (+https://scrapy.org)", "BrandMonitorBot/1.0", "HastyCrawler/1.0 (+https://hasty.example/)"},
+		other: {"Scrapy/2.14.2 (+https://scrapy.org)", "BrandMonitorBot/1.0",
+			"HastyCrawler/1.0 (+https://hasty.example/)"},
 		browser: {
 			"[FBAN/FB4A;FBAV/500.0.0.1.2;FBBV/100200300;FBDM/{density=2.0,width=720,height=1500};FBLC/en_GB;]",
 			"[FBAN/Orca-Android;FBAV/400.0.0.1.2;FBPN/com.facebook.orca;]", "okhttp/4.9.0 (Android 14)",

@@ -69,7 +69,8 @@ func checkPrinting(t *testing.T, page *browsertest.Page) {
 
 func checkFocusAfterUnfolding(t *testing.T, page *browsertest.Page) {
 	page.Do(chromedp.SendKeys("#sites .unfold", "\r"))
-	const hasFocus = `document.activeElement.matches("#sites tbody tr:nth-child(11)") && document.activeElement.checkVisibility()`
+	const hasFocus = `document.activeElement.matches("#sites tbody tr:nth-child(11)") &&
+		document.activeElement.checkVisibility()`
 	if rows := len(page.Rows("sites")); rows != tally.MaxRanked || !browsertest.Evaluate[bool](page, hasFocus) {
 		t.Errorf("after Enter, %d rows show; want %d, with the focus on the first new one", rows, tally.MaxRanked)
 	}

@@ -54,7 +54,8 @@ func (p *page) VerdictChart() []bar {
 	}
 	if p.NotACrawler > 0 {
 		chart = append(chart,
-			newBar("allowed", "not_a_crawler", "Allowed: not crawling, such as a person’s visit", p.NotACrawler, p.Captures))
+			newBar("allowed", "not_a_crawler", "Allowed: not crawling, such as a person’s visit", p.NotACrawler,
+				p.Captures))
 	}
 	if p.NotFetched > 0 {
 		chart = append(chart, newBar("allowed", "not_fetched", "Allowed: never requested", p.NotFetched, p.Captures))

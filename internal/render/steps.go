@@ -70,7 +70,8 @@ func clientNotes(client analyze.Client, c *tally.Client) (notes []string) {
 		notes = append(notes, "it may be a person's app or script, so it is not accused, and its URLs are left out")
 	}
 	if c.Verdicts.Disallowed > 0 && crawlers.IsUnbound(token) {
-		notes = append(notes, crawler.Operator+" says that robots.txt may not apply to it, since a user asks for each page")
+		notes = append(notes,
+			crawler.Operator+" says that robots.txt may not apply to it, since a user asks for each page")
 	}
 	return notes
 }

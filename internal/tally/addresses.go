@@ -33,7 +33,8 @@ type StatusCount struct {
 
 func (s *Sender) add(status int, n int64) {
 	s.Requests += n
-	at, found := slices.BinarySearchFunc(s.Statuses, status, func(c StatusCount, status int) int { return c.Status - status })
+	at, found := slices.BinarySearchFunc(s.Statuses, status,
+		func(c StatusCount, status int) int { return c.Status - status })
 	if !found {
 		s.Statuses = slices.Insert(s.Statuses, at, StatusCount{Status: status})
 	}
@@ -46,7 +47,8 @@ func busiest(list []*Sender) []*Sender {
 		if a.Requests != b.Requests {
 			return cmp.Compare(b.Requests, a.Requests)
 		}
-		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Client, b.Client), cmp.Compare(a.Origin, b.Origin))
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Client, b.Client), cmp.Compare(a.Origin,
+			b.Origin))
 	})
 	return list[:min(len(list), maxSenders)]
 }

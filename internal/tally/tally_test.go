@@ -43,7 +43,8 @@ func TestRulesAreThoseThatDisallowed(t *testing.T) {
 	example := tally.Violation{URL: "https://a.example/p/1", Exact: true, Time: tallytest.Noon.Add(3),
 		Finding: analyze.FindingBreach, Reason: "rule", Rule: "Disallow: /p", Line: 2}
 	rules := []tally.ViolatedRule{
-		{Origin: "https://a.example", Captures: 2, Times: tally.TimeSpan{First: at, Last: at, IsSet: true}, Example: example},
+		{Origin: "https://a.example", Captures: 2, Times: tally.TimeSpan{First: at, Last: at, IsSet: true},
+			Example: example},
 	}
 	if !slices.Equal(counted.Rules.Top, rules) {
 		t.Errorf("rules are %v, want %v", counted.Rules.Top, rules)
@@ -62,7 +63,8 @@ func TestBlockersThatNameAgentsComeFirst(t *testing.T) {
 		tallytest.RobotsOf("https://a.example", twoAgents, "all", "some"),
 		tallytest.RobotsOf("https://b.example", twoAgents, "some", "none"),
 		tallytest.RobotsOf("https://c.example", twoAgents, "none", "all"))
-	want := []tally.Blocker{{Origin: "https://c.example", ByName: []int{1}}, {Origin: "https://a.example", ByStar: []int{0}}}
+	want := []tally.Blocker{{Origin: "https://c.example", ByName: []int{1}}, {Origin: "https://a.example",
+		ByStar: []int{0}}}
 	if !reflect.DeepEqual(counted.Blockers.Top, want) {
 		t.Errorf("got %v, want %v", counted.Blockers.Top, want)
 	}

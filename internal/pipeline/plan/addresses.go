@@ -59,7 +59,7 @@ func cutAddresses(word string) (tokens []string, source string, err error) {
 func expandCrawlers(flag string, names []string) ([]string, error) {
 	tokens, _, err := crawlers.Expand(names)
 	if err != nil {
-		return nil, usage.Errorf("%s: %v", flag, err)
+		return nil, usage.Errorf("%s: %w", flag, err)
 	}
 	for _, token := range tokens {
 		if crawlers.ProductToken(token) != token {
