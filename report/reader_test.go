@@ -72,8 +72,10 @@ func TestReadsLittleAndInBigPieces(t *testing.T) {
 		{Arrow, nil, func(URL) bool { return true }, 1.1, 60},
 		{Arrow, []Equal{{"origin", wanted.Origin}}, func(r URL) bool { return r.Origin == wanted.Origin }, 0.15, 120},
 	}
+	// A row takes more room in Arrow, where even a null has its bytes.
+	groupBytes := map[Format]int{Parquet: 672 << 10, Arrow: 800 << 10}
 	for _, test := range tests {
-		r := &countingReader{file: write(t, withGroups(URLs, 728<<10), test.format, rows)}
+		r := &countingReader{file: write(t, withGroups(URLs, groupBytes[test.format]), test.format, rows)}
 		got, err := readAll(URLs, r, len(r.file), test.where...)
 		checkRows(t, got, err, selected(rows, test.want))
 		if share := float64(r.bytes) / float64(len(r.file)); share > test.share || r.reads > test.reads {
