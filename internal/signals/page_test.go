@@ -242,5 +242,13 @@ func BenchmarkFromPage(b *testing.B) {
 				FromPage("", head, "text/html", strings.NewReader(document))
 			}
 		})
+		b.Run(name+", only tokenized by x/net/html", func(b *testing.B) {
+			b.ReportAllocs()
+			b.SetBytes(int64(len(document)))
+			for b.Loop() {
+				for z := html.NewTokenizer(strings.NewReader(document)); z.Next() != html.ErrorToken; {
+				}
+			}
+		})
 	}
 }
