@@ -25,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// Small crawls are to be cut into pieces and ranges as large ones are.
-	scan.MinPiece, resolve.MinRangeCost, resolve.MinStepFetches = 32<<10, 3000, 10
+	scan.MinPiece, resolve.MinRangeCost, resolve.StepFetches = 32<<10, 3000, 10
 	if job := os.Getenv(doomedVariable); job != "" {
 		runUntilKilled(job)
 	}

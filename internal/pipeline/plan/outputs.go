@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,22 +36,24 @@ func literalFolder(word string, entries []store.Entry) string {
 // Otherwise "run . -o audit" would have other inputs when it is resumed, and "**/*.csv" would filter an earlier
 // filter's rows again. exists tells whether there is a file at an address.
 func (l *lister) withoutOutputs(word string, entries []store.Entry, exists func(string) bool) []store.Entry {
-	own, literal := canonicalAddress(l.Out.Address("")), len(literalFolder(word, entries))
-	known, others := map[string]bool{}, map[string]bool{}
-	isOutput := func(folder string) bool {
-		if _, ok := known[folder]; !ok {
-			isOwn := strings.TrimSuffix(absolute(folder), "/") == strings.TrimSuffix(absolute(l.Out.Address("")), "/")
-			known[folder] = isOwn || exists(folder+filepath.FromSlash(ClaimFile)) ||
-				exists(folder+report.ManifestFile) && exists(folder+SummaryFile) && exists(folder+report.SuccessFile)
-			if known[folder] && canonicalAddress(folder) != strings.TrimSuffix(own, "/") && !isOwn {
-				others[store.Redact(folder)] = true
-			}
+	own, literal := strings.TrimSuffix(canonicalAddress(l.Out.Address("")), "/"), len(literalFolder(word, entries))
+	var others []string
+	isOutput := map[string]bool{}
+	check := func(folder string) bool {
+		if found, isKnown := isOutput[folder]; isKnown {
+			return found
 		}
-		return known[folder]
+		isOwn := strings.TrimSuffix(canonicalAddress(folder), "/") == own
+		isOutput[folder] = isOwn || exists(folder+filepath.FromSlash(ClaimFile)) ||
+			exists(folder+report.ManifestFile) && exists(folder+SummaryFile) && exists(folder+report.SuccessFile)
+		if isOutput[folder] && !isOwn {
+			others = append(others, store.Redact(folder))
+		}
+		return isOutput[folder]
 	}
 	kept := slices.DeleteFunc(slices.Clone(entries), func(entry store.Entry) bool {
 		for end := literal; end < len(entry.Address); end++ {
-			if c := entry.Address[end]; (c == '/' || c == filepath.Separator) && isOutput(entry.Address[:end+1]) {
+			if c := entry.Address[end]; (c == '/' || c == filepath.Separator) && check(entry.Address[:end+1]) {
 				return true
 			}
 		}
@@ -60,7 +61,7 @@ func (l *lister) withoutOutputs(word string, entries []store.Entry, exists func(
 	})
 	if len(others) > 0 {
 		l.Notice(fmt.Sprintf("skipped the output of earlier runs in %s (name a folder itself to read it): %s",
-			store.Redact(word), firstFew(slices.Sorted(maps.Keys(others)))))
+			store.Redact(word), firstFew(others)))
 	}
 	return kept
 }

@@ -48,8 +48,8 @@ var budgets = map[string]budget{
 func fetchesOf(t *testing.T, b budget, archive []byte) (fetches []string) {
 	t.Helper()
 	defer func(before int64) { maxFilterBytes = before }(maxFilterBytes)
-	defer func(before int64) { MinStepFetches = before }(MinStepFetches)
-	maxFilterBytes, MinStepFetches = b.filterBytes, 20
+	defer func(before int64) { StepFetches = before }(StepFetches)
+	maxFilterBytes, StepFetches = b.filterBytes, 20
 	job := stagetest.NewJob(t, archive)
 	job.Memory = b.memory
 	stagetest.Check(t, scan.Run(t.Context(), job, []int{0}))

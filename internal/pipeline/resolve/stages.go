@@ -24,8 +24,8 @@ func StageName(round int) string {
 	return fmt.Sprint("hop", round)
 }
 
-// MinStepFetches is the fewest pending fetches that are worth a step of their own. Tests lower it.
-var MinStepFetches int64 = 1500
+// StepFetches is about how many pending fetches a step should have. Tests lower it.
+var StepFetches int64 = 4000
 
 // stepsFor returns how many steps each round has. It follows from the inputs alone, so that no result can depend
 // on the workers.
@@ -35,9 +35,13 @@ func stepsFor(p *plan.Plan, pending int64) int {
 	if p.HopTasks > 0 {
 		most = p.HopTasks
 	}
-	// Every step opens the files of every scan task, and should have enough to do to make up for that.
-	each := MinStepFetches * int64(1+len(p.ScanEnds)/32)
-	return int(min(int64(most), 1+pending/each))
+	// Every step reads at least a block from each file of the scan, and should have enough to do to make up for that.
+	each := StepFetches * int64(1+len(p.ScanEnds)/100)
+	if pending < each/2 {
+		return 1
+	}
+	pairs := 1 + pending/(2*each) // An even number keeps two workers busy to the end.
+	return int(min(int64(most), 2*pairs))
 }
 
 // Pair carries out the one task of the pair stage.
