@@ -36,16 +36,19 @@ type LocalNames struct {
 func (m *Manifest) LocalNames() LocalNames {
 	var absolute, relative []string
 	for _, in := range m.Inputs {
-		switch {
-		case isWebAddress(in.Name):
-		case filepath.IsAbs(in.Name):
-			absolute = append(absolute, in.Name)
+		switch path := strings.TrimPrefix(in.Name, gitPrefix); {
+		case isWebAddress(path):
+		case filepath.IsAbs(path):
+			absolute = append(absolute, path)
 		default:
-			relative = append(relative, in.Name)
+			relative = append(relative, path)
 		}
 	}
 	return LocalNames{commonFolder(absolute), commonFolder(relative)}
 }
+
+// gitPrefix starts the name of a history, and of each version in it.
+const gitPrefix = "git:"
 
 func isWebAddress(name string) bool { return strings.Contains(name, "://") }
 
@@ -64,6 +67,9 @@ func commonFolder(paths []string) (folder string) {
 // Of returns a file's path below the inputs' common folder, or its own name if it lies elsewhere.
 // A web address stays as it is.
 func (n LocalNames) Of(path string) string {
+	if inRepository, ok := strings.CutPrefix(path, gitPrefix); ok {
+		return gitPrefix + n.Of(inRepository)
+	}
 	folder := n.relative
 	if filepath.IsAbs(path) {
 		folder = n.absolute

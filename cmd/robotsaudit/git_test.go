@@ -73,6 +73,10 @@ func verdictsBy(t *testing.T, source string, requests map[string]int) map[string
 	out := t.TempDir()
 	wantRunExit(t, 0, "run", writeTemp(t, "access.log", log.String()), "--origin", "https://a.example",
 		"--robots", "https://a.example=git:"+source, "-o", out)
+	page, err := os.ReadFile(filepath.Join(out, "report.html"))
+	if stopOn(t, err); strings.Contains(string(page), filepath.Dir(source)) {
+		t.Error("the report shows where the repository is")
+	}
 	audit, err := plan.OpenAudit(t.Context(), store.NewClient(store.Config{}), out)
 	stopOn(t, err)
 	verdicts := map[string]string{}

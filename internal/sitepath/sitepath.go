@@ -30,7 +30,7 @@ type File struct {
 
 // A Naming holds what one path cannot tell, and the paths of a folder can together.
 type Naming struct {
-	// Above has the last names of the folder's own path. They give the host where a path has none.
+	// Above has the last names of the folder's own path. They count only for a path that has no host.
 	Above []string       `json:",omitempty"`
 	Order timetext.Order `json:",omitempty"`
 	// Joined says that the names begin with a date or "robots" and then a hyphen or a dot, which could otherwise
@@ -113,12 +113,8 @@ func (n Naming) parse(file string) (File, error) {
 	if strings.Contains("/"+file, "/.") || document.MatchString(name) || !r.readName(name) {
 		return File{}, errOtherFile
 	}
-	for _, part := range slices.Backward(n.Above) {
-		if len(r.hosts) == 0 {
-			above := reading{}
-			above.readFolder(part)
-			r.hosts = above.hosts
-		}
+	for i := len(n.Above) - 1; i >= 0 && len(r.hosts) == 0; i-- {
+		r.readFolder(n.Above[i])
 	}
 	host, ok := oneHost(r.hosts)
 	if !ok {

@@ -87,6 +87,7 @@ func TestTheFolderSettlesWhatOnePathCannot(t *testing.T) {
 		paths, want string
 	}{
 		{"/data/a.example", 0, "20240301.txt", "a.example 2024-03-01"},
+		{"/data/a.example/20240301", 0, "robots.txt", "a.example 2024-03-01"},
 		{"/data/a.example", 0, "b.example.txt", "b.example"},
 		{"/d", 0, "20240301.a.example.txt 20240302.b.example.txt", "a.example 2024-03-01"},
 		{"/d", 0, "20240301-a.example.txt b.example.txt c.example.txt", "20240301-a.example"},
