@@ -6,8 +6,10 @@
 //
 //  1. The format is told from the content, never from the file's name
 //     (sniff.go). For CSV this includes the separator and the header (header.go).
+//     A log of text lines is one more syntax (log.go).
 //  2. The format presents the table as a source of named columns (source.go).
-//  3. The columns of the URL, the time and so on are chosen (choose.go).
+//  3. The columns of the URL, the time and so on are stated (given.go) or
+//     chosen (choose.go).
 //  4. A Reader turns their values into rows (reader.go). If it meets a date such
 //     as 03/04/2025, it infers the order from the table's other dates (dateorder.go).
 //

@@ -20,14 +20,6 @@ var ColumnRoles = []string{
 	"host", "path", "query", "status", "method", "user_agent", "client_ip", "forwarded_for", "referrer",
 }
 
-// roleOf returns the role with one of the names of roleNames, or "path".
-func roleOf(name string) role {
-	if name == "path" {
-		return urlRole
-	}
-	return role(slices.Index(roleNames[:], name))
-}
-
 func indexOf(columns []column, name string) int {
 	return slices.IndexFunc(columns, func(c column) bool { return c.name == name && c.form != unreadable })
 }

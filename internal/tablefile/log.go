@@ -116,7 +116,7 @@ func (r *Reader) Written() (line int64, values []Written) {
 		if v == nil || name == "" {
 			continue
 		}
-		value := r.cell(role(of), r.index-1)
+		value := r.value(role(of), r.index-1)
 		if log != nil {
 			value = log.written[indexOf(r.file.columns(), v.name)]
 		}

@@ -1,7 +1,6 @@
 package tablefile
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
 	"strconv"
@@ -28,6 +27,7 @@ type requestColumns struct {
 	isCloudFront bool // URLs are encoded once more than they were sent
 	isW3C        bool // the User-Agent's spaces are escaped
 
+	roles    []role // those that the table has
 	urls     logfield.Joiner
 	excluded *regexp.Regexp // the values of exclusionRole that mark a row which no client asked for
 	ids      recentIDs
@@ -38,7 +38,14 @@ func (c *chooser) requestColumns(defaults logfield.Defaults) requestColumns {
 	hasName := func(r role, name string) bool { return has(r) && c.columns[c.chosen[r]].hasName(name) }
 	// In a crawler's table, a plain "ip" is the server's.
 	namesClient := has(clientIPRole) && (c.isStated[clientIPRole] || !hasName(clientIPRole, anyIPName))
+	var roles []role
+	for r := schemeRole; r < roleCount; r++ {
+		if has(r) {
+			roles = append(roles, r)
+		}
+	}
 	return requestColumns{
+		roles:        roles,
 		present:      c.isLog || has(userAgentRole) || has(referrerRole) || has(redirectRole) || has(methodRole),
 		isLog:        c.isLog,
 		fromServer:   c.isLog || logOf(c.source) == nil && has(userAgentRole) && (namesClient || has(forwardedForRole)),
@@ -49,16 +56,12 @@ func (c *chooser) requestColumns(defaults logfield.Defaults) requestColumns {
 	}
 }
 
-// cell returns the text of a role in row i. It is "" for null, and if the table has no such column.
-func (r *Reader) cell(of role, i int) string {
-	switch v := r.vectors[of]; {
-	case v == nil:
-		return ""
-	case r.format == Log:
-		return v.texts[i]
-	default:
-		return headerValue(v.text(i), of)
+// value returns the text of a role in row i. It is "" for null.
+func (r *Reader) value(of role, i int) string {
+	if r.format == Log {
+		return r.vectors[of].texts[i]
 	}
+	return headerValue(r.vectors[of].text(i), of)
 }
 
 // headerNames gives the header that each role is read from, in a column that holds them all.
@@ -105,45 +108,50 @@ func headerValues(list, name string) []string {
 	return values
 }
 
-// field is like cell, but also takes a dash for no value.
-func (r *Reader) field(of role, i int) string { return logfield.Value(r.cell(of, i)) }
+// field returns a cell of the current row, and takes a dash for no value.
+func (r *Reader) field(of role) string { return logfield.Value(r.cells[of]) }
 
 // readRequest sets the fields of the row that describe its request.
 func (r *Reader) readRequest(i int) error {
+	for _, of := range r.requests.roles {
+		r.cells[of] = r.value(of, i)
+	}
 	row := &r.row
-	row.Method = strings.ToUpper(r.field(methodRole, i))
-	row.Referrer, row.Redirect = r.field(referrerRole, i), r.field(redirectRole, i)
-	row.ContentType = r.field(contentTypeRole, i)
+	row.Method = strings.ToUpper(r.field(methodRole))
+	row.Referrer, row.Redirect = r.field(referrerRole), r.field(redirectRole)
+	row.ContentType = r.field(contentTypeRole)
 	row.FromServer = r.requests.fromServer
-	r.readAddresses(i)
+	r.readAddresses()
 	if r.vectors[clientKindRole] != nil {
 		r.readAuditedClient(i)
 	} else {
-		r.readClient(i)
+		r.readClient()
 	}
 	if !row.FromServer {
 		return nil
 	}
-	row.StartOffset = duration(r.field(secondsRole, i), time.Second) + duration(r.field(millisRole, i), time.Millisecond)
-	row.NoRequest = r.requests.excluded != nil && r.requests.excluded.MatchString(r.cell(exclusionRole, i)) ||
-		r.vectors[requestIDRole] != nil && row.URL != "" && r.requests.ids.repeats(r.cell(requestIDRole, i))
+	row.StartOffset = duration(r.field(secondsRole), time.Second) + duration(r.field(millisRole), time.Millisecond)
+	row.NoRequest = r.requests.excluded != nil && r.requests.excluded.MatchString(r.cells[exclusionRole]) ||
+		r.vectors[requestIDRole] != nil && row.URL != "" && r.requests.ids.repeats(r.cells[requestIDRole])
 	if r.requests.isLog {
-		return r.readLogURL(i)
+		return r.readLogURL()
 	}
 	return nil
 }
 
 // readAddresses reads the client's address. X-Forwarded-For stands in for it in a log that has no other.
-func (r *Reader) readAddresses(i int) {
+func (r *Reader) readAddresses() {
 	row := &r.row
-	client, forwarded := r.field(clientIPRole, i), r.field(forwardedForRole, i)
+	client, forwarded := r.field(clientIPRole), r.field(forwardedForRole)
 	// In a table that has the column, a row that lacks the peer has only a header that anyone can forge.
-	hasNoOther := r.vectors[clientIPRole] == nil || (r.format == Log && r.cell(clientIPRole, i) == "")
+	hasNoOther := r.vectors[clientIPRole] == nil || (r.format == Log && r.cells[clientIPRole] == "")
 	if forwarded == client || hasNoOther {
 		client, forwarded = forwarded, ""
 	}
 	row.ClientIP, row.ForwardedFor, row.Peer = logfield.SplitClient(client)
-	row.ForwardedFor = cmp.Or(forwarded, row.ForwardedFor)
+	if forwarded != "" {
+		row.ForwardedFor = forwarded
+	}
 }
 
 // duration reads a number of units. It returns 0 for anything that a request cannot have taken.
@@ -158,8 +166,8 @@ func duration(text string, unit time.Duration) time.Duration {
 	return 0
 }
 
-func (r *Reader) readClient(i int) {
-	agent := r.cell(userAgentRole, i)
+func (r *Reader) readClient() {
+	agent := r.cells[userAgentRole]
 	if r.requests.isW3C {
 		agent = logfield.W3CUserAgent(agent)
 	}
@@ -172,28 +180,28 @@ func (r *Reader) readClient(i int) {
 // the rows that came from a server's log have an address.
 func (r *Reader) readAuditedClient(i int) {
 	row := &r.row
-	kind := r.cell(clientKindRole, i)
+	kind := r.cells[clientKindRole]
 	row.HasClient, row.UserAgent = kind != "", ""
 	if row.HasClient && kind != unnamedClient && r.vectors[userAgentRole] != nil {
 		row.UserAgent = r.vectors[userAgentRole].text(i)
 	}
-	row.FromServer = r.requests.isLog || row.ClientIP != "" || r.cell(inputKindRole, i) == serverLogInput
-	row.NotSent = r.cell(reasonRole, i) == notFetchedReason
+	row.FromServer = r.requests.isLog || row.ClientIP != "" || r.cells[inputKindRole] == serverLogInput
+	row.NotSent = r.cells[reasonRole] == notFetchedReason
 }
 
 // readLogURL puts the row's URL together. If it cannot, a line is lost, and a row of a table has a bad URL.
-func (r *Reader) readLogURL(i int) error {
+func (r *Reader) readLogURL() error {
 	row := &r.row
 	target := logfield.Target{
-		Scheme: r.cell(schemeRole, i), Host: r.cell(hostRole, i), Port: r.cell(portRole, i),
-		Path: row.URL, Query: r.cell(queryRole, i),
+		Scheme: r.cells[schemeRole], Host: r.cells[hostRole], Port: r.cells[portRole],
+		Path: row.URL, Query: r.cells[queryRole],
 	}
 	if method, path, ok := logfield.SplitLine(target.Path); ok {
 		row.Method, target.Path = strings.ToUpper(method), path
 	} else if !logfield.NamesResource(target.Path) {
-		return r.readOtherLine(i)
+		return r.readOtherLine()
 	}
-	if r.vectors[tlsRole] != nil && r.cell(tlsRole, i) == "" && r.requests.urls.Scheme == "" {
+	if r.vectors[tlsRole] != nil && r.cells[tlsRole] == "" && r.requests.urls.Scheme == "" {
 		target.Scheme = "http"
 	}
 	if r.requests.isCloudFront {
@@ -209,9 +217,9 @@ func (r *Reader) readLogURL(i int) error {
 }
 
 // readOtherLine reads a row of a log that has no path or URL. It records no request only if it shows that.
-func (r *Reader) readOtherLine(i int) error {
+func (r *Reader) readOtherLine() error {
 	row, table := &r.row, r.Text()
-	isMessage := row.URL == "" && row.Method == "" && r.cell(levelRole, i) != "" || table != nil && table.isMessage
+	isMessage := row.URL == "" && row.Method == "" && r.cells[levelRole] != "" || table != nil && table.isMessage
 	row.NoRequest = row.NoRequest || isMessage || logfield.AsksForNoURL(row.Method, row.URL, row.Status)
 	if !row.NoRequest && r.format == Log {
 		return table.fault(problem.BadRow, true, "the request has no path or URL that can be read")

@@ -119,7 +119,11 @@ func (t *Text) start(columns []int, from, to int64) (vectors []*vector, _ error)
 // finishRecord moves past the current record, including any part of it that did not fit in the window.
 func (t *Text) finishRecord() error {
 	for {
-		t.lines += int64(bytes.Count(t.Raw(), []byte{t.scanner.LineEnd}))
+		if t.format == Log && t.length > 0 && t.Raw()[t.length-1] == t.scanner.LineEnd {
+			t.lines++ // A log's record is one line, so it need not be searched again.
+		} else {
+			t.lines += int64(bytes.Count(t.Raw(), []byte{t.scanner.LineEnd}))
+		}
 		t.scanner.Advance(t.length)
 		t.length = 0
 		if !t.unfinished {

@@ -72,11 +72,11 @@ func AsksForNoURL(method, target string, status int) bool {
 
 // SplitClient reads the field of the client's address, which may have a port, or be a list that ends with the peer.
 func SplitClient(field string) (first, earlier, peer string) {
-	comma := strings.LastIndexByte(field, ',')
-	if comma < 0 {
+	if strings.IndexByte(field, ',') < 0 {
 		peer = withoutPort(field)
 		return peer, "", peer
 	}
+	comma := strings.LastIndexByte(field, ',')
 	first, _, _ = strings.Cut(field, ",")
 	return withoutPort(first), field[:comma], withoutPort(strings.TrimSpace(field[comma+1:]))
 }

@@ -32,13 +32,22 @@ var checks = map[string]func(string) bool{
 }
 
 func isWord(text string) bool {
-	return text != "" && strings.IndexByte(text, ' ') < 0 && strings.IndexByte(text, '"') < 0
+	for i := range len(text) {
+		if text[i] == ' ' || text[i] == '"' {
+			return false
+		}
+	}
+	return text != ""
 }
 
 // isProduct reports whether text starts with a name and a version, as in "Mozilla/5.0".
 func isProduct(text string) bool {
-	name, version, _ := strings.Cut(text, "/")
-	return name != "" && version != "" && version[0]-'0' < 10 && !strings.ContainsAny(name, ":.")
+	for i := range len(text) {
+		if c := text[i]; c == '/' || c == ':' || c == '.' {
+			return c == '/' && i > 0 && i+1 < len(text) && text[i+1]-'0' < 10
+		}
+	}
+	return false
 }
 
 // isNumber also accepts the dash that stands for no value.

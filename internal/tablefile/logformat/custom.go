@@ -97,20 +97,21 @@ func (p *pattern) has(f Field) bool {
 	return slices.ContainsFunc(p.steps, func(s step) bool { return s.field == f })
 }
 
+func (p *pattern) hasVariable(name string) bool {
+	return slices.ContainsFunc(p.steps, func(s step) bool { return s.variable == name })
+}
+
 // keepBestVariables ignores all but the preferred variable of each field. It also ignores the query beside a path that
 // has its own, since the server may have rewritten it.
 func (p *pattern) keepBestVariables() {
-	hasVariable := func(name string) bool {
-		return slices.ContainsFunc(p.steps, func(s step) bool { return s.variable == name })
-	}
 	for i := range p.steps {
 		s := &p.steps[i]
 		if s.field == ignored {
 			continue
 		}
 		names := Fields[s.field].nginx
-		isBest := s.variable == names[slices.IndexFunc(names, hasVariable)]
-		if !isBest || s.field == Query && (hasVariable("request") || hasVariable("request_uri")) {
+		isBest := s.variable == names[slices.IndexFunc(names, p.hasVariable)]
+		if !isBest || s.field == Query && (p.hasVariable("request") || p.hasVariable("request_uri")) {
 			s.field = ignored
 		}
 	}

@@ -21,6 +21,12 @@ type Format struct {
 	parts [][]pattern
 }
 
+// These are the quoted fields of a combined log, and of one that leaves out the referrer.
+const (
+	headers   = `"${http_referer:no_product}" "$http_user_agent"`
+	onlyAgent = `"${http_user_agent:product}"`
+)
+
 // formats lists the logs that are recognised without a flag.
 var formats = []*Format{
 	{Name: "combined", GuessesHost: true, parts: [][]pattern{
@@ -30,16 +36,15 @@ var formats = []*Format{
 			`${host:domain} ${remote_addr:ip} ${_:word} [`,
 			`${remote_addr:client} ${_:word} ${_:word} [`),
 		forms(`$time_local] "$request" $status ${_:number}`),
-		forms(`${_:number}`, ``), // such as a duration
-		forms(`${_:number}`, ``),
-		forms(`"${http_referer:no_product}" "$http_user_agent"`, `"${http_user_agent:product}"`, ``),
+		forms(headers, `${_:number} `+headers, `${_:number} ${_:number} `+headers, // such as a duration
+			onlyAgent, `${_:number} `+onlyAgent, ``),
 		forms(`"${http_x_forwarded_for:addresses}"`, ``),
 	}},
 	{Name: w3cName},
 	{Name: "heritrix", ByCrawler: true, parts: [][]pattern{
 		forms(`$time_iso8601 $status ${_:number} $request_uri $_ $http_referer $sent_http_content_type #${_:number}`),
 		// A line is logged once the download has been processed, which can be long after the request began.
-		forms(`${time_iso8601:time}+${_:number}`, ``),
+		forms(`${time_iso8601:time}+$_`, ``),
 	}},
 	{Name: "aws-elb", parts: [][]pattern{
 		forms(`${_:letters}`, ``), // A Classic Load Balancer has no type of request.

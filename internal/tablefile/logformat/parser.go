@@ -1,7 +1,6 @@
 package logformat
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,13 +28,11 @@ func (f *Format) NewParser() Parser {
 	if f.HasDirectives() {
 		return new(w3cParser)
 	}
-	steps := 0
-	for _, form := range slices.Concat(f.parts...) {
-		steps = max(steps, len(form.steps))
-	}
+	hasPort := func(p pattern) bool { return p.hasVariable(clientAndPort) }
 	mismatch := fmt.Errorf("the line is cut short, is joined to another, or is not in the format %s; "+
 		"--log-format takes any other", f.Name)
-	return &patternParser{parts: f.parts, found: make([]string, steps), mismatch: mismatch}
+	return &patternParser{parts: f.parts, mismatch: mismatch,
+		hasClientPort: slices.ContainsFunc(slices.Concat(f.parts...), hasPort)}
 }
 
 // Has reports whether a line in a format of text may have a field.
@@ -91,29 +88,26 @@ func isEntry(values []string) bool {
 }
 
 type patternParser struct {
-	parts    [][]pattern
-	found    []string // the values of the form that is being tried
-	mismatch error
-
-	hasEscapes, hasClientPort bool // of the last line
+	parts         [][]pattern
+	mismatch      error
+	hasClientPort bool
+	hasEscapes    bool // in the last line
 }
 
 func (p *patternParser) Parse(line string, values []string) error {
-	p.hasEscapes, p.hasClientPort = strings.IndexByte(line, '\\') >= 0, false
+	p.hasEscapes = strings.IndexByte(line, '\\') >= 0
+	at := 0
 	for _, forms := range p.parts {
-		form, rest := p.firstMatch(forms, line)
-		if form == nil {
+		end := -1
+		for i := 0; end < 0 && i < len(forms); i++ {
+			end = forms[i].match(line, at, values)
+		}
+		if end < 0 {
 			return p.mismatch
 		}
-		for i := range form.steps {
-			if s := &form.steps[i]; s.field != ignored {
-				values[s.field] = cmp.Or(p.found[i], logfield.Absent)
-				p.hasClientPort = p.hasClientPort || s.variable == clientAndPort
-			}
-		}
-		line = skipSpaces(rest)
+		at = skipSpaces(line, end)
 	}
-	if !isWhole(line) {
+	if !isWhole(line[at:]) {
 		return p.mismatch
 	}
 	return nil
@@ -128,15 +122,6 @@ func (p *patternParser) Decode(values []string) {
 			values[f] = Unescape(value)
 		}
 	}
-}
-
-func (p *patternParser) firstMatch(forms []pattern, text string) (form *pattern, rest string) {
-	for i := range forms {
-		if rest, ok := forms[i].match(text, p.found); ok {
-			return &forms[i], rest
-		}
-	}
-	return nil, ""
 }
 
 // Unescape restores the bytes that a server escaped. Both Apache and nginx write \xHH. Apache also writes \", \\ and

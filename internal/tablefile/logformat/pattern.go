@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
 )
 
 // A pattern is a compiled format string: some text, and then variables with the text that follows each.
@@ -18,7 +20,7 @@ type step struct {
 	field    Field
 	check    func(string) bool // may be nil
 	until    string            // the text that follows the value
-	ends     func(string) int  // returns the length of the value that starts a text, or -1
+	ends     func(string) int  // finds its length, if the first such text may not be the end
 }
 
 var variable = regexp.MustCompile(`\$(?:(\w+)|\{(\w+)(?::(\w+))?\})`)
@@ -56,24 +58,70 @@ func fieldOf(variable string) Field {
 	return ignored
 }
 
-// match reads the pattern from the start of text, and puts the value of each step into found.
-func (p *pattern) match(text string, found []string) (rest string, ok bool) {
-	text, ok = strings.CutPrefix(text, p.start)
-	for i := 0; ok && i < len(p.steps); i++ {
+// match reads the pattern from a place in a line into values. It returns where the pattern ends. If it does not fit,
+// it returns -1, and empties the values that it had set.
+func (p *pattern) match(line string, at int, values []string) int {
+	if !hasAt(line, at, p.start) {
+		return -1
+	}
+	at += len(p.start)
+	for i := range p.steps {
 		s := &p.steps[i]
-		end := s.ends(text)
-		if end < 0 || s.check != nil && !s.check(text[:end]) {
-			return "", false
+		length := s.length(line[at:])
+		if length < 0 || s.check != nil && !s.check(line[at:at+length]) {
+			clearFields(p.steps[:i], values)
+			return -1
 		}
-		found[i], text = text[:end], text[end+len(s.until):]
-		if p.isPadded && text != "" && text[0] == ' ' && strings.HasSuffix(s.until, " ") {
-			text = skipSpaces(text)
+		switch {
+		case s.field == ignored:
+		case length == 0:
+			values[s.field] = logfield.Absent
+		default:
+			values[s.field] = line[at : at+length]
+		}
+		at += length + len(s.until)
+		if p.isPadded && at < len(line) && line[at] == ' ' && strings.HasSuffix(s.until, " ") {
+			at = skipSpaces(line, at)
 		}
 	}
-	return text, ok
+	return at
 }
 
-// endFinder returns the function that finds the end of the step's value, given the text before it.
+func clearFields(steps []step, values []string) {
+	for i := range steps {
+		if field := steps[i].field; field != ignored {
+			values[field] = ""
+		}
+	}
+}
+
+// hasAt reports whether a text of a few bytes is at a place in line. A loop is faster for those than a call.
+func hasAt(line string, at int, text string) bool {
+	if len(line)-at < len(text) {
+		return false
+	}
+	for i := range len(text) {
+		if line[at+i] != text[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// length returns the length of the step's value at the start of text, or -1.
+func (s *step) length(text string) int {
+	if s.ends != nil {
+		return s.ends(text)
+	}
+	end := strings.IndexByte(text, s.until[0])
+	if end >= 0 && !hasAt(text, end, s.until) {
+		return strings.Index(text, s.until)
+	}
+	return end
+}
+
+// endFinder returns the function that finds the end of the step's value, given the text before it. It is
+// nil if the value simply ends at the text that follows it.
 func (s *step) endFinder(before string) func(string) int {
 	until := s.until
 	switch {
@@ -94,7 +142,7 @@ func (s *step) endFinder(before string) func(string) int {
 	case until == " " && (s.field == ForwardedFor || strings.HasPrefix(s.variable, "upstream_")):
 		return func(text string) int { return len(list.FindString(text)) - 1 }
 	}
-	return func(text string) int { return strings.Index(text, until) }
+	return nil
 }
 
 // list matches a list of addresses or of an upstream's results, which has spaces of its own, and the space after it.
@@ -103,6 +151,9 @@ var list = regexp.MustCompile(`^(?:\S*, |\S+ : )*\S* `)
 // userLength finds the end of a user's name before a time in brackets. A client can put a bracket in its name, but
 // not a bare quote, so the time is the last bracket before the request.
 func userLength(text string) int {
+	if hasAt(text, 0, "- [") && hasAt(text, len("- [02/Jan/2006:15:04:05 -0700"), `] "`) { // as on nearly every line
+		return len("-")
+	}
 	if end := strings.Index(text, `] "`); end >= 0 {
 		return strings.LastIndexByte(text[:end], '[') - 1
 	}
@@ -125,10 +176,9 @@ func closingQuote(text, until string) int {
 			return -1
 		}
 		end += next
-		rest, fits := strings.CutPrefix(text[end:], until)
 		switch {
 		case isEscaped(text, end):
-		case fits && (len(until) > 1 || rest == "" || rest[0] <= ' '):
+		case hasAt(text, end, until) && (len(until) > 1 || end+1 == len(text) || text[end+1] <= ' '):
 			return end
 		case opensRequest(text, end):
 			return -1
@@ -167,9 +217,9 @@ func isWhole(rest string) bool {
 	return !isOpen
 }
 
-func skipSpaces(text string) string {
-	for text != "" && text[0] == ' ' {
-		text = text[1:]
+func skipSpaces(line string, at int) int {
+	for at < len(line) && line[at] == ' ' {
+		at++
 	}
-	return text
+	return at
 }
