@@ -143,7 +143,7 @@ func fetchColumns(r *Fetch) []column {
 	columns := []column{
 		stringColumn("robots_id", &r.RobotsID, required, "Names the fetch. An opaque string"),
 		stringColumn("origin", &r.Origin, required, "The origin whose robots.txt was asked for"),
-		timeColumn("fetch_time", &r.FetchTime, "The time of the first hop, or five minutes before the last hop if that is later. Null for a file that is in force at all times, and for a time that cannot be read"),
+		timeColumn("fetch_time", &r.FetchTime, "The time of the first hop, or five minutes before the last hop if that is later. Null for a file with no date, and for a time that cannot be read"),
 		statusColumn("fetch_status", &r.FetchStatus, "HTTP status of the last hop"),
 		stringColumn("outcome", &r.Outcome, repetitive, "`rules`, `unavailable`, `unreachable`, `forbidden`, `too_many_redirects`, `unresolved`, `damaged`, `logged` for a line of a log that is not a refusal, or `bad_time` for a row of a table whose time cannot be read"),
 		structsColumn("redirect_chain", &r.RedirectChain, hopColumns, "The hops, in order. Empty where there is a `fetch_kind`"),

@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -11,7 +10,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -38,10 +36,6 @@ func (s *scanner) importCopy(ctx context.Context, file *plan.Copy) error {
 	body, err := s.readFile(ctx, file.File)
 	if err == nil {
 		setAnswer(&fetch, file.Status, body)
-		if fetch.Fault == analyze.FaultNotRobots && file.IsNamed() {
-			const format = "%s is no robots.txt: no line has a field such as User-agent, and it begins %.40q"
-			return work.Refuse(fmt.Errorf(format, file.Name, fetch.Body))
-		}
 		s.countCopy(&fetch)
 		return s.addSupplied(file.Origin, &fetch)
 	}

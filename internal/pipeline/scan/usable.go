@@ -42,14 +42,19 @@ func (s *scanner) countDamage(f *record.Fetch) {
 	}
 }
 
-// checkUsable fails for a source that has bodies and no usable one. It then holds something else,
-// such as the pages of a corpus or counts of rules, and an audit by it would be wrong or empty.
+// checkUsable fails for a damaged ORIGIN=FILE, and for a source that has bodies and no usable one. That holds
+// something else, such as the pages of a corpus or counts of rules, and an audit by it would be wrong or empty.
 func checkUsable(p *plan.Plan, inputs []InputCounts) error {
 	bySource := make([]CopyCounts, len(p.Options.Robots))
 	for _, in := range inputs {
-		if input := &p.Inputs[in.Input]; input.Role == plan.RoleRobots && input.Source < len(bySource) {
-			bySource[input.Source].add(in.Copies)
+		input := &p.Inputs[in.Input]
+		if input.Role != plan.RoleRobots || input.Source >= len(bySource) { // No word leads to a bundle's copies.
+			continue
 		}
+		if input.Kind == plan.KindCopies && in.Copies.Damaged > 0 {
+			return work.Refuse(fmt.Errorf("%s is no robots.txt: no line has a field such as User-agent", input.Name))
+		}
+		bySource[input.Source].add(in.Copies)
 	}
 	for source, counts := range bySource {
 		if counts.Unusable > 0 && counts.MayBeUsable == 0 {
