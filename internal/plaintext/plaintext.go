@@ -23,9 +23,6 @@ func ValidUTF8(s string) string {
 func Terminal(s string) string { return escape(s, isUnsafe) }
 
 func isUnsafe(r rune) bool {
-	if ' ' <= r && r <= '~' { // This saves four searches for most characters.
-		return false
-	}
 	return r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
@@ -33,6 +30,10 @@ func escape(s string, unsafe func(rune) bool) string {
 	var out strings.Builder
 	copied := 0
 	for at := 0; at < len(s); {
+		if ' ' <= s[at] && s[at] <= '~' { // Printable ASCII is always safe.
+			at++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[at:])
 		if (r == utf8.RuneError && size == 1) || unsafe(r) {
 			out.WriteString(s[copied:at])

@@ -138,9 +138,11 @@ func TestALogsFindingsFollowFromTheCarriedAddresses(t *testing.T) {
 	t.Parallel()
 	out, _ := auditOfLog(t)
 	path, _ := export(t, Request{Out: out})
+	first := strings.Split(string(unzip(path)[auditFolder+findingsFile]), "\n")[1]
 	for _, c := range [][4]string{
 		{auditFolder + findingsFile, ",unverified,", ",breach,", `finding is "breach"`},
 		{auditFolder + findingsFile, ",GET,192.0.2.7,", ",GET,192.0.2.99,", `give "outside_range"`},
+		{auditFolder + findingsFile, "\n", "\n" + first + "\n", "access.log twice"},
 		{packageFile, "192.0.2.0/28", "192.0.3.0/28", `give "outside_range"`},
 	} {
 		f := unzip(path)

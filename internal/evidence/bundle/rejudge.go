@@ -92,7 +92,7 @@ func (j *judge) addListed(captures sorter[comparedCapture]) (err error) {
 	defer closeInto(&err, pages) // It reports any failure to write.
 	encoder := json.NewEncoder(pages)
 	_ = encoder.Encode(map[string]string{"format": "json-pages-1.0", "id": "pages", "title": "Listed captures"})
-	var listed listedCapture
+	var listed, previous listedCapture
 	for line, err := range readList(j.path(j.info.place(findingsFile)), j.info.cellsOfCapture(&listed)) {
 		if err != nil {
 			return refusal(fmt.Sprintf("%s: %v", findingsFile, err))
@@ -101,6 +101,10 @@ func (j *judge) addListed(captures sorter[comparedCapture]) (err error) {
 		if j.Captures-j.WithoutRecord-j.LeftOut > j.Records+maxMessages {
 			return refusal(findingsFile + " lists far more captures with a record than the bundle has records")
 		}
+		if listed.Line != "" && listed == previous {
+			return refusal(fmt.Sprintf("%s has line %.20s of %.200s twice", findingsFile, listed.Line, listed.File))
+		}
+		previous = listed
 		j.page.add(line, &listed)
 		if listed.RecordSHA256 != "" && listed.Time != "" {
 			_ = encoder.Encode(listedPage{

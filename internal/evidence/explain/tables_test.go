@@ -184,7 +184,7 @@ func TestThousandsOfCapturesAndFetchesStayReadable(t *testing.T) {
 		t,
 		e,
 		"2,500 captures of it: 2,250 disallowed (rule) 1 allowed (no_rule) 249 unknown (rules_changed)",
-		"Only 5 are shown",
+		"This shows 5 of them",
 		"DISALLOWED (rule)",
 		"ALLOWED (no_rule)",
 		"UNKNOWN (rules_changed)",

@@ -106,7 +106,7 @@ func (p page) heading() {
 		}
 	}
 	if int64(len(p.Captures)) < p.CaptureCount {
-		p.prose("", fmt.Sprintf("Only %d are shown, chosen to cover the different verdicts; --limit 0 shows all.",
+		p.prose("", fmt.Sprintf("This shows %d of them, chosen to cover the different verdicts; --limit 0 shows all.",
 			len(p.Captures)))
 	}
 }
