@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A Decision is a row of a filter's decisions: what became of one row of a corpus.
 type Decision struct {
@@ -30,6 +33,10 @@ const perDecision = "row of a filter's input"
 var (
 	Decisions = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
 		return decisionColumns(r, stringColumn("id", &r.ID, nullable, ""))
+	}}
+	// DecisionsWithoutIDs reads any of them.
+	DecisionsWithoutIDs = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
+		return slices.Delete(decisionColumns(r, column{}), 1, 2)
 	}}
 	DecisionsWithNumericIDs = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
 		return decisionColumns(r, optionalIntColumn("id", &r.NumericID, ""))

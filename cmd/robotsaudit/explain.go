@@ -22,7 +22,7 @@ func newExplainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain OUT URL",
 		Short: "Show why one URL got its verdict",
-		Long: `Show the evidence for one URL of a finished audit: each capture's verdict in plain
+		Long: `Show the evidence for one URL of a finished audit or filter: each capture's verdict in plain
 words, the site's fetches of robots.txt, the deciding line, and where the records are.
 
 If the archives are at hand, an independent parser re-reads those records and says
@@ -34,7 +34,7 @@ Exits 0 whatever the verdict or the confirmation.`,
   robotsaudit explain s3://bucket/audit https://example.com/a --archives crawl/ --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 || args[0] == "" || strings.TrimSpace(args[1]) == "" {
-				return usage.Errorf("give the output folder of a run, and one URL")
+				return usage.Errorf("give the output folder of a run or a filter, and one URL")
 			}
 			return nil
 		},

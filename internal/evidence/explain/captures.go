@@ -22,9 +22,30 @@ type tables struct {
 	history.Tables
 }
 
-// capturesOf yields the rows that spell a URL as given.
-func (t *tables) capturesOf(origin weburl.Origin, url string) iter.Seq2[*report.URL, error] {
-	return history.RowsOf(t.Tables, report.URLs, origin, report.Equal{Column: "url", Value: url})
+// A judgedRow is a row of urls, or a filter's decision in that form.
+type judgedRow struct {
+	*report.URL
+	decision *Decision
+}
+
+// rowsOf yields an origin's rows, or only those that spell a URL as given if that is not empty.
+func (t *tables) rowsOf(origin weburl.Origin, url string) iter.Seq2[judgedRow, error] {
+	if t.isFilter() {
+		return t.decisions(func(other string) bool {
+			return url == other || url == "" && history.OriginOf(other) == origin
+		})
+	}
+	var where []report.Equal
+	if url != "" {
+		where = []report.Equal{{Column: "url", Value: url}}
+	}
+	return func(yield func(judgedRow, error) bool) {
+		for row, err := range history.RowsOf(t.Tables, report.URLs, origin, where...) {
+			if !yield(judgedRow{URL: row}, err) {
+				return
+			}
+		}
+	}
 }
 
 // A match is a URL and what the audit has of it.
@@ -53,7 +74,7 @@ func (t *tables) find(url string, limit int) (*match, error) {
 func (t *tables) lookUp(url string, limit int) (*match, error) {
 	m := &match{url: plaintext.ValidUTF8(weburl.Unbracket(strings.TrimSpace(url))), sample: sample{limit: limit}}
 	m.parsed, _ = weburl.Parse(url)
-	for row, err := range t.capturesOf(m.parsed.Origin, m.url) {
+	for row, err := range t.rowsOf(m.parsed.Origin, m.url) {
 		if err != nil {
 			return nil, err
 		}
@@ -64,11 +85,11 @@ func (t *tables) lookUp(url string, limit int) (*match, error) {
 	}
 	wanted := weburl.AppendPathKey(nil, m.parsed.Path)
 	var key []byte
-	for row, err := range history.RowsOf(t.Tables, report.URLs, m.parsed.Origin) {
+	for row, err := range t.rowsOf(m.parsed.Origin, "") {
 		if err != nil {
 			return nil, err
 		}
-		u, _ := weburl.Parse(row.URL)
+		u, _ := weburl.Parse(row.URL.URL)
 		key = weburl.AppendPathKey(key[:0], u.Path)
 		if bytes.Equal(key, wanted) {
 			m.add(row)
@@ -124,9 +145,9 @@ func (t *tables) noteOtherScheme(m *match) error {
 	if other.Scheme == "" {
 		return nil
 	}
-	for row, err := range t.capturesOf(other.Origin, other.String()) {
+	for row, err := range t.rowsOf(other.Origin, other.String()) {
 		if err == nil {
-			m.notes = append(m.notes, fmt.Sprintf("The audit has this path on another site, judged apart: %s", row.URL))
+			m.notes = append(m.notes, fmt.Sprintf("The audit has this path on another site, judged apart: %s", other.String()))
 		}
 		return err
 	}
@@ -146,10 +167,10 @@ type sample struct {
 
 type numberedRow struct {
 	number int64
-	*report.URL
+	judgedRow
 }
 
-func (s *sample) add(row *report.URL) {
+func (s *sample) add(row judgedRow) {
 	s.count++
 	this := numberedRow{s.count, row}
 	i := slices.IndexFunc(s.totals, func(t Total) bool { return t.Verdict == row.Verdict && t.Reason == row.Reason })
@@ -169,17 +190,17 @@ func (s *sample) add(row *report.URL) {
 }
 
 // rows returns the kept rows in the table's order.
-func (s *sample) rows() []*report.URL {
+func (s *sample) rows() []judgedRow {
 	// However low the limit, a disallowed capture is among those shown.
 	rank := func(r numberedRow) int { return slices.Index([]string{"disallowed", "unknown", "allowed"}, r.Verdict) }
 	slices.SortStableFunc(s.firsts, func(a, b numberedRow) int { return cmp.Compare(rank(a), rank(b)) })
-	kept := map[int64]*report.URL{}
+	kept := map[int64]judgedRow{}
 	for _, row := range slices.Concat(s.firsts, []numberedRow{s.last}, s.changes, s.earliest) {
 		if row.URL != nil && (s.limit == 0 || len(kept) < s.limit) {
-			kept[row.number] = row.URL
+			kept[row.number] = row.judgedRow
 		}
 	}
-	var rows []*report.URL
+	var rows []judgedRow
 	for _, number := range slices.Sorted(maps.Keys(kept)) {
 		rows = append(rows, kept[number])
 	}

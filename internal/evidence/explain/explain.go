@@ -49,7 +49,7 @@ type explainer struct {
 // Explain answers the request. It fails only if the audit cannot be read: whatever is
 // wrong with the URL or the archives is part of the answer.
 func Explain(ctx context.Context, client *store.Client, request Request) (*Explanation, error) {
-	audit, err := plan.OpenAudit(ctx, client, request.Out)
+	audit, err := plan.OpenOutput(ctx, client, request.Out, plan.CommandRun, plan.CommandFilter)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func Explain(ctx context.Context, client *store.Client, request Request) (*Expla
 	if err := x.readHistories(); err != nil {
 		return nil, err
 	}
-	if x.origin.Host != "" && isBareSite(request.URL) {
+	if x.origin.Host != "" && isBareSite(request.URL) && !x.tables.isFilter() {
 		if x.Site, err = x.describeSite(); err != nil {
 			return nil, err
 		}
@@ -135,7 +135,7 @@ func (x *explainer) setOptions(request Request) error {
 
 // describe fills in all but the captures, and returns the rows to explain. For a URL
 // that the audit lacks, that is one row with nothing but the URL.
-func (x *explainer) describe(found *match) []*report.URL {
+func (x *explainer) describe(found *match) []judgedRow {
 	x.URL, x.Origin = found.url, Text(history.NameOf(x.origin))
 	x.InAudit, x.CaptureCount = found.count > 0, found.count
 	x.Totals = append([]Total{}, found.totals...)
@@ -148,13 +148,16 @@ func (x *explainer) describe(found *match) []*report.URL {
 		note := fmt.Sprintf("Fetches of robots.txt whose time cannot be read judge nothing. The site has %d.", n)
 		x.Notes = append(x.Notes, note)
 	}
+	if x.tables.isFilter() {
+		x.Notes = append(x.Notes, x.filterNotes()...)
+	}
 	if !x.InAudit {
 		x.Hypothetical = true
-		return []*report.URL{{URL: found.url}}
+		return []judgedRow{{URL: &report.URL{URL: found.url}}}
 	}
 	rows := found.rows()
 	if x.usesOwnAgents {
-		x.Agent = rows[0].Agent
+		x.Agent = cmp.Or(rows[0].Agent, x.Agent)
 	}
 	for _, row := range rows {
 		isJudgedAlike := strings.EqualFold(row.Agent, x.Agent) && row.Reason != string(analyze.ReasonNotACrawler)
@@ -163,22 +166,50 @@ func (x *explainer) describe(found *match) []*report.URL {
 	return rows
 }
 
-func (x *explainer) capture(row *report.URL) (Capture, error) {
-	judged := x.forJudging(row)
-	agent := x.Agent
-	if x.usesOwnAgents && x.InAudit {
-		agent = row.Agent
+// judgeRow judges a row again, and turns to the history that the judgement cites.
+func (x *explainer) judgeRow(row judgedRow, c *analyze.Capture) (j analyze.Judgement, agent string, err error) {
+	if row.decision != nil && !x.Hypothetical {
+		return x.recall(row, c.URL)
 	}
-	j, sibling := x.judge(judged, agent)
+	if agent = x.Agent; x.usesOwnAgents {
+		agent = cmp.Or(row.Agent, agent)
+	}
+	j, sibling := x.judge(c, agent)
 	if x.history = x.own; sibling != nil {
-		x.history, _ = x.histories.Of(sibling.Origin) // It has been read.
-		x.RobotsFetchCount = max(x.RobotsFetchCount, len(x.history.Rows))
+		x.history, err = x.histories.Of(sibling.Origin)
 	}
+	return j, agent, err
+}
+
+// otherAgents gives the verdicts for the agents that are not explained.
+func (x *explainer) otherAgents(c *Capture, judged *analyze.Capture, cited *analyze.Fetch) []AgentAnswer {
+	answers := []AgentAnswer{}
+	for i, agent := range x.agents {
+		if i == 0 && c.Decision == nil || agent == c.Agent {
+			continue
+		}
+		j, _ := x.judge(judged, agent)
+		if c.Decision != nil && x.At == plan.AtFetch && cited != nil { // The row's time is not known.
+			j = x.history.JudgeAfter(cited, judged.URL, agent)
+		}
+		answers = append(answers, AgentAnswer{agent, answerOf(j)})
+	}
+	return answers
+}
+
+func (x *explainer) capture(found judgedRow) (Capture, error) {
+	row := found.URL
+	judged := x.forJudging(row)
+	j, agent, err := x.judgeRow(found, judged)
+	if err != nil {
+		return Capture{}, err
+	}
+	x.RobotsFetchCount = max(x.RobotsFetchCount, len(x.history.Rows))
 	c := Capture{
 		URL: row.URL, FetchTime: Time{row.FetchTime}, FetchStatus: Number(row.FetchStatus),
-		RecordType: Text(row.RecordType), Place: placeOf(row.Place),
+		RecordType: Text(row.RecordType), Place: placeOf(row.Place), Decision: found.decision,
 		Agent: agent, Answer: answerOf(j), NearestVerdict: j.Nearest.String(),
-		Fetches: []Fetch{}, OtherAgents: []AgentAnswer{}, Statements: []Statement{},
+		Fetches: []Fetch{}, Statements: []Statement{},
 	}
 	if j.Fetch != nil {
 		c.RobotsOrigin = Text(x.history.Origin)
@@ -186,10 +217,7 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 	if j.Fetch != nil && !j.Fetch.Time.IsZero() && !row.FetchTime.IsZero() {
 		c.RobotsAgeSeconds = new(row.FetchTime.Unix() - j.Fetch.Time.Unix())
 	}
-	for _, agent := range x.agents[1:] {
-		other, _ := x.judge(judged, agent)
-		c.OtherAgents = append(c.OtherAgents, AgentAnswer{agent, answerOf(other)})
-	}
+	c.OtherAgents = x.otherAgents(&c, judged, j.Fetch)
 	if j.Reason != analyze.ReasonBadURL && j.Reason != analyze.ReasonBadTime {
 		evidenceFinder{x.history, judged, agent}.addTo(&c, &j)
 	}
@@ -197,9 +225,9 @@ func (x *explainer) capture(row *report.URL) (Capture, error) {
 		return c, err
 	}
 	c.Explanation = x.inWords(&c, &j) + c.findingWords()
-	if sibling != nil {
+	if x.history != x.own {
 		c.Explanation += " The URL's own origin gives no verdict, so the robots.txt of " +
-			sibling.Origin + " was applied."
+			x.history.Origin + " was applied."
 	}
 	if x.Signals && j.Reason != analyze.ReasonBadURL {
 		if err := x.addStatements(&c, judged, &j); err != nil {

@@ -61,6 +61,8 @@ type Capture struct {
 	Referrer     Text `json:"referrer"`
 	InputKind    Text `json:"input_kind"`
 	AddressCheck Text `json:"address_check"`
+	// Decision is set if the capture is a row that a filter judged.
+	Decision *Decision `json:"decision"`
 	// LogLine is set if the capture is a line of a log that is at hand.
 	LogLine *history.WrittenLine `json:"log_line"`
 	// Agent is the one that the Answer is for.

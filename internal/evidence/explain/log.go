@@ -17,11 +17,11 @@ import (
 const maxLoggedShown = 50
 
 // addLogLines reads each log once, for the lines of the explained rows. One that is not at hand gives none.
-func (x *explainer) addLogLines(rows []*report.URL) error {
+func (x *explainer) addLogLines(rows []judgedRow) error {
 	byLog := map[string][]history.LineQuery{}
 	for i, row := range rows {
-		if history.IsLogLine(row) {
-			byLog[row.File] = append(byLog[row.File], history.QueryFor(i, row))
+		if history.IsLogLine(row.URL) {
+			byLog[row.File] = append(byLog[row.File], history.QueryFor(i, row.URL))
 		}
 	}
 	for name, queries := range byLog {

@@ -20,7 +20,7 @@ const (
 // confirm checks every record that the capture cites.
 func (x *explainer) confirm(c *Capture, row *report.URL) {
 	c.Records = []Record{}
-	if x.InAudit {
+	if x.InAudit && c.Decision == nil {
 		c.Records = append(c.Records, x.checkCapture(row))
 	}
 	for _, e := range c.evidence() {
@@ -49,7 +49,7 @@ func (x *explainer) confirm(c *Capture, row *report.URL) {
 // judging again gave another.
 func compareWithRow(c *Capture, row *report.URL) {
 	audited := Answer{row.Verdict, row.Reason, Text(row.Rule), Number(row.RuleLine)}
-	if audited == c.Answer && row.NearestVerdict == c.NearestVerdict {
+	if audited == c.Answer && (row.NearestVerdict == c.NearestVerdict || c.Decision != nil) {
 		return
 	}
 	c.Records = append(c.Records, Record{Role: roleVerdict, Confirmation: confirm.Contradicted, Detail: fmt.Sprintf(

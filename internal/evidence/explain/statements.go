@@ -26,7 +26,9 @@ func (x *explainer) addStatements(c *Capture, judged *analyze.Capture, j *analyz
 		}
 	}
 	inForce := x.own.OptOut(judged, c.Agent, j, x.tdmFiles.Declarations, nil)
-	c.AITraining = Text(inForce.AITraining(c.Agent))
+	if c.AITraining = Text(inForce.AITraining(c.Agent)); c.Decision != nil && !x.Hypothetical {
+		c.AITraining = Text(c.Decision.stored.AITraining) // That is for any of the agents.
+	}
 
 	add := func(url string, list []analyze.Statement) {
 		for _, s := range list {
@@ -35,7 +37,7 @@ func (x *explainer) addStatements(c *Capture, judged *analyze.Capture, j *analyz
 	}
 	add(c.URL, inForce.Page)
 	add(x.origin.String()+signals.TDMRepPath, inForce.TDMRep)
-	add(x.origin.String()+weburl.RobotsPath, slices.Concat(inForce.Robots, licenses(j)))
+	add(x.history.Origin+weburl.RobotsPath, slices.Concat(inForce.Robots, licenses(j)))
 	return nil
 }
 
@@ -67,8 +69,9 @@ func (x *explainer) pageStatements(c *Capture, path string) (list []analyze.Stat
 		s := statementOf(row)
 		// The rows of a site's two files are mostly their content, which speaks of other URLs.
 		isContent := isSiteFile && s.Source != analyze.SourceMeta && s.Source != analyze.SourceRobotsTag
+		isOfCapture := row.FetchTime.Equal(c.FetchTime.Time) || c.Decision != nil
 		isForAgent := s.Agent == "" || s.Agent == "*" || strings.EqualFold(s.Agent, c.Agent)
-		if row.FetchTime.Equal(c.FetchTime.Time) && !isContent && isForAgent && !slices.Contains(list, s) {
+		if isOfCapture && !isContent && isForAgent && !slices.Contains(list, s) {
 			list = append(list, s)
 		}
 	}
@@ -90,7 +93,7 @@ func (x *explainer) readTDMFiles() (*bodies.TDMFiles, error) {
 	}
 	// In older folders, a 404 that withdrew the file has a row only in the urls table.
 	for url := range urls {
-		for row, err := range x.tables.capturesOf(x.origin, url) {
+		for row, err := range history.RowsOf(x.tables.Tables, report.URLs, x.origin, report.Equal{Column: "url", Value: url}) {
 			if err != nil {
 				return nil, err
 			}

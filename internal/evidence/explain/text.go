@@ -83,6 +83,9 @@ func (p page) heading() {
 	if slices.ContainsFunc(p.Captures, func(c Capture) bool { return c.Agent != p.Agent }) {
 		whom = "each capture's own crawler"
 	}
+	if p.Captures[0].Decision != nil && !p.Hypothetical {
+		whom = "the filter's agents"
+	}
 	p.prose("", fmt.Sprintf("Judged for %s in dialect %s, by %s.", whom, p.Dialect, by))
 	switch {
 	case !p.InAudit:
@@ -133,6 +136,9 @@ func (p page) capture(c *Capture, likeLast bool) {
 	case c.Finding != "" && !c.is(analyze.FindingBreach):
 		title += ", but " + strings.ToLower(render.DescribeFinding(analyze.Finding(c.Finding)).Label)
 	}
+	if c.Decision != nil && c.Decision.Removed && c.Verdict != analyze.Disallowed.String() {
+		title += ", but removed"
+	}
 	p.line("%s", title)
 	if likeLast {
 		p.line("  On the same evidence as the capture above.")
@@ -162,7 +168,10 @@ var addressWords = map[analyze.AddressCheck]string{
 }
 
 func (p page) record(c *Capture) {
-	if !p.InAudit {
+	if c.Decision != nil {
+		p.decision(c.Decision)
+	}
+	if !p.InAudit || c.Decision != nil {
 		return
 	}
 	p.section("Capture: %s, %s, %s", c.FetchTime, c.RecordType, c.FetchStatus.asStatus())

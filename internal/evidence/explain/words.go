@@ -83,12 +83,16 @@ func (x *explainer) inWords(c *Capture, j *analyze.Judgement) string {
 	if c.ConflictingRobots != nil && reason != analyze.ReasonRulesChanged {
 		words = conflictWords
 	}
-	if reason == analyze.ReasonUnresolved && j.ConflictingFetch == nil && j.Fetch.Fault != analyze.FaultUnresolved &&
-		j.Fetch.RetriesDropped && !j.InOutage {
+	if reason == analyze.ReasonUnresolved && j.ConflictingFetch == nil && j.Fetch != nil &&
+		j.Fetch.Fault != analyze.FaultUnresolved && j.Fetch.RetriesDropped && !j.InOutage {
 		words = retriesDroppedWords
 	}
 	if j.InexactTime {
 		words = inexactWords
+	}
+	age := "too"
+	if c.RobotsAgeSeconds != nil {
+		age = span(*c.RobotsAgeSeconds)
 	}
 	decides := "allows"
 	if c.Verdict == analyze.Disallowed.String() {
@@ -97,7 +101,7 @@ func (x *explainer) inWords(c *Capture, j *analyze.Judgement) string {
 	words = strings.NewReplacer(
 		"{line}", fmt.Sprint(c.RuleLine), "{decides}", decides, "{agent}", agentWords(c.Agent), "{reason}",
 		c.Reason, "{status}", fetch.result(),
-		"{fault}", fetch.faultWords(), "{age}", span(*cmp.Or(c.RobotsAgeSeconds, new(int64))), "{max_age}", x.MaxAge,
+		"{fault}", fetch.faultWords(), "{age}", age, "{max_age}", x.MaxAge,
 	).Replace(words)
 
 	if j.InOutage {

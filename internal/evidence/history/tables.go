@@ -28,7 +28,7 @@ func RowsOf[Row any](
 ) iter.Seq2[*Row, error] {
 	part, ok := t.PartOf(table.Name(), NameOf(origin))
 	switch {
-	case len(t.Parts(table.Name())) == 0 && table.Name() != report.Rules.Name():
+	case len(t.Parts(table.Name())) == 0 && table.Name() != report.Rules.Name() && t.Manifest.Command == plan.CommandRun:
 		return func(yield func(*Row, error) bool) {
 			yield(nil, t.Damaged("its manifest lists no %s table", table.Name()))
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -20,6 +21,11 @@ const (
 // OpenAudit opens the finished output of a run. It fails with report.ErrNoManifest
 // only if the folder was never an output folder.
 func OpenAudit(ctx context.Context, client *store.Client, address string) (*report.Folder, error) {
+	return OpenOutput(ctx, client, address, CommandRun)
+}
+
+// OpenOutput is OpenAudit for the output of any of these commands.
+func OpenOutput(ctx context.Context, client *store.Client, address string, commands ...string) (*report.Folder, error) {
 	folder, err := client.Folder(address)
 	if err != nil {
 		return nil, err
@@ -33,7 +39,7 @@ func OpenAudit(ctx context.Context, client *store.Client, address string) (*repo
 	if err != nil {
 		return nil, err
 	}
-	if audit.Manifest.Command != CommandRun {
+	if !slices.Contains(commands, audit.Manifest.Command) {
 		advice := fmt.Sprintf("name the output of %q", CommandRun)
 		if audit.Manifest.Command == CommandFilter {
 			advice += ", or its folder kept or removed as a table of URLs"
