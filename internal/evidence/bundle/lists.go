@@ -85,7 +85,7 @@ func (c *recordRow) cells() []cell {
 	}
 }
 
-// listedCaptureOf returns a row of the urls table as the list has it, without what only its source and its history show.
+// listedCaptureOf returns a row of the urls table as the list has it, without its digests and its line.
 func listedCaptureOf(row *report.URL) listedCapture {
 	c := listedCapture{
 		URL: row.URL, Crawler: row.Crawler, ClientKind: row.ClientKind, UserAgent: row.UserAgent, Agent: row.Agent,

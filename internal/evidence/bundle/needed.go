@@ -209,7 +209,9 @@ func (b *builder) addSupplied(h *history.History, row *report.Fetch) error {
 			return err
 		}
 	}
-	b.sources[row.File] = judgeBySize
+	if !history.IsFromGit(row) {
+		b.sources[row.File] = judgeBySize
+	}
 	b.info.Supplied = append(b.info.Supplied, file)
 	return nil
 }

@@ -47,7 +47,8 @@ type judge struct {
 	addresses *addresses.Checker
 	page      *reportPage
 	// rows are the audit's captures with the current key that no listed one has matched yet.
-	rows []*comparedCapture
+	rows    []*comparedCapture
+	matched *comparedCapture // the last that one has matched
 }
 
 // rejudge adds the listed captures to those of the fresh audit, compares the two, and writes the report.
@@ -147,6 +148,11 @@ func (j *judge) take(c *comparedCapture) error {
 		return err
 	case c.Listed.RecordSHA256 == "":
 		j.judgeUnrecorded(h, c)
+	case len(j.rows) == 0 && j.matched != nil && j.info.FormatVersion == 1:
+		// Audits then counted a record once for each input that held it.
+		j.note("%s is a second copy of a record, which this release counts once", c)
+		j.rows = []*comparedCapture{{Row: j.matched.Row, SourceFile: c.Listed.File, SourceOffset: c.Listed.Offset}}
+		j.judgeRecorded(h, c)
 	case len(j.rows) == 0:
 		j.fail(c, "the bundle has no capture of that site with its record_sha256, or another line lists it")
 	default:
@@ -167,7 +173,7 @@ func (j *judge) checkUnlisted() {
 			j.differ("the bundle holds a disallowed capture of %.200s that %s does not list", c.Row.URL, findingsFile)
 		}
 	}
-	j.rows = nil
+	j.rows, j.matched = nil, nil
 }
 
 // judgeRecorded compares a listed capture with the row that fits it, or else with the first.
@@ -180,6 +186,7 @@ func (j *judge) judgeRecorded(h *history.History, c *comparedCapture) {
 	} else if row := j.rows[best].Row; !strings.EqualFold(row.Agent+row.Crawler, c.Listed.Agent+c.Listed.Crawler) {
 		j.note("%s: no record shows who made it, so only the list says that it was %.80s", c, c.Listed.Agent)
 	}
+	j.matched = j.rows[best]
 	j.rows = slices.Delete(j.rows, best, best+1)
 }
 
@@ -190,7 +197,8 @@ func (j *judge) judgeUnrecorded(h *history.History, c *comparedCapture) {
 		return
 	}
 	row := listed.row()
-	if slices.Contains(plan.SiblingsOf(history.OriginOf(row.Origin), j.info.Options.Match), history.OriginOf(listed.RobotsOrigin)) {
+	siblings := plan.SiblingsOf(history.OriginOf(row.Origin), j.info.Options.Match)
+	if slices.Contains(siblings, history.OriginOf(listed.RobotsOrigin)) {
 		row.RobotsOrigin = listed.RobotsOrigin
 	}
 	// The list has only the address that was checked, and so cannot show that there was none.

@@ -34,8 +34,8 @@ func (b *builder) findLines() (err error) {
 				queries.next()
 			}
 		}
-		hasAll, err := b.tables.FindLines(b.ctx, b.archives, name, ofLog, func(number int, line history.WrittenLine) error {
-			return b.found.add("", uint64(number), foundCapture{Line: line})
+		hasAll, err := b.tables.FindLines(b.ctx, b.archives, name, ofLog, func(id int, line history.WrittenLine) error {
+			return b.found.add("", uint64(id), foundCapture{Line: line})
 		})
 		if err != nil {
 			return err

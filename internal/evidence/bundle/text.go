@@ -34,7 +34,8 @@ func (l *lines) addList(heading string, items []string, count int) {
 // limits says what the bundle cannot show.
 func (v *Verification) limits() []string {
 	list := []string{
-		"that the archive is authentic: whoever can write a record can write its digests, and a User-Agent can be forged",
+		"that the archive is authentic: whoever can write a record can write its digests, " +
+			"and a User-Agent can be forged",
 		"that no other fetch of robots.txt exists: one that is not in the bundle might have allowed a capture",
 	}
 	add := func(count int, text string) {
@@ -87,7 +88,8 @@ func (v *Verification) WriteText(w io.Writer, name string) error {
 		text.add("VERIFIED: %s", name)
 	}
 	if v.OtherRelease != "" && v.DifferenceCount+len(v.Unchecked) > 0 {
-		text.add("The bundle says that another release wrote it (%s), which may judge and write otherwise.", v.OtherRelease)
+		text.add("The bundle says that another release wrote it (%s), which may judge and write otherwise.",
+			v.OtherRelease)
 	}
 	if len(v.Unchecked) > 0 {
 		text.add("What was not checked differs from what this release writes, and may have been edited. Go by %s.",

@@ -145,9 +145,9 @@ func (t *tables) noteOtherScheme(m *match) error {
 	if other.Scheme == "" {
 		return nil
 	}
-	for row, err := range t.rowsOf(other.Origin, other.String()) {
+	for _, err := range t.rowsOf(other.Origin, other.String()) {
 		if err == nil {
-			m.notes = append(m.notes, fmt.Sprintf("The audit has this path on another site, judged apart: %s", other.String()))
+			m.notes = append(m.notes, "The audit has this path on another site, judged apart: "+other.String())
 		}
 		return err
 	}

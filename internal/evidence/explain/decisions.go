@@ -94,7 +94,7 @@ func (x *explainer) filterNotes() []string {
 	case len(x.tables.Parts(report.Robots.Name())) == 0 && x.tables.Manifest.Totals.RobotsFetches > 0:
 		return []string{"An earlier release wrote this folder, which does not hold the rules that its decisions cite."}
 	case !x.InAudit:
-		return []string{"A filter keeps the rules of its rows' sites alone, and lists a row under the URL that decided."}
+		return []string{"A filter keeps only its rows' sites' rules, and lists a row under the URL that decided."}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -161,6 +162,9 @@ func (x *explainer) describe(found *match) []judgedRow {
 	}
 	for _, row := range rows {
 		isJudgedAlike := strings.EqualFold(row.Agent, x.Agent) && row.Reason != string(analyze.ReasonNotACrawler)
+		if row.decision != nil {
+			isJudgedAlike = slices.EqualFunc(x.agents, x.tables.Manifest.Agents, strings.EqualFold)
+		}
 		x.Hypothetical = x.Hypothetical || (!x.usesOwnAgents && !isJudgedAlike)
 	}
 	return rows

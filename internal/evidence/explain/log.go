@@ -25,7 +25,9 @@ func (x *explainer) addLogLines(rows []judgedRow) error {
 		}
 	}
 	for name, queries := range byLog {
-		slices.SortStableFunc(queries, func(a, b history.LineQuery) int { return cmp.Compare(a.RecordNumber, b.RecordNumber) })
+		slices.SortStableFunc(queries, func(a, b history.LineQuery) int {
+			return cmp.Compare(a.RecordNumber, b.RecordNumber)
+		})
 		_, err := x.tables.FindLines(x.tables.ctx, x.archives, name, slices.Values(queries),
 			func(i int, line history.WrittenLine) error {
 				x.Captures[i].LogLine = &line

@@ -85,7 +85,7 @@ func (x *explainer) checkFetch(row *report.Fetch) (records []Record) {
 	if len(records) > 0 {
 		return records
 	}
-	detail := "it comes from a log or a table, and has no record"
+	detail := "it comes from a log, a table, a folder or git, and has no record"
 	return []Record{{
 		Role: history.RoleRobots, File: Text(row.File), Confirmation: confirm.NotConfirmed, Detail: detail,
 	}}

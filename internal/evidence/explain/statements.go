@@ -93,7 +93,8 @@ func (x *explainer) readTDMFiles() (*bodies.TDMFiles, error) {
 	}
 	// In older folders, a 404 that withdrew the file has a row only in the urls table.
 	for url := range urls {
-		for row, err := range history.RowsOf(x.tables.Tables, report.URLs, x.origin, report.Equal{Column: "url", Value: url}) {
+		ofURL := report.Equal{Column: "url", Value: url}
+		for row, err := range history.RowsOf(x.tables.Tables, report.URLs, x.origin, ofURL) {
 			if err != nil {
 				return nil, err
 			}

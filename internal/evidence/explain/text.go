@@ -136,7 +136,7 @@ func (p page) capture(c *Capture, likeLast bool) {
 	case c.Finding != "" && !c.is(analyze.FindingBreach):
 		title += ", but " + strings.ToLower(render.DescribeFinding(analyze.Finding(c.Finding)).Label)
 	}
-	if c.Decision != nil && c.Decision.Removed && c.Verdict != analyze.Disallowed.String() {
+	if c.Decision != nil && c.Decision.Removed && c.Verdict != analyze.Disallowed.String() && !p.Hypothetical {
 		title += ", but removed"
 	}
 	p.line("%s", title)

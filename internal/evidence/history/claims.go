@@ -1,6 +1,8 @@
 package history
 
 import (
+	"strings"
+
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -34,17 +36,20 @@ func ClaimOf(row *report.URL) confirm.Claim {
 	}
 }
 
+// IsFromGit reports whether a fetch is a commit's version of a file, which has no place on disk.
+func IsFromGit(row *report.Fetch) bool { return strings.HasPrefix(row.File, "git:") }
+
 // Citations returns what a fetch's row says of its records, or of the file that was supplied.
-// A fetch that comes from a log or a table has none.
+// A fetch that comes from a log, a table, a folder or git has none.
 func Citations(row *report.Fetch) (cited []Citation) {
 	answer := confirm.Claim{
 		File: row.File, Offset: row.Offset, BodySHA256: row.BodySHA256, PayloadDigest: row.PayloadDigest,
 	}
-	switch kind := row.ForJudging().Kind; kind {
-	case analyze.FetchSupplied:
+	switch kind := row.ForJudging().Kind; {
+	case kind == analyze.FetchSupplied && !IsFromGit(row):
 		answer.PlainFile = true
 		return []Citation{{RoleRobots, answer}}
-	case analyze.FetchLogged, analyze.FetchSnapshot:
+	case kind != "":
 		return nil
 	}
 	for i, hop := range row.RedirectChain {

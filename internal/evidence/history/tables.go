@@ -27,8 +27,9 @@ func RowsOf[Row any](
 	t Tables, table report.Table[Row], origin weburl.Origin, where ...report.Equal,
 ) iter.Seq2[*Row, error] {
 	part, ok := t.PartOf(table.Name(), NameOf(origin))
+	isRequired := table.Name() != report.Rules.Name() && t.Manifest.Command == plan.CommandRun
 	switch {
-	case len(t.Parts(table.Name())) == 0 && table.Name() != report.Rules.Name() && t.Manifest.Command == plan.CommandRun:
+	case len(t.Parts(table.Name())) == 0 && isRequired:
 		return func(yield func(*Row, error) bool) {
 			yield(nil, t.Damaged("its manifest lists no %s table", table.Name()))
 		}

@@ -1,5 +1,6 @@
 // Package records is the independent reader of archives. A WARC or ARC file comes in, plain or
 // compressed, and its records go out one by one, each with its bytes and the state of its digests.
+// A Pairer tells which request goes with which answer, and Record.Mask overwrites secrets.
 //
 // It shares no code with package ingest, so that a fault in one is not repeated by the other. WARC
 // headers are read by github.com/slyrz/warc, and gzip and HTTP by the standard library. It repairs

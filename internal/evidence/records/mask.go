@@ -16,7 +16,7 @@ const MaskedPrefix = 2 * maxHeaderBytes
 var (
 	// secretField also matches a name under which an archive has kept the field, such as X-Archive-Orig-Set-Cookie.
 	secretField = regexp.MustCompile(`(?i)^[\w-]*(?:cookie2?|authorization)[ \t]*$`)
-	// secretArgument matches the same fields, and passwords, in a command line such as wget's, with each word in quotes.
+	// secretArgument matches the same fields, and passwords, in a command line with quoted words, as wget's.
 	secretArgument = regexp.MustCompile(
 		`(?im)([\w-]*(?:cookie|authorization)|--[\w-]*password)(?:: *|=|" ")(.+?)(?:" "|"? *\r?$)`)
 	interimStatus = regexp.MustCompile(`^HTTP/\S+ +1\d\d`)
