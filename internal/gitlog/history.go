@@ -174,12 +174,12 @@ func (b *Blobs) Read(v Version, read func(io.Reader) error) error {
 	_, _ = io.WriteString(b.requests, v.Blob+"\n") // If git has ended, there is no answer either.
 	answer, _ := b.git.out.ReadString('\n')
 	if _, err := fmt.Sscanf(answer, "%s blob %d", &id, &size); err != nil {
-		return fmt.Errorf("the repository lacks the content of commit %.12s; clone it again, without --filter", v.Commit)
+		return fmt.Errorf("the content of commit %.12s is missing; clone again, without --filter", v.Commit)
 	}
 	content := &io.LimitedReader{R: b.git.out, N: size}
 	failure := read(content)
 	if _, err := io.CopyN(io.Discard, b.git.out, content.N+1); err != nil { // A line end follows the content.
-		return fmt.Errorf("git stopped within the content of commit %.12s; check the repository with git fsck", v.Commit)
+		return fmt.Errorf("git stopped within commit %.12s; check the repository with git fsck", v.Commit)
 	}
 	return failure
 }

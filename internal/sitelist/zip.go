@@ -30,7 +30,8 @@ func unzip(r io.Reader) (io.Reader, error) {
 	}
 	lists := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool {
 		name := strings.ToLower(path.Base(f.Name))
-		return f.FileInfo().IsDir() || name[0] == '.' || strings.HasPrefix(name, "readme") || strings.HasPrefix(name, "licen")
+		return f.FileInfo().IsDir() || name[0] == '.' ||
+			strings.HasPrefix(name, "readme") || strings.HasPrefix(name, "licen")
 	})
 	isWorkbook := func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "content.xml" }
 	switch {

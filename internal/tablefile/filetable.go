@@ -158,7 +158,8 @@ func (r *FileReader) pickTime(opts FileOptions) error {
 		return err
 	}
 	if name == "" && (c.chosen[timeRole] == absent || len(c.values(c.chosen[timeRole])) == 0) {
-		if err := c.chooseOnly(timeRole, r.dateColumns(), "fetch time", "--column robots.time=NAME, or =none"); err != nil {
+		const flag = "--column robots.time=NAME, or =none"
+		if err := c.chooseOnly(timeRole, r.dateColumns(), "fetch time", flag); err != nil {
 			return err
 		}
 	}

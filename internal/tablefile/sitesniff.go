@@ -28,9 +28,9 @@ func isSite(value string) bool {
 // in that a site may be a bare host, and in that the rest of a row may be a file of many lines, and longer than the
 // head. So a header is recognised by the one row below it, and not by the shares of rows that agree with it.
 func sniffSites(h *head, siteColumn string) (shape, error) {
-	if listsSites(h) {
+	if title, ok := listsSites(h); ok {
 		lines := &siteRows{delimited: &delimited{separator: noSeparator, width: 1}, verbatim: absent}
-		return shape{format: Delimited, syntax: lines, schema: textColumns("1"), headerless: true}, nil
+		return shape{format: Delimited, syntax: lines, schema: textColumns("1"), title: title, headerless: true}, nil
 	}
 	names := siteNames
 	if siteColumn != "" {
@@ -76,10 +76,11 @@ func SitesIn(cell string) (sites []weburl.URL) {
 func namesSite(cell string) bool { return len(SitesIn(cell)) > 0 }
 
 func siteWords(text string) []string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|"'[]`, r) })
-	if len(words) > 0 && !strings.ContainsAny(text, " \t,;|") {
+	if text != "" && !strings.ContainsAny(text, " \t,;|") {
 		return []string{strings.Trim(text, `"'`)} // Brackets may be those of an IPv6 address.
 	}
+	isBetween := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|"'[]`, r) }
+	words := strings.FieldsFunc(text, isBetween)
 	if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
 		return words[:comment]
 	}
@@ -87,26 +88,29 @@ func siteWords(text string) []string {
 }
 
 // listsSites reports whether the text is no table, but has several sites on some lines and mostly nothing else.
-func listsSites(h *head) bool {
-	isHeader := func(words []string) bool {
-		isName := func(word string) bool { return column{name: word}.hasName(siteNames...) }
-		return len(words) > 1 && slices.ContainsFunc(words, isName)
-	}
+// title is the length of what precedes the first site.
+func listsSites(h *head) (title int, ok bool) {
+	isName := func(word string) bool { return column{name: word}.hasName(siteNames...) }
+	var above []string // the words of the line before the first site
 	var lines, onlySites, several int
 	for _, line := range h.lines {
 		words := siteWords(line.text)
 		if len(words) == 0 || line.text[0] == '#' {
 			continue
 		}
-		lines++
+		if lines == 0 && !slices.ContainsFunc(words, isSite) {
+			above, title = words, line.end
+			continue
+		}
+		if lines++; lines == 1 && len(above) > 1 && len(above) >= len(words) && slices.ContainsFunc(above, isName) {
+			return 0, false // That is a header, which says which one column is the site.
+		}
 		if !slices.ContainsFunc(words, func(word string) bool { return !isSite(word) }) {
 			onlySites++
 			several += min(1, len(words)-1)
-		} else if lines == 1 && isHeader(words) {
-			return false // It says which one column is the site.
 		}
 	}
-	return several > 0 && 2*onlySites >= lines
+	return title, several > 0 && 2*onlySites >= lines
 }
 
 // siteRows is the syntax of a delimited table that may have comments between its rows.
@@ -187,7 +191,7 @@ func (g *grid) namesSiteColumn(i int, names []string) bool {
 		if !(column{name: name}).hasName(names...) || strings.ContainsAny(name, ",;\t|:/") {
 			continue
 		}
-		hasSite := func(r gridRow) bool { return len(r.values) == len(row.values) && namesSite(r.values[at]) }
+		hasSite := func(r gridRow) bool { return len(r.values) == len(row.values) && isSite(r.values[at]) }
 		// A table may have no rows, or bad ones, so a header on the first line needs no site below it.
 		isFirstLine := i == 0 && g.separator != ' ' && (row.filled > 1 || len(below) == 0) && !isData(row)
 		if isFirstLine || slices.ContainsFunc(below, hasSite) {

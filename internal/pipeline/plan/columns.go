@@ -34,7 +34,7 @@ func normalizeColumns(o *report.Options) error {
 			continue
 		}
 		if *option != "" {
-			return usage.Errorf("the column for %s is named twice, as %q and %q; keep one", role, *option, o.Columns[role])
+			return usage.Errorf("the column for %s is named twice; keep one", role)
 		}
 		*option = o.Columns[role]
 		delete(o.Columns, role)

@@ -33,7 +33,7 @@ const (
 	KindFileTable             // a table of robots.txt files
 	KindSiteFiles             // Files that are named after their sites
 	KindCopies                // Copies whose origins are stated
-	KindGit                   // the History of a file, whose origin is that of Copies[0], or of a folder of files named after sites
+	KindGit                   // the History of a folder, or of one file whose origin is that of Copies[0]
 	KindEarlier               // a part of an earlier audit's robots or signals table
 	KindDeferred              // such a part that an import task reads, and not the scan
 	KindIndex                 // an index, which the index stage searches

@@ -95,7 +95,8 @@ func OneOf(flag, value string, choices ...string) error {
 		return nil
 	}
 	last := len(choices) - 1
-	return usage.Errorf("%s %q is not known; use %s or %s", flag, value, strings.Join(choices[:last], ", "), choices[last])
+	return usage.Errorf("%s %q is not known; use %s or %s",
+		flag, value, strings.Join(choices[:last], ", "), choices[last])
 }
 
 // JudgingOf returns how the options say to judge.

@@ -64,7 +64,8 @@ func seemsOriginFile(word string) bool {
 		return false
 	}
 	isData := func(name string) bool {
-		return archiveName.MatchString(name) || isNamedLikeSourceTable(name) || isListing(name) || logName.MatchString(name)
+		return archiveName.MatchString(name) || isNamedLikeSourceTable(name) ||
+			isListing(name) || logName.MatchString(name)
 	}
 	if _, file, found := strings.Cut(address, "="); found {
 		return isLocalFile(file) || !isData(file) && !otherTableName.MatchString(file)

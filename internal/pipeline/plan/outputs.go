@@ -107,7 +107,7 @@ func (p *Plan) CheckOutput(environment Environment, result *report.Manifest) err
 		name, isInside := strings.CutPrefix(slashed(in.Entry.Address), out)
 		isWork := strings.HasPrefix(name, WorkFolder+"/") && path.Dir(name) != environment.PipeFolder
 		if isInside && (replaced[name] || isWork) {
-			return usage.Errorf("%s is an input, and the output would replace it; choose another output folder", in.Name)
+			return usage.Errorf("%s is an input, and the output would replace it; choose another folder", in.Name)
 		}
 	}
 	return nil

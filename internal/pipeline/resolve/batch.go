@@ -111,7 +111,9 @@ func (s *originSet) add(key []byte) {
 func (s *originSet) sort() { slices.SortFunc(s.keys, bytes.Compare) }
 
 // read visits the records of the set's origins in a sorted file, and perhaps others.
-func (s *originSet) read(ctx context.Context, job *work.Job, file spill.SortedFile, visit func(*spill.Record) error) error {
+func (s *originSet) read(
+	ctx context.Context, job *work.Job, file spill.SortedFile, visit func(*spill.Record) error,
+) error {
 	switch {
 	case s.anyOrigin:
 		return spill.Probe(job.SpillReader(ctx), file, nil, visit)

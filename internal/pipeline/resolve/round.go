@@ -30,7 +30,7 @@ type output struct {
 	Pending, Waiting []spill.SortedFile
 	// These add to the scan's streams.
 	Answers, Captures, Robots, Siblings []spill.SortedFile
-	Altered                             [][]byte      // has a record.Problem for each record that did not match its digest
+	Altered                             [][]byte      // has a record.Problem for each altered record
 	Unanswered                          map[int]int64 // by input
 }
 
@@ -51,8 +51,9 @@ func (p *progress) steps() int { return len(p.Cuts) + 1 }
 func begin(ctx context.Context, job *work.Job, scanned *scan.Result) (*progress, error) {
 	p := &progress{
 		Cuts:    cutRanges(scanned.Samples, stepsFor(job.Plan, scanned.PendingFetches)),
-		Answers: scanned.Sorted[scan.Answers], Pages: scanned.Sorted[scan.Captures], Bodies: scanned.Sorted[scan.Robots],
-		Lost: map[int]bool{}, Output: output{Pending: scanned.Sorted[scan.Requests], Unanswered: map[int]int64{}},
+		Answers: scanned.Sorted[scan.Answers], Pages: scanned.Sorted[scan.Captures],
+		Bodies: scanned.Sorted[scan.Robots], Lost: map[int]bool{},
+		Output: output{Pending: scanned.Sorted[scan.Requests], Unanswered: map[int]int64{}},
 	}
 	for _, input := range scanned.Inputs {
 		if input.Lost {
