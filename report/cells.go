@@ -45,6 +45,38 @@ func countEqual[Field comparable](fields []*Field, value *Field) int {
 	return len(fields)
 }
 
+// textCells are the cells of strings, which are most of them. Go compares even empty strings by a call.
+type textCells struct{ fields []*stringField }
+
+func (c *textCells) bind(f field) { c.fields = append(c.fields, f.(*stringField)) }
+
+func (c *textCells) addRuns(to *leafWriter, rows int) {
+	rest := c.fields[:rows]
+	if len(to.waiting) > 0 {
+		count := countEqualTexts(rest, stringField(to.waiting[0].Text))
+		to.waiting[0].Count += int32(count)
+		rest = rest[count:]
+	}
+	for len(rest) > 0 {
+		count := 1 + countEqualTexts(rest[1:], *rest[0])
+		to.addRun(rest[0].get(), count)
+		rest = rest[count:]
+	}
+}
+
+func countEqualTexts(fields []*stringField, want stringField) (count int) {
+	if want == "" {
+		for count < len(fields) && *fields[count] == "" {
+			count++
+		}
+		return count
+	}
+	for count < len(fields) && *fields[count] == want {
+		count++
+	}
+	return count
+}
+
 // binaryCells give no runs, because each is written as its row comes.
 type binaryCells []*binaryField
 

@@ -81,7 +81,7 @@ type stringField string
 
 func (f *stringField) get() value      { return value{text: string(*f), valid: *f != ""} }
 func (f *stringField) set(v value)     { *f = stringField(v.text) }
-func (f *stringField) newCells() cells { return new(cellsOf[stringField, *stringField]) }
+func (f *stringField) newCells() cells { return new(textCells) }
 
 func binaryColumn(name string, p *[]byte, meaning string) column {
 	return column{name: name, kind: kindBinary, meaning: meaning, field: (*binaryField)(p)}

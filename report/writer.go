@@ -84,6 +84,10 @@ func (t Table[Row]) newWriter(w io.Writer, f Format, bufferBytes int) *Writer[Ro
 	return writer
 }
 
+// Spare returns the place where the next row will be kept. A row that is made there need not be copied by Write.
+// It holds an earlier row, whose slices may be reused if all rows are made so.
+func (w *Writer[Row]) Spare() *Row { return &w.batch[w.rows%batchRows] }
+
 // Write adds the next row in the table's order, which the caller is then free to reuse. Bytes of strings
 // that are not UTF-8 are percent-escaped, and times are cut to microseconds.
 // After an error every call returns it again.
@@ -96,7 +100,9 @@ func (w *Writer[Row]) Write(row *Row) error {
 		w.encoder.bind(w.table.columns(&w.batch[place]))
 		w.bound++
 	}
-	w.batch[place] = *row
+	if row != &w.batch[place] {
+		w.batch[place] = *row
+	}
 	w.bytes += w.encoder.add(place)
 	if w.rows++; w.rows%batchRows == 0 {
 		w.bytes += w.encoder.endBatch(batchRows)

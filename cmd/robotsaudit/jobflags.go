@@ -148,6 +148,9 @@ func (f *jobFlags) start(cmd *cobra.Command) (*progress, error) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(s.Memory, leastHeap))
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // Evaluating holds little and makes much garbage. The limit above still binds.
+	}
 	p := newProgress(cmd.ErrOrStderr(), f.quiet)
 	s.Progress = p
 	return p, nil

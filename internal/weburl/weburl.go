@@ -42,7 +42,10 @@ func Parse(raw string) (URL, bool) {
 	if len(raw) > MaxLength {
 		return URL{}, false
 	}
-	scheme, rest, ok := cutScheme(strings.TrimSpace(Unbracket(strings.TrimSpace(raw))))
+	if raw = strings.TrimSpace(raw); strings.HasPrefix(raw, "<") {
+		raw = strings.TrimSpace(Unbracket(raw))
+	}
+	scheme, rest, ok := cutScheme(raw)
 	if !ok {
 		return URL{}, false
 	}

@@ -42,7 +42,6 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 type auditor struct {
 	sourceTables
 	options *report.Options
-	url     report.URL // is reused for every row
 	parsers parserJudge
 	current originTotals
 }

@@ -95,10 +95,8 @@ type decider struct {
 
 // A decidedOrigin is what a decider has found out about the current origin.
 type decidedOrigin struct {
-	domain string // once it is needed
-	// hasStatements says that some file of the site has statements. It is known once isChecked is set.
-	isChecked, hasStatements bool
-	listedPage               string // the path whose statements were last written
+	domain     string // once it is needed
+	listedPage string // the path whose statements were last written
 }
 
 // judging has every row judged. A filter asks whether a document may be used, and not who fetched it.
@@ -148,7 +146,7 @@ func (d *decider) decide(o *origin, c *capture, isArchive bool) (deciding int) {
 	row, deciding := &d.decision, o.agents.audited
 	// An archive's fetches of robots.txt stay, so that what is kept can be audited.
 	isFetch := isArchive && o.agents.judgement(deciding).Reason == analyze.ReasonExempt
-	readsStatements := !isFetch && d.mayHaveStatements(o, c)
+	readsStatements := !isFetch && o.mayHaveStatements(c)
 	for agent := o.agents.audited; agent < o.agents.end; agent++ {
 		j := o.agents.judgement(agent)
 		if j.Verdict == analyze.Disallowed {

@@ -20,6 +20,16 @@ type History struct {
 // Reset empties the history, and keeps its memory.
 func (h *History) Reset() { *h = History{Fetches: h.Fetches[:0]} }
 
+// hasStatements reports whether one of the history's files makes a statement.
+func (h *History) hasStatements() bool {
+	for i := range h.Fetches {
+		if version := bodies.VersionOf(h.Fetches[i].Rules); version != nil && version.HasStatements() {
+			return true
+		}
+	}
+	return false
+}
+
 // A Loader is the one way in which a record of a fetch gets into a History. It holds the bodies of
 // the origin or site that is being evaluated, and must be closed.
 type Loader struct {

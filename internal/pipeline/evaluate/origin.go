@@ -1,6 +1,8 @@
 package evaluate
 
 import (
+	"slices"
+
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
@@ -31,6 +33,8 @@ type origin struct {
 	// hasCaptures says that the captures stream has records of the origin, and
 	// knowsClients that the client of one of its fetches or captures is known.
 	hasCaptures, knowsClients bool
+	// filesState says that a file of the origin or of a sibling makes a statement.
+	filesState bool
 }
 
 // reset moves on to the origin with that key.
@@ -47,6 +51,13 @@ func (o *origin) reset(key []byte) {
 func (o *origin) startJudging() {
 	o.timeline = analyze.NewTimeline(o.Fetches, o.options)
 	o.useSiblings()
+	o.filesState = (o.signals || o.hasCaptures) && (len(o.tdmURLs) > 0 || o.hasStatements() ||
+		slices.ContainsFunc(o.siblings.loaded, func(sibling *siblingFetches) bool { return sibling.hasStatements() }))
+}
+
+// mayHaveStatements spares most captures a search for statements for each agent.
+func (o *origin) mayHaveStatements(c *capture) bool {
+	return o.filesState || c.Statements != nil || c.pageCopies != nil
 }
 
 // addTDMFile passes over captures that show neither a file nor its absence.

@@ -153,7 +153,10 @@ func (v *originVisitor) eachCapture(
 		if c == nil {
 			continue
 		}
-		if err := cmp.Or(ctx.Err(), visit(c)); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := visit(c); err != nil {
 			return err
 		}
 	}

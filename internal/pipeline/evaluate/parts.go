@@ -87,7 +87,11 @@ func (p *part[Row]) init(at partPlace, table report.Table[Row]) anyPart {
 	return p
 }
 
+// open makes the part's file, if it has none yet.
 func (p *part[Row]) open() (err error) {
+	if p.writer != nil {
+		return nil
+	}
 	format := report.Format(p.job.Plan.Options.Format)
 	if p.file, err = p.job.Stage(p.ctx, p.table.PartName(p.number, format)); err == nil {
 		p.writer = p.table.NewWriter(p.file, format)
@@ -96,24 +100,22 @@ func (p *part[Row]) open() (err error) {
 }
 
 func (p *part[Row]) write(origin string, row *Row) error {
-	if p.writer == nil {
-		if err := p.open(); err != nil {
-			return err
-		}
+	if err := p.open(); err != nil {
+		return err
 	}
-	p.rows++
-	p.first, p.last = cmp.Or(p.first, origin), origin
+	if p.first == "" {
+		p.first = origin
+	}
+	p.rows, p.last = p.rows+1, origin
 	return p.writer.Write(row)
 }
 
 func (p *part[Row]) close() error {
-	if p.writer == nil {
-		if p.number > 0 {
-			return nil
-		}
-		if err := p.open(); err != nil {
-			return err
-		}
+	if p.writer == nil && p.number > 0 {
+		return nil
+	}
+	if err := p.open(); err != nil {
+		return err
 	}
 	return p.writer.Close()
 }

@@ -1,27 +1,8 @@
 package evaluate
 
 import (
-	"slices"
-
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/bodies"
 )
-
-// mayHaveStatements spares most rows a search for statements for each agent.
-func (d *decider) mayHaveStatements(o *origin, c *capture) bool {
-	if !d.current.isChecked {
-		states := func(f analyze.Fetch) bool {
-			version := bodies.VersionOf(f.Rules)
-			return version != nil && version.HasStatements()
-		}
-		d.current.isChecked = true
-		d.current.hasStatements = len(o.tdmFiles.Declarations) > 0 || slices.ContainsFunc(o.Fetches, states)
-		for _, sibling := range o.siblings.loaded {
-			d.current.hasStatements = d.current.hasStatements || slices.ContainsFunc(sibling.Fetches, states)
-		}
-	}
-	return d.current.hasStatements || c.Statements != nil || c.pageCopies != nil
-}
 
 // isReserved reports whether the statements in force reserve the capture from an agent, and notes what they say.
 func (d *decider) isReserved(o *origin, c *capture, agent int) bool {

@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -23,11 +22,7 @@ const afterAll = math.MaxUint64
 // homePreference returns what the origin's robots.txt and tdmrep.json say to the audited agent
 // of AI training on its home page. A site of which no page was captured shows its opt-out only so.
 func homePreference(o *origin) analyze.Preference {
-	speaks := func(f *analyze.Fetch) bool {
-		version := bodies.VersionOf(f.Rules)
-		return version != nil && version.HasStatements()
-	}
-	if !o.signals || len(o.tdmURLs) == 0 && !slices.ContainsFunc(o.timeline.Fetches(), speaks) {
+	if !o.signals || !o.filesState {
 		return ""
 	}
 	home, agent := analyze.Capture{URL: "/"}, o.agents.tokens[0]

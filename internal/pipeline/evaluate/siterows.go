@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +12,8 @@ import (
 // agentCounts are the statistics of one agent over one origin's captures.
 type agentCounts struct {
 	analyze.SiteCounts
-	rules             map[ruleID]*report.Rule // the lines that decided captures
+	rules             []report.Rule // the lines that decided captures
+	ruleAt            map[ruleID]int
 	reserved, granted int64
 	// madeRequests says that some capture, even an exempt one, is a crawler's request.
 	madeRequests bool
@@ -32,16 +32,26 @@ func (c *agentCounts) add(capture *analyze.Capture, j *analyze.Judgement) {
 		return
 	}
 	id := ruleID{bodyDigestOf(j.Fetch.Rules), j.Line}
-	row := c.rules[id]
-	if row == nil {
-		if c.rules == nil {
-			c.rules = map[ruleID]*report.Rule{}
+	at, found := c.ruleAt[id]
+	if !found {
+		if c.ruleAt == nil {
+			c.ruleAt = map[ruleID]int{}
 		}
+		at, c.ruleAt[id] = len(c.rules), len(c.rules)
 		// The rule is copied, so that the body that it is part of can be freed.
-		row = &report.Rule{BodySHA256: id.bodySHA256, RuleLine: j.Line, Rule: strings.Clone(j.Rule)}
-		c.rules[id] = row
+		c.rules = append(c.rules, report.Rule{BodySHA256: id.bodySHA256, RuleLine: j.Line, Rule: strings.Clone(j.Rule)})
 	}
-	row.Captures++
+	c.rules[at].Captures++
+}
+
+// reset keeps the room for a usual origin's rules. Clearing a large map would cost every later origin its size.
+func (c *agentCounts) reset() {
+	const usualRules = 64
+	if len(c.rules) > usualRules {
+		c.rules, c.ruleAt = nil, nil
+	}
+	clear(c.ruleAt)
+	*c = agentCounts{rules: c.rules[:0], ruleAt: c.ruleAt}
 }
 
 func (c *agentCounts) countPreference(preference analyze.Preference) {
@@ -65,21 +75,22 @@ func (a *auditor) end(o *origin) (err error) {
 	}
 	a.tally.EndOrigin()
 	a.parsers.timelines, a.listed = nil, filesListed{}
-	clear(a.current.counts)
+	for i := range a.current.counts {
+		a.current.counts[i].reset()
+	}
 	a.current = originTotals{counts: a.current.counts[:len(o.resolved.Agents)]}
 	return err
 }
 
 func (a *auditor) writeRules(o *origin) error {
-	byBodyAndLine := func(x, y *report.Rule) int {
+	byBodyAndLine := func(x, y report.Rule) int {
 		return cmp.Or(cmp.Compare(x.BodySHA256, y.BodySHA256), cmp.Compare(x.RuleLine, y.RuleLine))
 	}
 	for agent, class := range o.agents.classOf {
 		rules := a.current.counts[class].rules
-		if len(rules) == 0 {
-			continue
-		}
-		for _, row := range slices.SortedFunc(maps.Values(rules), byBodyAndLine) {
+		slices.SortFunc(rules, byBodyAndLine)
+		for i := range rules {
+			row := &rules[i]
 			row.Origin, row.Agent = o.name, o.agents.tokens[agent]
 			if err := a.parts.rules.write(o.name, row); err != nil {
 				return err

@@ -15,8 +15,11 @@ func (a *auditor) capture(o *origin, c *capture) error {
 		a.tally.Duplicates++
 		return nil
 	}
+	if err := a.parts.urls.open(); err != nil {
+		return err
+	}
 	audited := o.agents.audited
-	j, row := o.agents.judgement(audited), &a.url
+	j, row := o.agents.judgement(audited), a.parts.urls.writer.Spare()
 	disallowedAgents := row.DisallowedAgents[:0]
 	*row = report.URL{}
 	row.DisallowedAgents = disallowedAgents
@@ -39,7 +42,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 			a.current.counts[agent].add(&c.judged, judgement)
 		}
 	}
-	if o.signals {
+	if o.signals && o.mayHaveStatements(c) {
 		preference := o.optOut(c, audited).AITraining(row.Agent)
 		row.AITraining = string(preference)
 		if j.Reason.Counts() {

@@ -56,12 +56,14 @@ func (e Encoder) optional(n report.Optional[int64]) Encoder {
 type Decoder []byte
 
 // Uint reads a number.
-func (d *Decoder) Uint() uint64 {
-	n, size := uint64((*d)[0]), 1
-	if n >= 0x80 {
-		n, size = binary.Uvarint(*d)
+func (d *Decoder) Uint() (n uint64) {
+	// This is binary.Uvarint without its checks, and so small enough to be inlined.
+	for i, b := range *d {
+		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
+			*d = (*d)[i+1:]
+			break
+		}
 	}
-	*d = (*d)[size:]
 	return n
 }
 
