@@ -8,7 +8,7 @@ import (
 )
 
 // An entrySorter sorts entries by their orders, and keeps ties in sequence. It distributes them by the highest
-// bits in which they differ, which is three times as fast as slices.SortFunc: see BenchmarkSortEntries.
+// bits in which they differ, which is several times as fast as slices.SortFunc: see BenchmarkSortEntries.
 type entrySorter struct{ scratch []entry }
 
 // fewEntries is the most that are sorted by insertion.

@@ -225,7 +225,7 @@ func (t *Audit) EndOrigin() {
 	}
 	t.leaveClients()
 	clear(o.unknownCauses)
-	*o = currentOrigin{clients: o.clients[:0], unknownCauses: o.unknownCauses}
+	*o = currentOrigin{clients: o.clients[:0], unknownCauses: o.unknownCauses, violations: o.violations.emptied()}
 }
 
 func (t *Audit) addOrigin(o *currentOrigin) {

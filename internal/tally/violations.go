@@ -95,6 +95,16 @@ type ruleKey struct {
 	finding analyze.Finding
 }
 
+// emptied keeps the room for a usual origin's rules. Clearing a large map would cost every later origin its size.
+func (o *originViolations) emptied() originViolations {
+	const usualRules = 64
+	if len(o.rules) > usualRules {
+		return originViolations{}
+	}
+	clear(o.ruleAt)
+	return originViolations{rules: o.rules[:0], ruleAt: o.ruleAt}
+}
+
 func (o *originViolations) add(v *Violation) {
 	if o.site.Disallowed == 0 || v.isGraverThan(&o.site.Example) {
 		o.site.Example = *v

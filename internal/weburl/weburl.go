@@ -38,26 +38,40 @@ var defaultPorts = map[string]string{"http": "80", "https": "443", "ftp": "21"}
 var hostProfile = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.ValidateLabels(false))
 
 // Parse reads an absolute http, https or ftp URL, and reports whether it could.
-func Parse(raw string) (URL, bool) {
+func Parse(raw string) (URL, bool) { return new(Parser).Parse(raw) }
+
+// A Parser reads a series of URLs. It parses an origin once for all that follow with the same start,
+// as in a log or a sorted table.
+type Parser struct {
+	start  string // the last URL up to its path
+	origin Origin
+}
+
+// Parse is the function of that name.
+func (p *Parser) Parse(raw string) (URL, bool) {
 	if len(raw) > MaxLength {
 		return URL{}, false
 	}
 	if raw = strings.TrimSpace(raw); strings.HasPrefix(raw, "<") {
 		raw = strings.TrimSpace(Unbracket(raw))
 	}
-	scheme, rest, ok := cutScheme(raw)
-	if !ok {
-		return URL{}, false
-	}
-	origin, rest, ok := cutOrigin(scheme, rest)
-	if !ok {
-		return URL{}, false
+	rest, isKnown := strings.CutPrefix(raw, p.start)
+	if !isKnown || p.start == "" || !strings.HasPrefix(rest, "/") {
+		scheme, afterScheme, ok := cutScheme(raw)
+		if ok {
+			p.origin, rest, ok = cutOrigin(scheme, afterScheme)
+		}
+		if !ok {
+			p.start = ""
+			return URL{}, false
+		}
+		p.start = raw[:len(raw)-len(rest)]
 	}
 	path, _, _ := strings.Cut(rest, "#")
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path
 	}
-	return URL{origin, path}, true
+	return URL{p.origin, path}, true
 }
 
 // Unbracket removes one enclosing pair of angle brackets, as wget writes them.

@@ -104,3 +104,21 @@ func TestRegisteredDomain(t *testing.T) {
 		}
 	}
 }
+
+func TestAURLReadsTheSameAfterAnyOther(t *testing.T) {
+	urls := []string{
+		"https://a.example/x#top", "https://a.example", "https://a.example/", "https://a.example?q", "/x", "",
+		"https://a.example.org/x", "https://a.example:8443/x", "https://a.example:x/y", "https://a.example@b.example/",
+		"HTTPS://A.example/x ", "<https://a.example/x>", "https:///x", "https://a.example//x",
+	}
+	for _, first := range urls {
+		for _, second := range urls {
+			var p Parser
+			p.Parse(first)
+			got, ok := p.Parse(second)
+			if want, wantOK := Parse(second); got != want || ok != wantOK {
+				t.Errorf("%q after %q: got %v, want %v", second, first, got, want)
+			}
+		}
+	}
+}

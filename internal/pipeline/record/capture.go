@@ -87,8 +87,8 @@ var recordTypes = []ingest.RecordType{
 
 // Keep sets what is kept of a capture that was read from the input of that name, but for its Request.
 // It returns the capture's origin, which is zero if the URL cannot be read.
-func (c *Capture) Keep(read *ingest.Capture, id Identity, inputName string) weburl.Origin {
-	u, _ := weburl.Parse(read.URL)
+func (c *Capture) Keep(read *ingest.Capture, id Identity, inputName string, urls *weburl.Parser) weburl.Origin {
+	u, _ := urls.Parse(read.URL)
 	c.Identity, c.Type, c.URL, c.Path, c.Status = id, read.Type, read.URL, u.Path, read.Status
 	c.Time, c.TimePrecision, c.BadTime = read.Time, read.TimePrecision, read.BadTime
 	c.Offset, c.Length = Known(read.Offset), Known(read.Length)

@@ -13,6 +13,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // A recordKey tells a record from the others of its input, without the use of an offset.
@@ -210,7 +211,7 @@ func (r *targetReader) read(ctx context.Context, source io.Reader, piece ingest.
 // targetOf returns the target that c is, or nil if it is none or has been met already.
 func (r *targetReader) targetOf(c *ingest.Capture) *target {
 	var kept record.Capture
-	kept.Keep(c, record.Identity{}, r.input.Name)
+	kept.Keep(c, record.Identity{}, r.input.Name, new(weburl.Parser))
 	if t := r.byKey[recordKeyOf(&kept)]; t != nil && t.fetches != nil {
 		return t
 	}

@@ -105,7 +105,7 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 		s.next.Ordinal = read.RecordNumber
 	}
 	var c record.Capture
-	origin := c.Keep(read, s.next, s.input.Name)
+	origin := c.Keep(read, s.next, s.input.Name, &s.urls)
 	s.correctClock(&c)
 	s.setOrigin(origin)
 	audited := s.describeRequest(&c, read)
@@ -208,7 +208,7 @@ func (s *scanner) emitDamage(d *ingest.Damage) error {
 		return err
 	}
 	var suspect record.Capture
-	origin := suspect.Keep(d.Suspect, s.next, s.input.Name)
+	origin := suspect.Keep(d.Suspect, s.next, s.input.Name, &s.urls)
 	if suspect.Path == "" || !suspect.CanBeHop() || suspect.Type == ingest.Request {
 		return nil
 	}

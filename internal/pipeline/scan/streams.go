@@ -46,6 +46,7 @@ var memoryDivisors = [streamCount]int64{
 // streams sort one unit's records into sorted files.
 type streams struct {
 	sorters        [streamCount]*spill.Sorter
+	urls           weburl.Parser
 	sample         Sample
 	pendingFetches int64
 	origin         weburl.Origin // of the next records
