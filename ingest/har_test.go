@@ -37,7 +37,8 @@ func TestHAR(t *testing.T) {
 		got := read(t, file, ingest.Options{})
 		got.expect(t, "/robots.txt /moved request:/failed /blocked", "")
 		c := got.captures[0]
-		if got.clients() != "GET:Bot/1 GET:Bot/1 (GET:Bot/1) GET:Bot/1" || c.Kept != "a\n" || c.CacheMaxAge != time.Minute ||
+		if got.clients() != "GET:Bot/1 GET:Bot/1 (GET:Bot/1) GET:Bot/1" || c.Kept != "a\n" ||
+			c.CacheMaxAge != time.Minute ||
 			c.Time.Sub(noon) != 250*time.Millisecond || c.ContentType != "text/plain" || c.Info.Software != "Tool 2" ||
 			got.captures[1].Location != "/b" || got.captures[1].Status != 301 || got.counts.OtherTargets != 1 {
 			t.Errorf("%+v", got.captures)

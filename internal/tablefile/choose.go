@@ -127,7 +127,7 @@ func (c *chooser) chooseNamed(r role, name, flag string) error {
 	case len(found) > 1:
 		return fmt.Errorf("%s: columns %d and %d are both called %s; give the number of one",
 			flag, found[0]+1, found[1]+1, quote(name))
-	case c.columns[found[0]].form == unreadable && !(c.columns[found[0]].isList && c.takesLists && r == urlRole):
+	case c.columns[found[0]].form == unreadable && (!c.columns[found[0]].isList || !c.takesLists || r != urlRole):
 		return fmt.Errorf("%s: column %s does not hold one text, number or time in each row", flag, quote(name))
 	}
 	c.state(r, found[0])

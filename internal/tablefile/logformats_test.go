@@ -72,7 +72,8 @@ var formatSamples = []struct{ format, line, want string }{
 		`2024-05-01 12:00:03 IP GET a.example /x?q=1 200 Bot/1%20(a;%20b) 2.000`, sampleRequest},
 	{"heritrix", `ISO 200 5 https://a.example/ - - text/html #001 - - - -`, "12:00:01 https://a.example/ 200 unknown"},
 	{"aws-elb", `h2 2024-05-01T12:00:09Z app/a/1 IP:4711 10.0.0.1:80 0.1 -1 0.0 200 - 1 2 ` +
-		`"GET https://a.example/x?q=1 HTTP/2.0" "BOT" - - arn:aws:a "Root=1" "-" "-" 0 ISO "forward" "-" "-"`, sampleRequest},
+		`"GET https://a.example/x?q=1 HTTP/2.0" "BOT" - - arn:aws:a "Root=1" "-" "-" 0 ISO "forward" "-" "-"`,
+		sampleRequest},
 	{"aws-elb", `ISO classic 2001:db8::1:4711 - 0.1 0.1 0.1 200 200 0 2 "GET http://a.example:80/ HTTP/1.1" "BOT" - -`,
 		"12:00:01 2001:db8::1 GET http://a.example:80/ 200 'Bot/1 (a; b)'"},
 	{"nginx-proxy-manager", `[TIME] - 502, 404 200 - GET https a.example "/x?q=1" [Client IP] [Length 5] [Gzip -] ` +
@@ -168,7 +169,8 @@ func TestAServersOwnFormat(t *testing.T) {
 			`IP TIME GET https://a.example/x?q=1 200 "BOT" and more`, sampleRequest},
 		{"log_format main '$msec\\t$request_time\\t$http_host\\t$server_name\\t${request}\\t$uri\\t$args\\t'\n" +
 			`  '$status\t$http_x_forwarded_for\t$remote_addr\t$a$b\t$http_user_agent';`,
-			"1714564803.000\t2.000\ta.example\t_\tREQUEST\t/index.php\tp=2\t200\t198.51.100.1\tIP\tab\tBOT", sampleForwarded},
+			"1714564803.000\t2.000\ta.example\t_\tREQUEST\t/index.php\tp=2\t200\t198.51.100.1\tIP\tab\tBOT",
+			sampleForwarded},
 		{`{"t":"$time_iso8601","c":"$http_x_forwarded_for","h":"$host","r":"$request","s":$status,"a":"$http_user_agent"}`,
 			`{"t":"ISO","c":"198.51.100.1, IP","h":"a.example","r":"REQUEST","s":200,"a":"Bot/1 \u0028a; b)"}`,
 			sampleForwarded},
@@ -257,7 +259,8 @@ func TestColumnsNamedByRole(t *testing.T) {
 		"host": "h", "path": "p", "query": "q", "status": "s", "method": "m", "user_agent": "Who", "client_ip": "c",
 		"forwarded_for": "f", "referrer": "r", "robots.site": "meant for another table",
 	}}
-	text := sample("t,h,p,q,s,m,who,c,f,r,user_agent,host\nISO,a.example,/x,q=1,200,get,BOT,IP,198.51.100.1,https://r/,A,b\n")
+	text := sample("t,h,p,q,s,m,who,c,f,r,user_agent,host\n" +
+		"ISO,a.example,/x,q=1,200,get,BOT,IP,198.51.100.1,https://r/,A,b\n")
 	if got := logged(t, text, opts); !slices.Equal(got, []string{sampleForwarded}) {
 		t.Errorf("got %q", got)
 	}

@@ -68,7 +68,8 @@ func TestRequestColumns(t *testing.T) {
 			},
 		},
 		"our own urls table with its inputs": {
-			text: "url,user_agent,client_kind,input_kind,reason\n" + a + ",,,server_log,rule\n" + a + ",,,har,not_fetched\n",
+			text: "url,user_agent,client_kind,input_kind,reason\n" +
+				a + ",,,server_log,rule\n" + a + ",,,har,not_fetched\n",
 			want: []Row{{URL: a, FromServer: true}, {URL: a, NotSent: true}},
 		},
 		"a corpus's method, status and path": {

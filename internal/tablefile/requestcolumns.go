@@ -16,7 +16,8 @@ var (
 		"request_type"}
 	referrerNames = []string{"referrer", "referer", "http_referer", "http_referrer", "ClientRequestReferer",
 		"request_referer", "cs(Referer)", "via"}
-	clientIPNames     = []string{"client_ip", "remote_addr", "remote_ip", "c-ip", "client_addr", "client_address", anyIPName}
+	clientIPNames = []string{"client_ip", "remote_addr", "remote_ip", "c-ip", "client_addr",
+		"client_address", anyIPName}
 	forwardedForNames = []string{"forwarded_for", "x_forwarded_for", "http_x_forwarded_for", "xff"}
 	redirectNames     = []string{"fetch_redirect", "redirect", "redirect_url", "redirect_to", "sent_http_location",
 		"resp_headers.Location"}

@@ -194,7 +194,7 @@ func (s *scanner) emitBadRow(c *record.Capture, urlFault string) error {
 		code, detail = problem.BadURL, "%.200q is not an absolute http, https or ftp URL of at most 64 KiB"
 	}
 	row := report.Problem{File: s.input.Name, Code: code, Detail: fmt.Sprintf(detail, c.URL)}
-	if urlFault != "" {
+	if urlFault != "" && strings.HasPrefix(c.URL, `"`) { // The fault may be of another of the row's URLs.
 		row.Detail = c.URL[:min(len(c.URL)-1, 200)] + `" ` + urlFault
 	}
 	return s.emitProblem(record.Problem{Row: row, InRow: true})
