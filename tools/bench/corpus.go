@@ -41,6 +41,8 @@ var corpora = map[string]generator{
 	"growth":     scenariosOf("growth"),
 	"limits":     scenariosOf("limits"),
 	"log":        accessLog,
+	"documents":  documents,
+	"outsized":   outsized,
 }
 
 // corpora lists the corpora that j reads, starting with the one that holds its right verdicts.

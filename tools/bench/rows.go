@@ -172,7 +172,7 @@ var rows = func() []row {
 			job: filterByStudy("study/one.parquet"), baseline: studyInflated, maxRatio: 0.1},
 		{name: "filter-many", work: "The same for 10,000 scattered rows",
 			job: filterByStudy("study/scattered.parquet"), baseline: studyInflated, maxRatio: 0.4},
-	}, append(growthRows(), limitRows()...)...)
+	}, slices.Concat(filterRows(), growthRows(), limitRows())...)
 }()
 
 func (r row) needsReal() bool { return slices.ContainsFunc(r.job.corpora(), isReal) }

@@ -249,8 +249,8 @@ func studyCheck(agents int) string {
 func filterCheck(table string) string {
 	return fmt.Sprintf(`
 		WITH got AS (
-			SELECT url, if(filename LIKE '%[1]s/kept/%%', 'allowed', 'disallowed')
-			FROM read_parquet('%[1]s/*/*.parquet', filename = true, union_by_name = true) WHERE url IS NOT NULL),
+			SELECT url, 'allowed' FROM '%[1]s/kept/*.parquet'
+			UNION ALL SELECT url, 'disallowed' FROM '%[1]s/removed/*.parquet'),
 		want AS (SELECT page, gptbot FROM 'study/fetches.csv' WHERE page IN (FROM '%[2]s'))
 		SELECT count(*) FROM ((FROM got EXCEPT ALL FROM want) UNION ALL (FROM want EXCEPT ALL FROM got))`,
 		outDir, table)
