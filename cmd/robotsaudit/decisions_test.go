@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -95,6 +96,26 @@ func TestDecisionsLineUpWithEveryFormat(t *testing.T) {
 	}
 	if _, written := files["kept/c.csv"]; written {
 		t.Error("--write decisions wrote kept rows")
+	}
+}
+
+func TestIDsAndWeightsKeepTheirValues(t *testing.T) {
+	var table bytes.Buffer
+	stopOn(t, parquet.Write(&table, []struct {
+		URL      string `parquet:"url"`
+		Unsigned uint64 `parquet:"unsigned"`
+		Decimal  int64  `parquet:"decimal,decimal(2:12)"`
+	}{{"https://a.example/", 1 << 63, 1250}}))
+	dir := writeTestFiles(t, map[string]string{"t.parquet": table.String(), "robots.txt": "User-agent: *\nAllow: /"})
+	for column, want := range map[string]float64{"unsigned": 1 << 63, "decimal": 12.5} {
+		runCaseCommand(t, dir, strings.Fields("filter t.parquet --robots https://a.example=robots.txt --agent A "+
+			"--id-column decimal -o "+column+" --weight-column "+column), []int{0})
+		var summary struct{ Weight float64 }
+		stopOn(t, json.Unmarshal(readFolderFiles(t, filepath.Join(dir, column))["summary.json"], &summary))
+		rows := readDecisions(t, report.Decisions, filepath.Join(dir, column, "decisions", "t.parquet"))
+		if summary.Weight != want || !strings.HasPrefix(rows[0], "0 12.50 ") {
+			t.Errorf("%s: got the weight %g and the decisions %q", column, summary.Weight, rows)
+		}
 	}
 }
 

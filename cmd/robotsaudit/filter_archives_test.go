@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/records"
@@ -169,6 +172,21 @@ func TestArchivesSplitAlikeInEveryCompression(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestBothHalvesHaveAZstdArchivesDictionary(t *testing.T) {
+	crawl := smallCrawl()
+	dictionary, err := zstd.BuildDict(zstd.BuildDictOptions{
+		ID: 40000, Contents: crawl, History: crawl[0], Offsets: [3]int{1, 4, 8},
+	})
+	stopOn(t, err)
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderDict(dictionary))
+	stopOn(t, err)
+	file := append(binary.LittleEndian.AppendUint32([]byte("\x5d\x2a\x4d\x18"), uint32(len(dictionary))), dictionary...)
+	for _, record := range crawl {
+		file = encoder.EncodeAll(record, file)
+	}
+	checkArchiveSplit(t, filepath.Join(writeTestFiles(t, map[string]string{"a.warc.zst": string(file)}), "a.warc.zst"))
 }
 
 func TestRecordsInOtherFilesGoWithTheirPages(t *testing.T) {

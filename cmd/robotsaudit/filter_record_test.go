@@ -116,7 +116,8 @@ const filterFigures = `
 	select 'removed_by.' || removed_by, count(*) from decisions where removed group by all;
 	select 'kept_by.' || verdict, count(*) from decisions where not removed group by all;
 	select 'unknown.' || reason, count(*) from decisions where verdict = 'unknown' group by all;
-	select 'rules_of.' || strftime(robots_time, '%Y-%m'), count(*) from decisions where robots_time is not null group by all;
+	select 'rules_of.' || strftime(robots_time, '%Y-%m'), count(*) from decisions
+		where robots_time is not null group by all;
 	select 'problem.' || code, count(*) from 'problems/*.parquet' group by all;`
 
 func queryDecisions(t *testing.T, out, query string) [][]string {
@@ -136,12 +137,15 @@ func queryDecisions(t *testing.T, out, query string) [][]string {
 func TestFilterReportAgreesWithTheDecisions(t *testing.T) {
 	const markup = "<img src=x onerror=alert(1)>"
 	var study []byte
-	files := map[string]string{"robots.txt": "User-agent: CCBot\nDisallow: /0\n", "in/" + markup + ".csv": "url\nnonsense\n"}
+	files := map[string]string{
+		"robots.txt": "User-agent: CCBot\nDisallow: /0\n", "in/" + markup + ".csv": "url\nnonsense\n",
+	}
 	bodies := []string{"User-agent: GPTBot\nDisallow: /", "User-agent: *\nDisallow: /1\nContent-Signal: ai-train=no", ""}
 	for site := range 12 {
 		origin := fmt.Sprintf("https://s%d.example", site)
 		if site < 9 {
-			study = append(study, warctest.Response(origin+"/robots.txt", minutesIn(0).AddDate(0, site/2, 0), 200, bodies[site%3])...)
+			fetched := minutesIn(0).AddDate(0, site/2, 0)
+			study = append(study, warctest.Response(origin+"/robots.txt", fetched, 200, bodies[site%3])...)
 		}
 		for page := range site + 1 {
 			files[fmt.Sprintf("in/%d.jsonl", page%2)] += fmt.Sprintf("{\"url\":\"%s/%d\"}\n", origin, page)
@@ -166,7 +170,7 @@ func TestFilterReportAgreesWithTheDecisions(t *testing.T) {
 	for section, query := range map[string]string{
 		"domains": "select host, count(*) n from decisions where removed group by all order by n desc, host",
 		"unknown": "select host, count(*) n from decisions where reason = 'no_robots' group by all order by n desc",
-		"agents":  "select a, count(*) n from (select unnest(disallowed_agents) a from decisions) group by all order by n desc",
+		"agents":  "select a, count(*) n from (select unnest(disallowed_agents) a from decisions) group by a order by n desc",
 	} {
 		var listed [][]string
 		for _, row := range page.Rows(section) {

@@ -21,7 +21,7 @@ rows = [{"page": p, "images": i} for p, i in [
 pq.write_table(pa.Table.from_pylist(rows), "in/pyarrow.parquet", row_group_size=3)
 pl.DataFrame(rows).write_ipc("in/polars.arrow")
 open("in/json.jsonl", "w").writelines(json.dumps(r, separators=(",", ":")) + "\n" for r in rows)
-csv.writer(open("in/python.csv", "w")).writerows([rows[0].keys()] + [["" if v is None else v for v in r.values()] for r in rows[:-1]] + [["", "[None]"]])
+csv.writer(open("in/python.csv", "w")).writerows([rows[0].keys()] + [r.values() for r in rows])
 `
 
 func TestARowGoesIfAnyOfItsURLsDoes(t *testing.T) {

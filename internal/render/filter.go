@@ -99,7 +99,8 @@ type ground struct{ key, words, class, toRemove, toKeep string }
 var grounds = []ground{
 	{key: "rule", words: "disallowed by a rule", class: "disallowed"},
 	{key: "reserved", words: "reserved from AI training", class: "all-star", toKeep: "--drop-reserved=false"},
-	{"unreachable", "robots.txt was unreachable, which is no opt-out", "neutral", "--unreachable drop", "--unreachable keep"},
+	{"unreachable", "robots.txt was unreachable, which is no opt-out", "neutral",
+		"--unreachable drop", "--unreachable keep"},
 	{"unknown", "unknown", "unknown", "--unknown drop", "--unknown keep"},
 	{key: "allowed", words: "allowed", class: "allowed"},
 }
@@ -121,7 +122,8 @@ func (s *FilterSummary) UnknownCounts() []tally.Count {
 func (s *FilterSummary) RuleDates() string {
 	undated := ""
 	if s.JudgedByUndatedFile > 0 {
-		undated = "Files with no date judged " + number(s.JudgedByUndatedFile) + plural(s.JudgedByUndatedFile, " row.", " rows.")
+		undated = "Files with no date judged " + number(s.JudgedByUndatedFile) +
+			plural(s.JudgedByUndatedFile, " row.", " rows.")
 	}
 	if s.FirstRobotsTime == nil {
 		return undated

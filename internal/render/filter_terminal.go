@@ -97,7 +97,8 @@ func (t *filterText) writeUnknown() {
 
 // fetchCommand returns the command that saves the robots.txt files of a list in robots.warc.gz.
 func fetchCommand(list string) string {
-	return "wget -i " + plaintext.ShellWord(plaintext.PathArgument(list)) + " --warc-file=robots -O /dev/null -q -T 20 -t 2"
+	return "wget -i " + plaintext.ShellWord(plaintext.PathArgument(list)) +
+		" --warc-file=robots -O /dev/null -q -T 20 -t 2"
 }
 
 func (t *filterText) path(name string) string { return strings.TrimSuffix(t.Out, "/") + "/" + name }
@@ -105,7 +106,8 @@ func (t *filterText) path(name string) string { return strings.TrimSuffix(t.Out,
 func (t *filterText) writeNotes() {
 	notes := slices.Concat([]string{t.RuleDates()}, Reading{Columns: t.Columns}.readingLines(), t.CopyLines())
 	if t.KeptReserved > 0 {
-		notes = append(notes, fmt.Sprintf("Kept %s that a statement reserves from AI training; --drop-reserved removes those.",
+		notes = append(notes, fmt.Sprintf(
+			"Kept %s that a statement reserves from AI training; --drop-reserved removes those.",
 			plaintext.Count(t.KeptReserved, "row")))
 	}
 	if t.Problems > 0 {

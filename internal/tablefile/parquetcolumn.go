@@ -125,7 +125,7 @@ func int96Micros(value string) int64 {
 	return min(day, mostDays)*timetext.Day.Microseconds() + nanos/1e3
 }
 
-// bigEndianNumber reads two's complement. No decimal takes more than 32 bytes, so any before those only extend the sign.
+// bigEndianNumber reads two's complement. No decimal takes more than 32 bytes, so any more only extend the sign.
 func bigEndianNumber(value string) *big.Int {
 	value = value[max(0, len(value)-32):]
 	x := new(big.Int).SetBytes([]byte(value))

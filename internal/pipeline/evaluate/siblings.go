@@ -33,7 +33,9 @@ type siblingFetches struct {
 	timeline *analyze.Timeline
 }
 
-func newSiblings(ctx context.Context, job *work.Job, resolved *resolve.Result, keys spill.Range, memory int64) siblings {
+func newSiblings(
+	ctx context.Context, job *work.Job, resolved *resolve.Result, keys spill.Range, memory int64,
+) siblings {
 	open := func(from []byte) (*work.StreamReader, error) {
 		return job.OpenStream(ctx, resolved.Siblings, spill.Range{From: from, To: keys.To}, memory/16)
 	}
