@@ -25,7 +25,7 @@ type Request struct {
 	ClientKind string // "crawler", "browser" or "unnamed"; empty if the client is unknown
 	// TimePrecisionMicros is the unit of the time's last digit.
 	TimePrecisionMicros Optional[int64]
-	// RecordNumber counts the file's captures from 1. It is set for a known client's record that has no offset.
+	// RecordNumber counts the file's captures from 1. It is set where the order of records with no offset counts.
 	RecordNumber Optional[int64]
 }
 

@@ -90,7 +90,7 @@ func requestColumns(r *Request) []column {
 		optionalIntColumn("time_precision_us", &r.TimePrecisionMicros,
 			"The unit of the last digit of `fetch_time` in the input, in microseconds"),
 		optionalIntColumn("record_number", &r.RecordNumber,
-			"For a known client's record that has no offset: its place among the file's captures, from 1"),
+			"For a fetch's or a known client's record with no offset: its place among the file's captures, from 1"),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -213,7 +214,9 @@ func (c *copier) writeIfNeeded(s, partner *sourceRecord) error {
 	}
 	if s.IsRequest() && partner != nil {
 		omits := func(n neededRecord) bool { return n.OmitRequest }
-		if partner.needs == nil || slices.ContainsFunc(partner.needs, omits) {
+		// An answer that was found by its target and time may be another than the one whose request is omitted.
+		mayBeOther := partner.lookup != nil && (s.IsLinked || s.Content.Method != http.MethodGet)
+		if partner.needs == nil || slices.ContainsFunc(partner.needs, omits) && !mayBeOther {
 			return nil
 		}
 	} else if s.needs == nil {

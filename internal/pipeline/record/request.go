@@ -22,8 +22,8 @@ type Request struct {
 	// Software is what the archive's warcinfo names. It is kept only for a known client.
 	Software string
 	Log      ingest.LogKind
-	// Number counts the captures of the piece from 1. It is kept only for a known client's record
-	// that has no offset, because it then gives the order of the file.
+	// Number counts the captures of the piece from 1. It is kept only for a record that has no offset,
+	// or a known client's row, because it then gives the order of the file.
 	Number int64
 }
 

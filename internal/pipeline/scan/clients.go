@@ -137,17 +137,17 @@ func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture) (isAu
 	if isInput && (read.HasRequest || isServerLog) {
 		s.result.Clients.AreShown = true
 	}
+	// A table's row that names another file does not show the order of that file.
+	isInOrder := c.Type != ingest.Listed || (read.HasRequest && c.File == "")
+	if !c.Offset.Valid && c.Type != ingest.Request && isInOrder {
+		c.Number = s.counts.Captures + 1
+	}
 	if !read.HasRequest {
 		return isInput && len(s.job.Plan.Crawlers) <= 1
 	}
 	c.Client, c.UserAgent, c.CrawlerKind = from.client, read.UserAgent, from.kind
 	if read.Info != nil {
 		c.Software = read.Info.Software
-	}
-	// A table's row that names another file does not show the order of that file.
-	isOfThisInput := c.Type != ingest.Listed || c.File == ""
-	if !c.Offset.Valid && c.Type != ingest.Request && isOfThisInput {
-		c.Number = s.counts.Captures + 1
 	}
 	if !isInput || !from.isAudited {
 		return false
