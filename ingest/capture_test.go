@@ -95,6 +95,21 @@ func TestCaptureFields(t *testing.T) {
 	}
 }
 
+func TestRecordNumbersGrow(t *testing.T) {
+	r := ingest.NewReader(bytes.NewReader(join(page("/a", ""), page("/a", ""), page("/b", ""))), ingest.Options{})
+	last := int64(-1)
+	for range 3 {
+		c, err := r.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if c.RecordNumber <= last {
+			t.Errorf("record %d follows record %d", c.RecordNumber, last)
+		}
+		last = c.RecordNumber
+	}
+}
+
 func TestCounts(t *testing.T) {
 	records := [][]byte{
 		warctest.Record("warcinfo", "", noon, ""), warctest.Record("response", "dns:example.com", noon, ""),

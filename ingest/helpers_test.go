@@ -51,6 +51,7 @@ func readFrom(source io.Reader, opts ingest.Options) (got reading) {
 		switch {
 		case err == nil:
 			got.captures = append(got.captures, *c)
+			got.captures[len(got.captures)-1].RecordNumber = 0 // It depends on where the reading began.
 		case errors.As(err, &damage):
 			got.damages = append(got.damages, *damage)
 		default:
