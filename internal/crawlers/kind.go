@@ -14,15 +14,28 @@ var httpTools = wordSet(`curl libcurl wget wget2 httpie aria2 python python-requ
 	node node-fetch undici axios got superagent bun deno php guzzlehttp guzzle symfony ruby faraday typhoeus http.rb
 	rest-client restsharp reqwest hackney postmanruntime insomnia powershell windowspowershell winhttp`)
 
+// otherTools begin the strings of programs that fetch what a person or an app asks for, or stand for a missing value.
+var otherTools = wordSet(`git pip npm yarn rclone lavf ahc jetty vert.x-webclient apache-cxf mojolicious ureq httr
+	unirest-java node-superagent null undefined unknown none redacted`)
+
+// cloudFront is what that CDN sends to a site in place of each visitor's User-Agent.
+const cloudFront = "amazon cloudfront"
+
+// isLibrary reports whether a token in lower case is named as HTTP libraries are, such as "lua-resty-http".
+func isLibrary(token string) bool {
+	return (strings.Contains(token, "http") || strings.Contains(token, "curl")) && !IsName(token)
+}
+
 // monitorWords begin the strings of health checks, of monitors, and of software that calls its own site.
 var monitorWords = wordSet(`kube-probe googlehc envoy consul prometheus blackbox blackbox-exporter blackbox_exporter
-	zabbix check_http nagios icinga monit gatus site24x7 newrelicpinger datadog jetmon updown.io freshpingbot
-	cloudflare-traffic-manager alwayson wordpress apache`)
+	zabbix nagios icinga monit gatus site24x7 newrelicpinger datadog jetmon updown.io freshpingbot
+	cloudflare-traffic-manager alwayson wordpress haproxy varnish checkly`)
 
 // monitorSigns may stand anywhere in such a string.
 var monitorSigns = []string{
 	"healthcheck", "health-check", "health check", "health probe", "uptime", "pingdom", "statuscake", "synthetics",
-	"load balancer agent", "traffic manager endpoint monitor",
+	"load balancer agent", "traffic manager endpoint monitor", "readinessprobe", "livenessprobe", "check_http",
+	"internal dummy connection",
 }
 
 // A Program is what a User-Agent says of its sender.
@@ -43,15 +56,18 @@ var classify = memoize(func(userAgent string) Program {
 func KindOf(token, userAgent string) analyze.CrawlerKind {
 	token = strings.ToLower(token)
 	family, _, _ := strings.Cut(token, "-")
-	hasSign := func(sign string) bool { return strings.Contains(userAgent, sign) }
-	switch userAgent = strings.ToLower(userAgent); {
+	// The address that a crawler gives for contact may hold any word.
+	words := slices.DeleteFunc(strings.FieldsFunc(strings.ToLower(userAgent), isSeparator), isContact)
+	text := strings.Join(words, " ")
+	hasSign := func(sign string) bool { return strings.Contains(text, sign) }
+	switch {
 	case token == "":
 		return ""
 	case isBuiltIn(token) || isBuiltIn(family) || addressLists[token] != "":
 		return analyze.CrawlerBuiltIn
 	case monitorWords[token] || slices.ContainsFunc(monitorSigns, hasSign):
 		return analyze.CrawlerMonitor
-	case httpTools[token]:
+	case httpTools[token] || otherTools[token] || isLibrary(token) || text == cloudFront:
 		return analyze.CrawlerTool
 	}
 	return ""

@@ -20,6 +20,7 @@ func TestKindsOfClient(t *testing.T) {
 		analyze.CrawlerTool: {
 			"okhttp/4.9.0", "curl/8.5.0", "python-requests/2.31.0", "Python/3.11 aiohttp/3.9.1", "Go-http-client/2.0",
 			"Wget/1.21.3 (linux-gnu)", "Java/17.0.2", "Dart/3.0 (dart:io)", "node", "axios/1.6.0",
+			"lua-resty-http/0.17 (Lua)", "libcurl-agent/1.0", "git/2.39.2", "Amazon CloudFront", "null", "[REDACTED]",
 		},
 		analyze.CrawlerMonitor: {
 			"ELB-HealthChecker/2.0", "kube-probe/1.29", "GoogleHC/1.0", "Consul Health Check", "Envoy/HC",
@@ -29,7 +30,8 @@ func TestKindsOfClient(t *testing.T) {
 			"Apache/2.4.57 (Debian) (internal dummy connection)", "check_http/v2.3.3 (monitoring-plugins 2.3.3)",
 		},
 		other: {"Scrapy/2.14.2 (+https://scrapy.org)", "BrandMonitorBot/1.0",
-			"HastyCrawler/1.0 (+https://hasty.example/)"},
+			"HastyCrawler/1.0 (+https://hasty.example/)", "NewsBot/1.0 (+https://uptime.example/bot)", "HttpsBot/1.0",
+			"Apache Nutch/1.19 (+http://nutch.example)", "HTTrack/3.0"},
 		browser: {
 			"[FBAN/FB4A;FBAV/500.0.0.1.2;FBBV/100200300;FBDM/{density=2.0,width=720,height=1500};FBLC/en_GB;]",
 			"[FBAN/Orca-Android;FBAV/400.0.0.1.2;FBPN/com.facebook.orca;]", "okhttp/4.9.0 (Android 14)",
