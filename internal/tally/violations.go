@@ -6,6 +6,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -28,7 +29,7 @@ func violationOf(url *report.URL, client analyze.Client) Violation {
 		Reason: analyze.Reason(url.Reason), Rule: url.Rule, Line: url.RuleLine,
 	}
 	if !url.IsPrivate() {
-		v.URL, v.Address = url.URL, url.ClientIP
+		v.URL, v.Address = weburl.WithoutUser(url.URL), url.ClientIP
 	}
 	return v
 }

@@ -187,3 +187,16 @@ func canonicalHost(host string) (string, bool) {
 	forbidden := func(r rune) bool { return r <= ' ' || r >= 0x7f || strings.ContainsRune(`#%/:<>?@[\]^|"`, r) }
 	return host, strings.Trim(host, ".") != "" && !strings.ContainsFunc(host, forbidden)
 }
+
+// WithoutUser returns a URL without the name and password before its host.
+func WithoutUser(url string) string {
+	scheme, rest, _ := strings.Cut(url, "://")
+	authority := rest
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
+		authority = rest[:end]
+	}
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		return scheme + "://" + rest[at+1:]
+	}
+	return url
+}

@@ -122,3 +122,16 @@ func TestAURLReadsTheSameAfterAnyOther(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutUser(t *testing.T) {
+	for url, want := range map[string]string{
+		"https://me:p@ss@a.example/x?y": "https://a.example/x?y",
+		"https://me@a.example":          "https://a.example",
+		"https://a.example/@me":         "https://a.example/@me",
+		"https://a.example?to=me@b":     "https://a.example?to=me@b",
+	} {
+		if got := WithoutUser(url); got != want {
+			t.Errorf("%s: got %s", url, got)
+		}
+	}
+}

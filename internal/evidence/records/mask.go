@@ -19,6 +19,8 @@ var (
 	// secretArgument matches the same fields, and passwords, in a command line with quoted words, as wget's.
 	secretArgument = regexp.MustCompile(
 		`(?im)([\w-]*(?:cookie|authorization)|--[\w-]*password)(?:: *|=|" ")(.+?)(?:" "|"? *\r?$)`)
+	// secretInURL matches the password of a URL in such a line.
+	secretInURL   = regexp.MustCompile(`://[^\s/:@"]*:([^\s/"]+)@`)
 	interimStatus = regexp.MustCompile(`^HTTP/\S+ +1\d\d`)
 )
 
@@ -33,6 +35,10 @@ func (r *Record) Mask(start []byte) (names []string) {
 		for _, match := range secretArgument.FindAllSubmatchIndex(block, -1) {
 			names = append(names, string(block[match[2]:match[3]]))
 			overwrite(block[match[4]:match[5]])
+		}
+		for _, match := range secretInURL.FindAllSubmatch(block, -1) {
+			names = append(names, "password")
+			overwrite(match[1])
 		}
 	case r.IsRequest() || r.IsAnswer() && r.Type() != "resource":
 		names = maskHeads(block)

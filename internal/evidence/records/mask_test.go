@@ -38,6 +38,7 @@ func TestMaskingChangesOnlySecretsAndTheDigest(t *testing.T) {
 		{"response", "HTTP/1.1 103 Hints\r\nSet-Cookie: SECRET\r\n\r\nHTTP/1.1 200 OK\r\nSet-Cookie2: SECRET\r\n\r\nSet-Cookie: body", "set-cookie set-cookie2"},
 		{"response", "\r\nHTTP/1.1 200 OK\r\nno colon\r\nX-Archive-Orig-Set-Cookie: SECRET", "x-archive-orig-set-cookie"},
 		{"revisit", "HTTP/1.1 304 Same\r\nSet-Cookie: SECRET\r\nCookie:\r\n\r\n", "set-cookie"},
+		{"warcinfo", `wget-arguments: "https://me:SECRET@a.example:8443/" "https://b.example:8443/@me"`, "password"},
 		{"resource", "Cookie: a file\r\n", ""},
 		{"warcinfo", `wget-arguments: "--header=Cookie: SECRET" "--http-password" "SECRET" "-r" "--header" "Authorization: SECRET" ` + "\r\nrobots: off\r\n", "--http-password authorization cookie"},
 	} {
