@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 )
 
 // Growing returns an Entry for the first e.Size bytes of a local file that may be appended to, as a log in use is.
@@ -54,12 +55,20 @@ func (o *growingObject) Verify() error { return markChangedWhileRead(o.verify())
 
 func (o *growingObject) Close() error { return o.file.Close() }
 
-// HasGrown reports whether o is the start of a file that now has more bytes.
+// writersPause is how long after its last write a file is given to grow. A short audit would otherwise often fall
+// between two writes of one line.
+const writersPause = time.Second
+
+// HasGrown reports whether o is the start of a file that now has more bytes. It may wait for up to writersPause.
 func HasGrown(o Object) bool {
 	growing, ok := o.(*growingObject)
 	if !ok {
 		return false
 	}
 	info, err := growing.file.Stat()
+	if err == nil && info.Size() == growing.entry.Size {
+		time.Sleep(writersPause - time.Since(info.ModTime()).Abs())
+		info, err = growing.file.Stat()
+	}
 	return err == nil && info.Size() > growing.entry.Size
 }
