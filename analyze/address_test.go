@@ -48,7 +48,7 @@ func TestARefusalFreesOnlyTheClientThatGotIt(t *testing.T) {
 		timeline := timelineOfLog(Fetch{Time: logStart, Kind: FetchLogged, Status: 403, Client: "bot",
 			Address: test.refused})
 		c := lineOfLog(test.asks, test.after)
-		got, elsewhere := timeline.JudgeCapture(c, "Bot").Verdict, timeline.WasRefusedElsewhere(c)
+		got, elsewhere := timeline.JudgeCapture(c, "Bot").Verdict, timeline.WasRefusedElsewhere(c, noProxy)
 		if got != test.want || elsewhere != test.elsewhere {
 			t.Errorf("%+v: got %v and %v", test, got, elsewhere)
 		}
@@ -88,3 +88,5 @@ func TestCrawlDelayIsForEachClientAndBetweenStarts(t *testing.T) {
 		}
 	}
 }
+
+func noProxy(string) bool { return false }

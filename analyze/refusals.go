@@ -72,15 +72,19 @@ func (l *loggedRequests) own(client Client, address Address) *sequence {
 
 // WasRefusedElsewhere reports whether a server's log shows that the capture's name was refused robots.txt at another
 // address, within max-age before it. A crawler that shares one copy among its machines would then have been free.
-func (t *Timeline) WasRefusedElsewhere(c *Capture) bool {
+// A proxy's address stands for all the clients behind it, so a refusal there counts too.
+func (t *Timeline) WasRefusedElsewhere(c *Capture, isProxy func(ip string) bool) bool {
 	if t.logged == nil || len(t.logged.refusals) == 0 || c.Address.Check == "" || c.Time.IsZero() {
 		return false
 	}
-	second := c.Time.Unix()
+	second, address := c.Time.Unix(), c.Address
+	if isProxy(address.IP) {
+		address.IP = ""
+	}
 	for _, client := range [...]Client{c.Client.key(), ""} { // An unknown client may be anyone.
 		list := t.logged.refusals[client]
 		end := sort.Search(len(list), func(i int) bool { return list[i].Time.Unix() > second })
-		if f := lastRefusalNotAt(list[:end], c.Address); f != nil && second-f.Time.Unix() <= t.maxAge {
+		if f := lastRefusalNotAt(list[:end], address); f != nil && second-f.Time.Unix() <= t.maxAge {
 			return true
 		}
 	}

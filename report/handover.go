@@ -7,22 +7,14 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 )
 
 // This file holds the rules for what a report or a bundle, which go to strangers, may show.
 
-// IsPrivate reports whether the row is a line of a server's log whose client is not shown to be a crawler.
-// Its URL, address and referrer may be a person's.
+// IsPrivate reports whether the row is a line of a server's log, or of a table with addresses, whose client is not
+// shown to be a crawler. Its URL, address and referrer may be a person's.
 func (u *URL) IsPrivate() bool {
-	return u.InputKind == string(analyze.InputServerLog) && !new(u.asShown()).ShowsCrawler()
-}
-
-// IsPrivate reports whether the row is a line of a log whose address may be a person's.
-func (f *Fetch) IsPrivate() bool {
-	kind := crawlers.KindOf(f.Crawler, f.UserAgent)
-	line := analyze.Capture{Input: analyze.InputServerLog, Client: f.Client(), CrawlerKind: kind}
-	return f.ClientIP != "" && !line.ShowsCrawler()
+	return (u.InputKind == string(analyze.InputServerLog) || u.ClientIP != "") && !new(u.asShown()).ShowsCrawler()
 }
 
 // LocalNames name the local inputs of an audit without the folders above them, which may name a user or a case.

@@ -108,6 +108,40 @@ func TestRemovingEvidenceNeverMakesABreach(t *testing.T) {
 	}
 }
 
+// The client that was then given robots.txt may have been another one behind the same proxy.
+func TestARefusalAtAProxyLeavesItsClientsUnverified(t *testing.T) {
+	for address, want := range map[string]string{
+		"10.0.0.1": "unverified", "203.0.113.1": "unverified", "192.0.2.1": "breach",
+	} {
+		log := strings.Replace(logLine(address, 0, "/robots.txt", "HastyBot"), " 200 ", " 403 ", 1) +
+			logLine(address, 1, "/robots.txt", "HastyBot") + logLine(address, 2, "/private/a", "HastyBot")
+		files := map[string]string{"access.log": log, "robots.txt": privateOff, "cdn": "203.0.113.0/24"}
+		rows := auditFiles(t, files, "access.log --proxies cdn --origin "+aSite+datedRules)
+		if got := rows["/private/a"].Finding; got != want {
+			t.Errorf("at %s the finding is %q, want %q", address, got, want)
+		}
+	}
+}
+
+func TestATablesAddressMayBeTheClients(t *testing.T) {
+	const row = aSite + "/private/%s,2025-03-04T12:00:00Z,%s,192.0.2.1\n"
+	rows := fmt.Sprintf(row+row+row, "a", "GPTBot/1.2", "b", "HastyBot/1.0", "c", "curl/8.5.0")
+	for _, test := range []struct{ columns, flags, want string }{
+		{"user_agent,ip", "", "unverified breach unidentified"},
+		{"user_agent,IP address", " --addresses GPTBot,HastyBot=range", "outside_range outside_range unidentified"},
+		{"agent,client_ip", "", "unverified breach unidentified"},
+	} {
+		files := map[string]string{
+			"t.csv": "url,time," + test.columns + "\n" + rows, "robots.txt": privateOff, "range": "198.51.100.0/24",
+		}
+		got := auditFiles(t, files, "t.csv"+datedRules+test.flags)
+		a, b, c := got["/private/a"], got["/private/b"], got["/private/c"]
+		if findings := a.Finding + " " + b.Finding + " " + c.Finding; findings != test.want || !c.IsPrivate() {
+			t.Errorf("%s: got %s, and the tool's row %+v", test.columns, findings, c)
+		}
+	}
+}
+
 func TestAddressesComeFromAWebAddress(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.(http.Flusher).Flush() // The answer then has no length.

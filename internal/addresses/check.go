@@ -88,6 +88,12 @@ func (c *Checker) sender(r *Route) (string, netip.Addr) {
 	return "", netip.Addr{}
 }
 
+// IsProxy reports whether an address is a proxy's, and so tells no clients apart.
+func (c *Checker) IsProxy(text string) bool {
+	_, address := parseHop(text)
+	return address.IsValid() && c.isProxy(address)
+}
+
 func (c *Checker) isProxy(a netip.Addr) bool {
 	return !a.IsGlobalUnicast() || a.IsPrivate() || c.proxies.Contains(a)
 }

@@ -19,18 +19,18 @@ const maxListBytes = 32 << 20
 func ReadList(r io.Reader) (list []netip.Prefix, err error) {
 	decoded, _ := textfile.Decode(r)
 	content, err := io.ReadAll(io.LimitReader(decoded, maxListBytes+1))
-	text := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
-	switch {
+	text := strings.TrimPrefix(string(content), textfile.ByteOrderMark)
+	switch start := strings.TrimSpace(text); {
 	case err != nil:
 		return nil, err
 	case len(content) > maxListBytes:
 		return nil, fmt.Errorf("it is over %d MiB, which is too much for a list of addresses", maxListBytes>>20)
-	case strings.HasPrefix(text, "<"):
+	case strings.HasPrefix(start, "<"):
 		return nil, errors.New("it is a web page; save the list of addresses that it shows to a file, and give that")
-	case strings.HasPrefix(text, "{"):
+	case strings.HasPrefix(start, "{"):
 		list, err = readJSON(text)
 	default:
-		list, err = readLines(strings.TrimPrefix(string(content), "\ufeff"))
+		list, err = readLines(text)
 	}
 	if err == nil && len(list) == 0 {
 		return nil, errors.New(`it holds no address; give JSON with "prefixes", or a prefix or an address on each line`)

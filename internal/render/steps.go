@@ -100,7 +100,9 @@ func (s *Summary) Steps(f analyze.Finding) []string {
 	case f == analyze.FindingWhatIf && len(s.WhatIfSteps) > 0:
 		return s.WhatIfSteps
 	case f == analyze.FindingUnidentified && s.InServerLog > 0:
-		return []string{"log the User-Agent if the log lacks it, or find out who has the client_ip in the urls table"}
+		return []string{
+			"find out who has the client_ip in the urls table; if the User-Agent is missing, log it or give --log-format",
+		}
 	}
 	return []string{findings[f].Step}
 }

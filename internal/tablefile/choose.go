@@ -185,10 +185,11 @@ func (c *chooser) chooseURL(opts Options) error {
 	if c.chosen[urlRole] != absent {
 		return nil
 	}
-	if c.seemsUnknownLog() {
-		return notTableError{errors.New("it seems to be a log of an unknown format; give that with --log-format")}
-	}
 	candidates := c.urlCandidates()
+	if c.seemsUnknownLog(candidates) {
+		return notTableError{errors.New("it seems to be a log of an unknown format; give that with --log-format, " +
+			"or name a column with --column path=NAME or --url-column")}
+	}
 	if len(candidates) == 0 {
 		return fmt.Errorf("%w; the columns are %s; name one with --url-column, or for a log with --column path=NAME "+
 			"or --log-format", errNoURLColumn, listNames(c.columns))

@@ -30,7 +30,7 @@ func (l *logLines) parse(s *textfile.Scanner, lineEnd int, row cells) record {
 	} else if err != nil {
 		return lostRow(lineEnd, err.Error())
 	}
-	if host := row.values[logformat.Host]; l.hasOrigin && l.format.GuessesHost && logfield.IsIP(host) {
+	if host := row.values[logformat.Host]; l.hasOrigin && l.format.IsLoose && logfield.IsIP(host) {
 		// With no port, this is more likely the client, followed by its proxy.
 		row.values[logformat.ClientIP], row.values[logformat.Host] = host+", "+row.values[logformat.ClientIP], ""
 	}

@@ -178,6 +178,8 @@ func TestAServersOwnFormat(t *testing.T) {
 			`a.example:443 IP - - [TIME] "REQUEST" 200 5 2000000 "-" "BOT"`, sampleRequest},
 		{`[%{%d/%b/%Y:%H:%M:%S}t.%{msec_frac}t %{%z}t] %a %m %{Host}i%U%q %s 100%% %{User-agent}i`,
 			`[01/May/2024:14:00:01.000 +0200] IP GET a.example/x?q=1 200 100% BOT`, sampleRequest},
+		{`%{X-Forwarded-For}i %l %u %t "%r" %>s %b %{Host}i "%{User-Agent}i"`,
+			`198.51.100.1, IP - - [TIME] "REQUEST" 200 5 a.example "BOT"`, sampleForwarded},
 		{`$request_uri $status`, `/x 200`, "00:00:00 https://origin.example/x 200 unknown"},
 	} {
 		opts := logOptions
@@ -219,6 +221,7 @@ func TestALineIsNoRequestOnlyIfItShowsThat(t *testing.T) {
 		{combined, nginx + combined, "problem"},
 		{combined, `IP - - [TIME] "GET a.example/x HTTP/1.1" 200 5 "-" "BOT"`, "problem"},
 		{combined, `IP - - [TIME] "REQUEST" 200 5 "-" "BOT" "198.51`, "problem"},
+		{combined, `IP - - [TIME] "GET x?a * b HTTP/1.1" 200 5 "-" "BOT"`, "problem"},
 		{combined, `GET /x took 5 ms`, "problem"},
 		{table, nginx, "no request"},
 		{table, `{"level":"info","msg":"started"}`, "no request"},
@@ -237,7 +240,8 @@ func TestALineIsNoRequestOnlyIfItShowsThat(t *testing.T) {
 }
 
 func TestAFieldInDoubtIsNoUserAgent(t *testing.T) {
-	for _, end := range []string{`"https://a.example/1"`, `"-"`, `"198.51.100.1"`, `"a.example"`, `"text/html"`} {
+	for _, end := range []string{`"https://a.example/1"`, `"-"`, `"198.51.100.1"`, `"a.example"`, `"text/html"`,
+		`"HTTP/1.1"`, `"-" "a.example" "Mozilla/5.0 (X11) Firefox/128.0"`, `"-" "TLSv1.3" "-" "okhttp/4.9"`} {
 		got := logged(t, sample(`IP - - [TIME] "REQUEST" 200 5 `+end), logOptions)
 		if len(got) != 1 || !strings.HasSuffix(got[0], " unknown") {
 			t.Errorf("%s: got %q", end, got)
@@ -246,11 +250,21 @@ func TestAFieldInDoubtIsNoUserAgent(t *testing.T) {
 }
 
 func TestATableWithAClientsAddressIsAServersLog(t *testing.T) {
-	for address, want := range map[string]bool{"client_ip": true, "remote_addr": true, "ip": false, "note": false} {
+	for address, want := range map[string]bool{"client_ip": true, "remote_addr": true, "ip": false, "note": false,
+		"Source IP": true, "X-Real-IP": true, "ip_address": false} {
 		rows := readRequests(t, "url,user_agent,"+address+"\nhttps://a.example/,Bot,192.0.2.7\n", Options{Requests: true})
 		if rows[0].FromServer != want {
 			t.Errorf("%s: got %+v", address, rows[0])
 		}
+	}
+}
+
+func TestTheReferrersOfAnUnknownLogAreNotItsURLs(t *testing.T) {
+	for _, text := range []string{
+		`{"who":"IP","what":"REQUEST","from":"https://a.example/reset?key=1"}`,
+		"what,from,ua\n/x,https://a.example/reset?key=1,Bot",
+	} {
+		wantError(t, pipe(sample(text+"\n")), logOptions, "--column path=NAME")
 	}
 }
 

@@ -13,13 +13,16 @@ var (
 	userAgentNames = []string{"user_agent", "http_user_agent", "ClientRequestUserAgent", "request_user_agent",
 		"cs(User-Agent)", "user_agent.original", "ua"}
 	methodNames = []string{"method", "request_method", "http_method", "ClientRequestMethod", "cs-method",
-		"request_type"}
+		"request_type", "verb"}
 	referrerNames = []string{"referrer", "referer", "http_referer", "http_referrer", "ClientRequestReferer",
 		"request_referer", "cs(Referer)", "via"}
 	clientIPNames = []string{"client_ip", "remote_addr", "remote_ip", "c-ip", "client_addr",
-		"client_address", anyIPName}
-	forwardedForNames = []string{"forwarded_for", "x_forwarded_for", "http_x_forwarded_for", "xff"}
-	redirectNames     = []string{"fetch_redirect", "redirect", "redirect_url", "redirect_to", "sent_http_location",
+		"client_address", "remote_address", "source_ip", "src_ip", "visitor_ip", "user_ip", "ip", "ip_address"}
+	// anyIPNames do not say whose address it is. In a crawler's table it is the server's.
+	anyIPNames        = []string{"ip", "ip_address"}
+	forwardedForNames = []string{"forwarded_for", "x_forwarded_for", "http_x_forwarded_for", "xff", "cf_connecting_ip",
+		"http_cf_connecting_ip", "x_real_ip", "http_x_real_ip"}
+	redirectNames = []string{"fetch_redirect", "redirect", "redirect_url", "redirect_to", "sent_http_location",
 		"resp_headers.Location"}
 	logStatusNames = []string{"status", "status_code", "http_status", "response_status", "EdgeResponseStatus",
 		"sc-status"}
@@ -45,8 +48,6 @@ const (
 	precisionName  = "time_precision_us"
 	// tlsName is a column that Caddy leaves out of a request that was not encrypted.
 	tlsName = "request.tls.version"
-	// anyIPName does not say whose address it is.
-	anyIPName = "ip"
 	// logAgentName is the User-Agent only in a log, where Logstash and Fluentd call it so.
 	logAgentName = "agent"
 )
@@ -126,12 +127,17 @@ func (c *chooser) findPaths(opts Options) int {
 	return paths[first]
 }
 
-// seemsUnknownLog reports whether a text with no header has paths and addresses. Its URLs are then referrers.
-func (c *chooser) seemsUnknownLog() bool {
-	t, ok := c.source.(*Text)
-	all := c.where(func(column) bool { return true })
-	return ok && t.headerless && len(c.holding(all, mostly, holdsTarget)) > 0 &&
-		len(c.holding(all, mostly, logfield.IsIP)) > 0
+// seemsUnknownLog reports whether a table has paths and clients, and no column that is named for URLs. Any candidates
+// for that role then hold referrers.
+func (c *chooser) seemsUnknownLog(candidates []int) bool {
+	t, isText := c.source.(*Text)
+	isUnnamed := len(candidates) > 0 && !c.columns[candidates[0]].hasName(urlNames...)
+	if !isUnnamed && (!isText || !t.headerless) {
+		return false
+	}
+	texts := c.where(func(col column) bool { return col.form == text })
+	return len(c.holding(texts, mostly, holdsTarget)) > 0 &&
+		(len(c.named(userAgentNames...)) > 0 || len(c.holding(texts, mostly, logfield.IsIP)) > 0)
 }
 
 // lacksOrigin reports whether the table is a log in which most of the first requests name no host. A few such
@@ -188,7 +194,7 @@ func (c *chooser) chooseRequestColumns() {
 		c.chooseFirst(r, filter(found, func(i int) bool { return i != c.chosen[urlRole] }))
 	}
 	choose(userAgentRole, userAgentNames...)
-	if c.isLog && c.chosen[userAgentRole] == absent {
+	if c.chosen[userAgentRole] == absent && (c.isLog || slices.ContainsFunc(c.named(clientIPNames...), c.namesClient)) {
 		choose(userAgentRole, logAgentName)
 	}
 	choose(referrerRole, referrerNames...)
@@ -215,6 +221,11 @@ func (c *chooser) chooseRequestColumns() {
 			break
 		}
 	}
+}
+
+// namesClient reports whether a column of addresses is known to hold those of clients.
+func (c *chooser) namesClient(column int) bool {
+	return c.isStated[clientIPRole] || !c.columns[column].hasName(anyIPNames...)
 }
 
 // dropRequestColumns leaves unread the columns that were stated, and that say only who asked and how.

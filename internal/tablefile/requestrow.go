@@ -36,8 +36,7 @@ type requestColumns struct {
 func (c *chooser) requestColumns(defaults logfield.Defaults) requestColumns {
 	has := func(r role) bool { return c.chosen[r] != absent }
 	hasName := func(r role, name string) bool { return has(r) && c.columns[c.chosen[r]].hasName(name) }
-	// In a crawler's table, a plain "ip" is the server's.
-	namesClient := has(clientIPRole) && (c.isStated[clientIPRole] || !hasName(clientIPRole, anyIPName))
+	namesClient := has(clientIPRole) && c.namesClient(c.chosen[clientIPRole])
 	var roles []role
 	for r := schemeRole; r < roleCount; r++ {
 		if has(r) {
@@ -185,7 +184,8 @@ func (r *Reader) readAuditedClient(i int) {
 	if row.HasClient && kind != unnamedClient && r.vectors[userAgentRole] != nil {
 		row.UserAgent = r.vectors[userAgentRole].text(i)
 	}
-	row.FromServer = r.requests.isLog || row.ClientIP != "" || r.cells[inputKindRole] == serverLogInput
+	input := r.cells[inputKindRole]
+	row.FromServer = r.requests.isLog || input == serverLogInput || input == "" && row.ClientIP != ""
 	row.NotSent = r.cells[reasonRole] == notFetchedReason
 }
 

@@ -22,7 +22,7 @@ type Result struct {
 func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number int, memory int64) (*Result, error) {
 	a := &auditor{
 		sourceTables: newSourceTables(job, resolved, newParts(partPlace{ctx, job, number})), options: &job.Plan.Options,
-		current: originTotals{counts: make([]agentCounts, len(resolved.Agents))},
+		current: originTotals{counts: make([]agentCounts, len(resolved.Agents))}, isProxy: job.Addresses().IsProxy,
 	}
 	defer a.parts.abort()
 	if number == 0 {
@@ -42,6 +42,7 @@ func Audit(ctx context.Context, job *work.Job, resolved *resolve.Result, number 
 type auditor struct {
 	sourceTables
 	options *report.Options
+	isProxy func(ip string) bool
 	parsers parserJudge
 	current originTotals
 }

@@ -28,6 +28,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 	if j.Verdict == analyze.Disallowed && row.RobotsOrigin == o.name {
 		a.parsers.fill(row, o, c)
 	}
+	row.RefusedElsewhere = j.Verdict == analyze.Disallowed && o.timeline.WasRefusedElsewhere(&c.judged, a.isProxy)
 	row.SetFinding(a.options)
 	for len(a.current.counts) < o.agents.end {
 		a.current.counts = append(a.current.counts, agentCounts{})
@@ -78,7 +79,6 @@ func fillJudgement(row *report.URL, o *origin, c *capture) {
 	row.Agent, row.Reason = o.agents.tokens[audited], string(j.Reason)
 	row.Verdict, row.NearestVerdict = j.Verdict.String(), j.Nearest.String()
 	row.Rule, row.RuleLine, row.CleanURL = j.Rule, j.Line, cleanURL(o, c, j)
-	row.RefusedElsewhere = j.Verdict == analyze.Disallowed && o.timeline.WasRefusedElsewhere(&c.judged)
 	if cited := j.Fetch; cited != nil {
 		row.RobotsID, row.RobotsOrigin = cited.ID, o.robotsOrigin(audited)
 		if !c.Time.IsZero() && !cited.Time.IsZero() {

@@ -124,11 +124,15 @@ func (s *scanner) senderOf(userAgent string) *sender {
 func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture) (isAudited bool) {
 	c.Method, c.Referrer, c.Address.IP = read.Method, read.Referrer, read.ClientIP
 	c.Log, c.StartedBefore, c.NotSent = read.Log, read.StartOffset, read.NotSent
-	isInput, isServerLog := s.input.Role == plan.RoleAudit, read.Log == ingest.ServerLog
 	from := unknownSender
 	if read.HasRequest {
 		from = s.senderOf(read.UserAgent)
 	}
+	// A table's plain "ip" may be the client's, so a name beside it that impostors use needs the proof of a server's log.
+	if read.ClientIP != "" && (from.kind == analyze.CrawlerBuiltIn || from.addresses != nil) {
+		c.Log = ingest.ServerLog
+	}
+	isInput, isServerLog := s.input.Role == plan.RoleAudit, c.Log == ingest.ServerLog
 	if isServerLog {
 		route := addresses.Route{Client: read.ClientIP, Peer: read.Peer, ForwardedFor: read.ForwardedFor}
 		c.Address = s.job.Addresses().CheckRoute(from.addresses, &route)

@@ -60,7 +60,7 @@ func (s *Selection) describeLeftOut() string {
 		return cmp.Or(cmp.Compare(s.LeftOut[b], s.LeftOut[a]), cmp.Compare(a, b))
 	})
 	if len(names) == 0 {
-		return "no request of the inputs names a crawler"
+		return "no request of the inputs names a crawler; --agent NAME shows what its rules say of them all"
 	}
 	for i, name := range names {
 		names[i] = fmt.Sprintf("%.60s (%s)", name, plaintext.Count(s.LeftOut[name], "request"))

@@ -66,8 +66,8 @@ func AsksForNoURL(method, target string, status int) bool {
 	}
 	words := strings.Fields(target)
 	isBinary := target != "" && (target[0] < ' ' || target[0] > '~') // such as the start of a TLS handshake
-	return isBinary || method == http.MethodConnect ||
-		len(words) > 0 && (words[0] == Absent || words[0] == http.MethodConnect || slices.Contains(words, "*"))
+	return isBinary || method == http.MethodConnect || slices.Contains(words[:min(len(words), 2)], "*") ||
+		len(words) > 0 && (words[0] == Absent || words[0] == http.MethodConnect)
 }
 
 // SplitClient reads the field of the client's address, which may have a port, or be a list that ends with the peer.

@@ -2,6 +2,7 @@ package logformat
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
@@ -40,14 +41,21 @@ func isWord(text string) bool {
 	return text != ""
 }
 
-// isProduct reports whether text starts with a name and a version, as in "Mozilla/5.0".
+// isProduct reports whether text starts with a name and a version, as in "Mozilla/5.0", and is no protocol.
 func isProduct(text string) bool {
 	for i := range len(text) {
 		if c := text[i]; c == '/' || c == ':' || c == '.' {
-			return c == '/' && i > 0 && i+1 < len(text) && text[i+1]-'0' < 10
+			return c == '/' && i > 0 && i+1 < len(text) && text[i+1]-'0' < 10 && text[:i] != "HTTP"
 		}
 	}
 	return false
+}
+
+// isOtherField reports whether what stands in the User-Agent's place may be a field that the server has put before it,
+// such as the host, since the unread rest of the line has a likelier one. A person would then pass for a crawler.
+func isOtherField(userAgent, rest string) bool {
+	return rest != "" && !strings.HasPrefix(userAgent, "Mozilla/") &&
+		slices.ContainsFunc(strings.Split(rest, `"`)[1:], isProduct)
 }
 
 // isNumber also accepts the dash that stands for no value.

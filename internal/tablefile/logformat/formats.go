@@ -7,9 +7,9 @@ import (
 
 // A Format is a way of writing a log.
 type Format struct {
-	Name        string
-	ByCrawler   bool // the log is a crawler's own, and has whole URLs of any scheme
-	GuessesHost bool // only its place shows that a field is the host
+	Name      string
+	ByCrawler bool // the log is a crawler's own, and has whole URLs of any scheme
+	IsLoose   bool // servers add fields to it, so that one may stand in the place of the host or the User-Agent
 
 	// Keys is set for a log that is a table, such as JSON Lines. It gives the columns that may hold each field, best
 	// first. Fields that it leaves out are found by their usual names.
@@ -29,7 +29,7 @@ const (
 
 // formats lists the logs that are recognised without a flag.
 var formats = []*Format{
-	{Name: "combined", GuessesHost: true, parts: [][]pattern{
+	{Name: "combined", IsLoose: true, parts: [][]pattern{
 		forms(`${remote_addr:client} - ${user_before_time:user} [`,
 			`${host:word} ${remote_addr:client} - ${user_before_time:user} [`,
 			`${remote_addr:ip} ${host:domain} ${_:word} [`, // OVH

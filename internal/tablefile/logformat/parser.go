@@ -31,7 +31,7 @@ func (f *Format) NewParser() Parser {
 	hasPort := func(p pattern) bool { return p.hasVariable(clientAndPort) }
 	mismatch := fmt.Errorf("the line is cut short, is joined to another, or is not in the format %s; "+
 		"--log-format takes any other", f.Name)
-	return &patternParser{parts: f.parts, mismatch: mismatch,
+	return &patternParser{parts: f.parts, mismatch: mismatch, isLoose: f.IsLoose,
 		hasClientPort: slices.ContainsFunc(slices.Concat(f.parts...), hasPort)}
 }
 
@@ -90,6 +90,7 @@ func isEntry(values []string) bool {
 type patternParser struct {
 	parts         [][]pattern
 	mismatch      error
+	isLoose       bool
 	hasClientPort bool
 	hasEscapes    bool // in the last line
 }
@@ -109,6 +110,9 @@ func (p *patternParser) Parse(line string, values []string) error {
 	}
 	if !isWhole(line[at:]) {
 		return p.mismatch
+	}
+	if p.isLoose && isOtherField(values[UserAgent], line[at:]) {
+		values[UserAgent], values[Referrer] = "", ""
 	}
 	return nil
 }

@@ -40,7 +40,8 @@ func compile(format string) pattern {
 	p := pattern{start: texts[0]}
 	for i, match := range variable.FindAllStringSubmatch(format, -1) {
 		s := step{variable: match[1] + match[2], check: checks[match[3]], until: texts[i+1]}
-		s.field, s.ends = fieldOf(s.variable), s.endFinder(texts[i])
+		s.field = fieldOf(s.variable)
+		s.ends = s.endFinder(texts[i])
 		if s.field == Status {
 			s.check = isStatus
 		}
