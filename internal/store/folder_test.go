@@ -299,7 +299,7 @@ func testGlob(t *testing.T, c *Client, f Folder) {
 		}
 	}
 	_, err := c.Glob(t.Context(), f.Address("a["))
-	wantMessage(t, err, "syntax error in pattern")
+	wantMessage(t, err, "a bracket or brace that is not closed")
 }
 
 func testChanged(t *testing.T, c *Client, f Folder) {

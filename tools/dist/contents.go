@@ -27,6 +27,7 @@ const ownLicence = "LICENSE*" // the only pattern in copied that may match nothi
 var copied = []string{
 	"README.md", "CHANGELOG.md", ownLicence, "docs/*.*",
 	"testdata/sample/*.*", "testdata/corpus/*.*", "testdata/history/*.*", "testdata/log/*.*", "testdata/robots/*.txt",
+	"testdata/timelines/*.warc.gz",
 }
 
 // completions gives the name under which each shell looks for its script.
