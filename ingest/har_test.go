@@ -134,6 +134,7 @@ func TestAWindowIsReadIfItIsWithinMaxWindow(t *testing.T) {
 func TestHAREntriesThatNeverLeftTheBrowser(t *testing.T) {
 	const answer = `"status":200,"content":{"text":"a\n"}`
 	with := func(member, entry string) string { return "{" + member + "," + entry[1:] }
+	aborted := harEntry("/robots.txt", `"status":0,"_error":"net::ERR_ABORTED"`)
 	for entry, want := range map[string]ingest.RecordType{
 		with(`"_wasAborted":true`, harEntry("/robots.txt", `"status":-1`)):   ingest.Listed,
 		with(`"_wasFulfilled":true`, harEntry("/robots.txt", answer)):        ingest.Listed,
@@ -141,7 +142,10 @@ func TestHAREntriesThatNeverLeftTheBrowser(t *testing.T) {
 		with(`"_fromCache":"disk"`, harEntry("/robots.txt", answer)):         ingest.Response,
 		with(`"_fromCache":"disk"`, harEntry("/robots.txt", `"status":304`)): "",
 		with(`"_wasFulfilled":false`, harEntry("/robots.txt", answer)):       "",
-		harEntry("/robots.txt", `"status":0,"_error":"net::ERR_ABORTED"`):    "", // It may have been sent first.
+		with(`"_fetchType":"Disk Cache"`, harEntry("/robots.txt", answer)):   ingest.Response,
+		with(`"_fetchType":"Network Load"`, harEntry("/robots.txt", answer)): "",
+		aborted:                                 ingest.Listed,
+		with(`"timings":{"wait":0.5}`, aborted): "",
 	} {
 		c := read(t, harOf(entry), ingest.Options{}).captures[0]
 		if c.NotSent != (want != "") || c.NotSent && (c.Type != want || (c.Kept != nil) != (want == ingest.Response)) {

@@ -23,8 +23,10 @@ type Entry struct {
 		Headers     Headers
 	}
 	Response Response
+	Timings  struct{ Wait scalar }
 
-	// Chrome and Playwright add these.
+	// Chrome, Safari and Playwright add these.
+	FetchType    scalar `json:"_fetchType"`
 	FromCache    scalar `json:"_fromCache"`
 	WasAborted   scalar `json:"_wasAborted"`
 	WasFulfilled scalar `json:"_wasFulfilled"`
@@ -34,13 +36,21 @@ type Entry struct {
 // response is made up.
 func (e *Entry) WasWithheld() bool {
 	r := &e.Response
-	isBlocked := !r.IsAnswered() && strings.Contains(string(r.ChromeError+r.PlaywrightError), "ERR_BLOCKED_BY_CLIENT")
-	return isBlocked || e.WasAborted == "true" || e.WasFulfilled == "true" || r.ViaServiceWorker == "true"
+	return !r.IsAnswered() && e.wasDropped() || e.WasAborted == "true" || e.WasFulfilled == "true" ||
+		r.ViaServiceWorker == "true" || e.FetchType == "Service Worker"
+}
+
+// wasDropped reports whether the browser blocked the request, or gave it up with no sign of having sent it.
+func (e *Entry) wasDropped() bool {
+	failure := string(e.Response.ChromeError + e.Response.PlaywrightError)
+	waited, _ := strconv.ParseFloat(string(e.Timings.Wait), 64)
+	return strings.Contains(failure, "ERR_BLOCKED_BY_CLIENT") || strings.Contains(failure, "_ABORTED") && waited <= 0
 }
 
 // WasCached reports whether the browser answered the request from its cache, without asking the server.
 func (e *Entry) WasCached() bool {
-	return e.FromCache != "" && e.FromCache != "false" && e.Response.Status.number() != http.StatusNotModified
+	isCached := e.FromCache != "" && e.FromCache != "false" || strings.HasSuffix(string(e.FetchType), " Cache")
+	return isCached && e.Response.Status.number() != http.StatusNotModified
 }
 
 // A Response is what came back. Browsers add a field that says why nothing did.
