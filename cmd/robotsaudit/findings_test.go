@@ -142,6 +142,26 @@ func TestATablesAddressMayBeTheClients(t *testing.T) {
 	}
 }
 
+func TestAClientThatTheServerTookFromAHeaderIsChecked(t *testing.T) {
+	const line = `{"ts":1741089600,"request":{"remote_ip":%q,"client_ip":"198.51.100.1","method":"GET","uri":%q,` +
+		`"headers":{"User-Agent":["GPTBot/1.2"],"X-Forwarded-For":[%s]}}}` + "\n"
+	files := map[string]string{
+		"robots.txt": privateOff, "range": "198.51.100.0/24",
+		"caddy.log": fmt.Sprintf(line, "10.0.0.1", "/private/forged", `"198.51.100.1, 192.0.2.1"`) +
+			fmt.Sprintf(line, "10.0.0.1", "/private/proxied", `"198.51.100.1"`) +
+			fmt.Sprintf(line, "10.0.0.1", "/private/other-header", "") +
+			fmt.Sprintf(line, "198.51.100.1", "/private/direct", `"192.0.2.1"`),
+	}
+	rows := auditFiles(t, files, "caddy.log --addresses GPTBot=range --origin "+aSite+datedRules)
+	for path, want := range map[string]string{
+		"forged": "outside_range", "proxied": "breach", "other-header": "breach", "direct": "breach",
+	} {
+		if got := rows["/private/"+path].Finding; got != want {
+			t.Errorf("%s: the finding is %q, want %q", path, got, want)
+		}
+	}
+}
+
 func TestAddressesComeFromAWebAddress(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.(http.Flusher).Flush() // The answer then has no length.

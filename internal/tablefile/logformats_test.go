@@ -225,6 +225,8 @@ func TestALineIsNoRequestOnlyIfItShowsThat(t *testing.T) {
 		{combined, `GET /x took 5 ms`, "problem"},
 		{table, nginx, "no request"},
 		{table, `{"level":"info","msg":"started"}`, "no request"},
+		{table, `{"level":"info","remote_addr":"IP","target":"/x","status":200}`, "00:00:00 192.0.2.7 200 unknown"},
+		{combined, `IP - - [TIME] "été" 200 5 "-" "BOT"`, "problem"},
 		{table, `{"uri":"","status":400}`, "no request"},
 		{table, `{"target":"/x","status":200}`, "00:00:00 200 unknown"}, // a row with a bad URL
 		{edge, strings.Replace(edge, "eyeball", "edgeWorkerFetch", 1), "no request"},

@@ -86,7 +86,8 @@ func TestRequestColumns(t *testing.T) {
 				{FromServer: true, NoRequest: true, HasClient: true},
 				{
 					URL: a + "x?q=1", FromServer: true, HasClient: true, UserAgent: "Bot/1", Method: "GET",
-					Referrer: "https://r/", ClientIP: "192.0.2.7", Peer: "192.0.2.7", Status: 200,
+					Referrer: "https://r/", ClientIP: "192.0.2.7", Peer: "10.0.0.1", ForwardedFor: "192.0.2.7",
+					Status: 200,
 				},
 				{URL: "http://a.example/", FromServer: true, HasClient: true, Method: "GET", Status: 308, Redirect: a},
 			},

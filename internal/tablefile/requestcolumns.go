@@ -209,6 +209,9 @@ func (c *chooser) chooseRequestColumns() {
 	}
 	choose(methodRole, methodNames...)
 	choose(clientIPRole, clientIPNames...)
+	if i := c.chosen[clientIPRole]; i != absent && !c.isStated[clientIPRole] && c.columns[i].hasName("client_ip") {
+		choose(peerRole, "remote_addr", "remote_ip")
+	}
 	if c.chosen[statusRole] == absent {
 		choose(statusRole, logStatusNames...)
 	}

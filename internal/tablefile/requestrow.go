@@ -151,6 +151,13 @@ func (r *Reader) readAddresses() {
 	if forwarded != "" {
 		row.ForwardedFor = forwarded
 	}
+	// The server may have taken its client from the start of X-Forwarded-For, which can be forged.
+	if r.vectors[peerRole] != nil {
+		_, _, row.Peer = logfield.SplitClient(r.field(peerRole))
+		if row.ForwardedFor == "" && row.Peer != row.ClientIP {
+			row.ForwardedFor = client
+		}
+	}
 }
 
 // duration reads a number of units. It returns 0 for anything that a request cannot have taken.
@@ -219,7 +226,8 @@ func (r *Reader) readLogURL() error {
 // readOtherLine reads a row of a log that has no path or URL. It records no request only if it shows that.
 func (r *Reader) readOtherLine() error {
 	row, table := &r.row, r.Text()
-	isMessage := row.URL == "" && row.Method == "" && r.cells[levelRole] != "" || table != nil && table.isMessage
+	hasRequest := row.URL != "" || row.Method != "" || row.UserAgent != "" || row.Status != 0 && row.ClientIP != ""
+	isMessage := !hasRequest && r.cells[levelRole] != "" || table != nil && table.isMessage
 	row.NoRequest = row.NoRequest || isMessage || logfield.AsksForNoURL(row.Method, row.URL, row.Status)
 	if !row.NoRequest && r.format == Log {
 		return table.fault(problem.BadRow, true, "the request has no path or URL that can be read")

@@ -32,6 +32,7 @@ const (
 	redirectRole
 	contentTypeRole
 	forwardedForRole
+	peerRole // the address that connected, where clientIPRole is one that the server took from a header
 	secondsRole
 	millisRole
 	requestIDRole
@@ -45,7 +46,7 @@ var roleNames = [roleCount]string{
 	urlRole: "url", timeRole: "time", clockRole: "time_of_day", statusRole: "status", schemeRole: "scheme",
 	hostRole: "host", portRole: "port", queryRole: "query", userAgentRole: "user_agent", methodRole: "method",
 	referrerRole: "referrer", clientIPRole: "client_ip", redirectRole: "redirect", contentTypeRole: "content_type",
-	forwardedForRole: "forwarded_for", secondsRole: "duration", millisRole: "duration_ms",
+	forwardedForRole: "forwarded_for", peerRole: "peer", secondsRole: "duration", millisRole: "duration_ms",
 	requestIDRole: "request_id", levelRole: "level",
 }
 

@@ -9,6 +9,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
@@ -65,7 +67,8 @@ func AsksForNoURL(method, target string, status int) bool {
 		return true // The server found no request in it either.
 	}
 	words := strings.Fields(target)
-	isBinary := target != "" && (target[0] < ' ' || target[0] > '~') // such as the start of a TLS handshake
+	first, size := utf8.DecodeRuneInString(target)
+	isBinary := unicode.IsControl(first) || first == utf8.RuneError && size == 1 // such as the start of a TLS handshake
 	return isBinary || method == http.MethodConnect || slices.Contains(words[:min(len(words), 2)], "*") ||
 		len(words) > 0 && (words[0] == Absent || words[0] == http.MethodConnect)
 }
