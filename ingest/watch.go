@@ -30,7 +30,7 @@ type Record struct {
 	IsInfo bool // it describes the file
 	// IsWeb says that it gives a capture, or is the request of one, unless it is lost.
 	IsWeb     bool
-	IsDamaged bool // its compressed member is cut short or corrupt
+	IsDamaged bool // it is cut short, or its compressed member is corrupt
 	Target    string
 	ID        string
 	// The rest is set only if the record is neither of the first two.
@@ -60,6 +60,6 @@ func (a *archive) endWatched(ending record.Ending) {
 	if !a.s.Codec().HasMembers() {
 		r.Offset, r.Length = -1, -1
 	}
-	r.IsDamaged = a.s.Damaged() && ending.Pos > a.s.Checked()
+	r.IsDamaged = ending.Fault.Lost || a.s.Damaged() && ending.Pos > a.s.Checked()
 	a.opts.Watcher.Record(r)
 }

@@ -197,6 +197,8 @@ func TestRecordsInOtherFilesGoWithTheirPages(t *testing.T) {
 		"in/text.warc": string(slices.Concat(
 			warctest.Record("resource", "urn:text:"+aSite+"/closed", minutesIn(2), "closed words"),
 			warctest.Record("resource", "urn:text:"+aSite+"/open", minutesIn(2), "open words"),
+			warctest.Record("resource", "screenshot:"+aSite+"/closed", minutesIn(2), "closed pixels"),
+			warctest.Record("resource", "youtube-dl:00001:"+aSite+"/closed", minutesIn(2), "closed video"),
 			warctest.Record("resource", "dns:a.example", minutesIn(2), "address"))),
 	})
 	wantMentions(t, runCaseCommand(t, dir, []string{"filter", "in", "-o", "out"}, []int{0}), "Removed 1 of 3 rows")
@@ -204,6 +206,50 @@ func TestRecordsInOtherFilesGoWithTheirPages(t *testing.T) {
 		if text := strings.ReplaceAll(string(content), "Disallow: /closed", ""); strings.Contains(text, "closed") ||
 			!strings.Contains(text, "open") {
 			t.Errorf("%s is\n%s", name, content)
+		}
+	}
+}
+
+func TestADescriptionBeforeItsCaptureGoesWithIt(t *testing.T) {
+	crawl := smallCrawl()
+	dir := writeTestFiles(t, map[string]string{
+		"a.warc": string(slices.Concat(crawl[1], crawl[4], crawl[7], crawl[2], crawl[3], crawl[5], crawl[6])),
+	})
+	runCaseCommand(t, dir, []string{"filter", "a.warc", "-o", "out"}, []int{0})
+	want := string(slices.Concat(crawl[1], crawl[7], crawl[5], crawl[6]))
+	if got := uncompressed(t, filepath.Join(dir, "out", "kept", "a.warc")); got != want {
+		t.Errorf("kept is\n%s", got)
+	}
+}
+
+func TestAHalfWithNoRecordIsStillACompressedFile(t *testing.T) {
+	for _, format := range []compression.Format{compression.Gzip, compression.Zstd} {
+		name := "a.warc" + string(format)
+		dir := writeTestFiles(t, map[string]string{name: compressed(t, format, smallCrawl()[1])})
+		runCaseCommand(t, dir, []string{"filter", name, "-o", "out"}, []int{0})
+		got := readFolderFiles(t, filepath.Join(dir, "out"))["removed/"+name]
+		if string(got) != compressed(t, format, nil) {
+			t.Errorf("removed/%s is %q", name, got)
+		}
+	}
+}
+
+func TestACaptureThatIsCutShortLeavesWithItsRequest(t *testing.T) {
+	crawl := smallCrawl()
+	long := warctest.Record("response", aSite+"/open", minutesIn(1), warctest.HTTP(200, strings.Repeat("text ", 200)),
+		"WARC-Record-ID: <urn:open>")
+	robots, request, member := crawl[1], crawl[5], warctest.Gzip(long)
+	after := got("Bot", aSite+"/next", 2, 200, "whole")
+	for name, c := range map[string]struct{ file, kept []byte }{
+		"last.warc":    {slices.Concat(robots, request, long[:len(long)-500]), robots},
+		"middle.warc":  {slices.Concat(robots, request, long[:len(long)-900], after), slices.Concat(robots, after)},
+		"last.warc.gz": {slices.Concat(warctest.Gzip(robots, request), member[:len(member)-12]), robots},
+	} {
+		dir := writeTestFiles(t, map[string]string{name: string(c.file)})
+		said := runCaseCommand(t, dir, []string{"filter", name, "-o", "out"}, []int{3})
+		wantMentions(t, said, fmt.Sprintf("Kept %d\n", bytes.Count(c.kept, []byte("WARC-Type: response"))))
+		if got := uncompressed(t, filepath.Join(dir, "out", "kept", name)); got != string(c.kept) {
+			t.Errorf("kept/%s is\n%s", name, got)
 		}
 	}
 }
@@ -241,6 +287,7 @@ func TestNothingVanishesFromADamagedArchive(t *testing.T) {
 			if len(kept)+len(removed) != len(damaged) {
 				t.Errorf("%s at %d: %d bytes became %d and %d", name, at, len(damaged), len(kept), len(removed))
 			}
+			uncompressed(t, filepath.Join(dir, "out", "kept", "a.warc.gz")) // It must be whole.
 			for _, closed := range crawl[1:4] {
 				if bytes.Contains(kept, warctest.Gzip(closed)) {
 					t.Errorf("%s at %d: this was kept: %s", name, at, closed)

@@ -9,7 +9,7 @@ const (
 	RoleCapture RecordRole = iota
 	RoleInfo               // describes the file
 	RoleOther              // goes with its Owner, or else is judged by the URL that it describes, if any
-	RoleDamaged            // would be one of the last two, but cannot be read
+	RoleDamaged            // is cut short or corrupt, and would stop a reader of the kept file
 )
 
 // A Placed is one record of an archive that a filter copies. Its group is the input's key.
@@ -30,8 +30,9 @@ const (
 	placedBit            = 1
 )
 
-// PairOrder is the order of the record that gives a request the number of its capture, as one Int.
-func PairOrder(request int64) uint64 { return uint64(request) << 1 }
+// PairOrder is the order of the record that gives a request, or a description that comes first, the number of its
+// capture, as one Int. That is 0 if the capture is damaged.
+func PairOrder(number int64) uint64 { return uint64(number) << 1 }
 
 // PlacedOrder is the order of a Placed with that number.
 func PlacedOrder(number int64) uint64 { return PairOrder(number) | placedBit }

@@ -2,7 +2,7 @@ package scan
 
 import (
 	"cmp"
-	"regexp"
+	"strings"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
@@ -24,13 +24,19 @@ type layoutWriter struct {
 
 	// numbers and olderNumbers give the recent records by their IDs.
 	numbers, olderNumbers map[record.Hash]int64
-	lastTarget            string // of the last capture or request
-	lastNumber            int64
-	hasSharedMembers      bool
+	// awaited gives the recent records that link to an ID which has not come yet.
+	awaited          map[record.Hash][]int64
+	damaged          map[int64]bool // by number
+	lastTarget       string         // of the last capture or request
+	lastNumber       int64
+	hasSharedMembers bool
 }
 
 func newLayoutWriter(s *scanner) *layoutWriter {
-	return &layoutWriter{scanner: s, key: record.InputKey(s.next.Input), numbers: map[record.Hash]int64{}}
+	return &layoutWriter{
+		scanner: s, key: record.InputKey(s.next.Input),
+		numbers: map[record.Hash]int64{}, awaited: map[record.Hash][]int64{}, damaged: map[int64]bool{},
+	}
 }
 
 func (w *layoutWriter) add(order uint64, value record.Encoder) {
@@ -39,21 +45,25 @@ func (w *layoutWriter) add(order uint64, value record.Encoder) {
 }
 
 func (w *layoutWriter) Pair(request, capture int64) {
+	if w.damaged[capture] {
+		capture = 0
+	}
 	w.add(record.PairOrder(request), w.scanner.value[:0].Int(capture))
 }
 
 func (w *layoutWriter) Record(r *ingest.Record) {
 	placed := record.Placed{Offset: r.Offset, Length: r.Length, Start: r.Start, End: r.End}
 	switch {
-	case r.IsWeb:
-		placed.URL, placed.ID = r.Target, r.ID
-		w.lastTarget, w.lastNumber = r.Target, r.Number
 	case r.IsDamaged:
-		placed.Role = record.RoleDamaged
+		placed.Role, w.damaged[r.Number] = record.RoleDamaged, true
 	case r.IsInfo:
 		placed.Role = record.RoleInfo
-	default:
+	case !r.IsWeb:
 		placed.Role, placed.Owner = record.RoleOther, w.ownerOf(r)
+	}
+	if r.IsWeb {
+		placed.URL, placed.ID = r.Target, r.ID
+		w.lastTarget, w.lastNumber = r.Target, r.Number
 	}
 	if !r.IsInfo {
 		w.remember(r)
@@ -69,11 +79,26 @@ func (w *layoutWriter) remember(r *ingest.Record) {
 	if len(w.numbers) == maxLinkDistance {
 		w.numbers, w.olderNumbers = map[record.Hash]int64{}, w.numbers
 	}
-	w.numbers[record.HashOf(r.ID)] = r.Number
+	if len(w.awaited) >= maxLinkDistance {
+		clear(w.awaited)
+	}
+	id := record.HashOf(r.ID)
+	w.numbers[id] = r.Number
+	for _, earlier := range w.awaited[id] {
+		w.Pair(earlier, r.Number)
+	}
+	delete(w.awaited, id)
 }
 
-// urnPrefix is what Browsertrix puts before a page's URL to name its text, its screenshot and the like.
-var urnPrefix = regexp.MustCompile(`^urn:[\w-]+:`)
+// describedURL returns a target without the labels that name a page's text, screenshot or video, as in
+// "urn:text:https://…" and "youtube-dl:00001:https://…".
+func describedURL(target string) string {
+	scheme, _, isURL := strings.Cut(target, "://")
+	if !isURL {
+		return target
+	}
+	return target[strings.LastIndexByte(scheme, ':')+1:]
+}
 
 // ownerOf returns the number of the record that r belongs to. If there is none, it has r judged by itself.
 func (w *layoutWriter) ownerOf(r *ingest.Record) int64 {
@@ -82,8 +107,9 @@ func (w *layoutWriter) ownerOf(r *ingest.Record) int64 {
 		if number := cmp.Or(w.numbers[id], w.olderNumbers[id]); number != 0 {
 			return number
 		}
+		w.awaited[id] = append(w.awaited[id], r.Number)
 	}
-	url := r.Target[len(urnPrefix.FindString(r.Target)):]
+	url := describedURL(r.Target)
 	if url == w.lastTarget && url != "" {
 		return w.lastNumber
 	}

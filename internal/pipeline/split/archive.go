@@ -113,7 +113,7 @@ type archiveSplit struct {
 func (a *archiveSplit) add(order uint64, value record.Decoder) error {
 	number, isPlaced := record.SplitLayoutOrder(order)
 	if !isPlaced {
-		a.fates.set(number, a.fates.of(value.Int()))
+		a.fates.set(number, cmp.Or(a.fates.of(value.Int()), a.fates.of(number)))
 		return nil
 	}
 	p := &a.placed
@@ -128,7 +128,7 @@ func (a *archiveSplit) add(order uint64, value record.Decoder) error {
 	a.placedCount++
 	to := a.destination(number)
 	a.fates.set(number, to)
-	if err := a.addCapture(number); err != nil || a.copier == nil {
+	if err := a.addCapture(number, to); err != nil || a.copier == nil {
 		return err
 	}
 	if a.decodes {
@@ -154,11 +154,12 @@ func (a *archiveSplit) destination(number int64) corpus.Destination {
 	return corpus.ToRemoved
 }
 
-// addCapture makes a row of the current record, if it is a capture.
-func (a *archiveSplit) addCapture(number int64) error {
+// addCapture makes a row of the current record, if it is a capture. One that goes only for its damage is no row, so
+// that the decisions count the kept file's captures, and the removed ones that were judged to go.
+func (a *archiveSplit) addCapture(number int64, to corpus.Destination) error {
 	for ; a.decisions.More() && a.decisions.Record().Order <= uint64(number); a.decisions.Advance() {
 		a.decision.Decode(a.decisions.Record().Value)
-		if a.decision.IsOfCapture && a.decisions.Record().Order == uint64(number) {
+		if a.decision.IsOfCapture && a.decisions.Record().Order == uint64(number) && destinationOf(&a.decision) == to {
 			if _, err := a.addRow(&a.decision, a.placed.URL, tablefile.ID{Text: a.placed.ID}, 0); err != nil {
 				return err
 			}

@@ -26,12 +26,14 @@ type stretchCopier struct {
 	ctx     context.Context
 	in      *bufio.Reader
 	at      int64
+	stored  compression.Format // is that of the members, if they are copied as they are
 	outputs [2]output
 }
 
 type output struct {
 	file       io.Writer
 	compressor io.WriteCloser
+	hasBytes   bool
 	hasEnded   bool // the compressor has ended a member, and been given nothing since
 }
 
@@ -49,6 +51,9 @@ func newStretchCopier(
 			return nil, err
 		}
 		c.in = bufio.NewReaderSize(src, copyBufferSize)
+	} else {
+		head, _ := c.in.Peek(compression.MagicSize) // A failure comes again with the first copy.
+		c.stored = compression.Detect(head)
 	}
 	for i, file := range [...]io.Writer{kept, removed} {
 		c.outputs[i].file = file
@@ -88,6 +93,7 @@ func (o *output) write(data []byte) error {
 		o.compressor.(resetter).Reset(o.file)
 		o.hasEnded = false
 	}
+	o.hasBytes = true
 	_, err := o.compressor.Write(data)
 	return err
 }
@@ -104,11 +110,18 @@ func (c *stretchCopier) endMember(of Destination) (err error) {
 	return err
 }
 
+// close ends the outputs. One with no member gets an empty one, since gzip and zstd refuse a file with no bytes.
 func (c *stretchCopier) close() (err error) {
 	for _, o := range c.outputs {
-		if !o.hasEnded {
-			err = errors.Join(err, o.compressor.Close())
+		if !o.hasBytes && c.stored != compression.None {
+			o.compressor, err = compression.NewWriter(o.file, c.stored)
+		}
+		if err == nil && !o.hasEnded {
+			err = o.compressor.Close()
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
