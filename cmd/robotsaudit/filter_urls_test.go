@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -49,4 +50,53 @@ func TestARowGoesIfAnyOfItsURLsDoes(t *testing.T) {
 			t.Errorf("%s: got\n%s", name, strings.Join(got, "\n"))
 		}
 	}
+}
+
+func TestListsOfURLsInTextAreReadAsPeopleWriteThem(t *testing.T) {
+	cells := map[string]bool{
+		"OPEN SHUT": true, "OPEN\nSHUT": true, "OPEN|SHUT": true, "OPEN;SHUT": true, "OPEN,SHUT": true,
+		"OPEN?a=1, SHUT": true, "[OPEN?a=1,SHUT]": true, "[OPEN SHUT]": true, "{OPEN,SHUT}": true, `{"OPEN","SHUT"}`: true,
+		"('OPEN', 'SHUT')": true, `[["OPEN"], ["SHUT"]]`: true, `[null,{"alt":"a, b","src":"SHUT"}]`: true,
+		"OPEN/y,OPEN": true, // A rule matches it as one URL.
+		"OPEN OPEN":   false, "OPEN?from=a,SHUT": false, "OPEN/2020/SHUT": false, "[{'alt': 'a', 'src': 'OPEN'}]": false,
+	}
+	spell := strings.NewReplacer("OPEN", "https://a.example/open", "SHUT", "https://a.example/x", `"`, `""`)
+	table := "urls,goes\n"
+	for cell, goes := range cells {
+		table += fmt.Sprintf("\"%s\",%t\n", spell.Replace(cell), goes)
+	}
+	dir := writeTestFiles(t, map[string]string{
+		"a.csv": table, "robots.txt": "User-agent: *\nDisallow: /x\nDisallow: /open/y,\n",
+	})
+	runCaseCommand(t, dir, strings.Fields(
+		"filter a.csv --robots https://a.example=robots.txt --agent A --url-column urls --max-unknown 0 -o out"), []int{0})
+	files := readFolderFiles(t, filepath.Join(dir, "out"))
+	if kept, removed := string(files["kept/a.csv"]), string(files["removed/a.csv"]); strings.Contains(kept, "true") ||
+		strings.Contains(removed, "false") {
+		t.Errorf("kept is\n%s\nand removed is\n%s", kept, removed)
+	}
+}
+
+func TestATableThatLacksANamedColumnOfURLsIsRefused(t *testing.T) {
+	dir := writeTestFiles(t, map[string]string{
+		"in/both.csv":  "page,image\nhttps://a.example/,https://a.example/\n",
+		"in/image.csv": "image,width\nhttps://a.example/x,1\n",
+		"one.csv":      "page\nhttps://a.example/\nhttps://a.example/x\n",
+	})
+	for input, missing := range map[string]string{
+		"in --url-column page --url-column image": `"page"`, "one.csv --url-column image": `"image"`,
+	} {
+		said := runCaseCommand(t, dir, strings.Fields("filter --agent A -o out "+input), []int{1})
+		wantMentions(t, said, "there is no column "+missing)
+	}
+}
+
+func TestAKeptRowIsReservedIfAnyOfItsURLsIs(t *testing.T) {
+	dir := writeTestFiles(t, map[string]string{
+		"a.csv": "page,image\nhttps://a.example/,https://b.example/\n",
+		"a.txt": "User-agent: *\nAllow: /\n", "b.txt": "User-agent: *\nContent-Signal: ai-train=no\nAllow: /\n",
+	})
+	said := runCaseCommand(t, dir, strings.Fields("filter a.csv --url-column page --url-column image --agent GPTBot "+
+		"--robots https://a.example=a.txt --robots https://b.example=b.txt --drop-reserved=false -o out"), []int{0})
+	wantMentions(t, said, "Kept 1 row that a statement reserves")
 }

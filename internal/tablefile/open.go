@@ -125,7 +125,10 @@ func (r *Reader) choose(opts Options) (*chooser, error) {
 		err = r.checkLateKeys(choice, opts)
 	}
 	isMissing := errors.Is(err, ErrNotTable) || errors.Is(err, errNoURLColumn) || errors.Is(err, errNoSuchColumn)
-	if opts.URLOptional && isMissing && choice.chosen[urlRole] == absent {
+	hasOtherURLs := slices.ContainsFunc(opts.MoreURLColumns, func(name string) bool {
+		return !lacks(seenColumns(r.source.columns()), name)
+	})
+	if opts.URLOptional && isMissing && choice.chosen[urlRole] == absent && !hasOtherURLs {
 		r.lacksURLs = err
 		return chooseWithoutURL(r.source, opts, err)
 	}

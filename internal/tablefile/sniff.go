@@ -206,13 +206,24 @@ func (h *head) sniff(opts Options) (shape, error) {
 	found, hasURLs := sniffDelimited(h, opts.urlName())
 	if !hasURLs {
 		if list, ok := sniffList(h); ok {
-			return list, nil
+			return asNamedColumn(h, list, opts.URLColumn), nil
 		}
 	}
 	if found.syntax == nil {
 		return shape{}, ErrNotTable
 	}
 	return found, nil
+}
+
+// asNamedColumn makes a table of a list whose title is one word, if the user has named a column. A name that is not
+// that word is then refused, as in a wider table.
+func asNamedColumn(h *head, list shape, urlColumn string) shape {
+	if title := strings.Fields(string(h.text[:list.title])); urlColumn != "" && len(title) == 1 {
+		if table, hasURLs := sniffDelimited(h, title[0]); hasURLs {
+			return table
+		}
+	}
+	return list
 }
 
 // takeSamples reads the rows in the head into t.samples, by column.

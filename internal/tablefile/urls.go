@@ -46,21 +46,28 @@ func (r *Reader) readAllURLs(i int) {
 	}
 }
 
+// isList reports whether a cell is a typed list, or a text that has brackets round it or several URLs in it.
 func isList(v *vector, i int) bool {
-	return v.isList || v.form == text && strings.HasPrefix(strings.TrimSpace(v.texts[i]), "[")
+	return v.isList || v.form == text && (isBracketed(v.texts[i]) || strings.Count(v.texts[i], "://") > 1)
 }
 
-// listItem matches an item of a list in a cell of text, as JSON, Python and DuckDB write one: in double quotes, in
-// single quotes, or bare. A bare URL may hold commas, so only one before a space or a quote ends it.
-var listItem = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s,"'](?:[^,]|,[^\s"',])*`)
+func isBracketed(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return cell != "" && (cell[0] == '[' || (cell[0] == '{' || cell[0] == '(') && strings.Contains(cell, "://"))
+}
 
 func appendURLs(urls []string, v *vector, i int) []string {
-	cell := v.text(i)
-	items := []string{cell}
-	if v.isList {
+	var items []string
+	switch cell := v.text(i); {
+	case v.isList:
 		items = strings.Split(cell, itemSeparator)
-	} else if isList(v, i) {
+	case isBracketed(cell):
 		items = splitList(cell)
+	default:
+		items = splitJoined(cell, false)
+		if len(items) > 1 && !strings.ContainsAny(cell, spaces) && isURL(cell) { // It may be one URL after all.
+			items = append(items, cell)
+		}
 	}
 	for _, item := range items {
 		if item = weburl.Unbracket(item); !timetext.IsNull(item) {
@@ -70,20 +77,62 @@ func appendURLs(urls []string, v *vector, i int) []string {
 	return urls
 }
 
+const (
+	spaces        = " \t\r\n"
+	quotedPattern = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
+)
+
+var (
+	// listItem matches an item of a list in a cell of text, as JSON, Python and databases write one: in double quotes,
+	// in single quotes, or bare. A bare URL may hold commas, so only one before a space or a quote ends it.
+	listItem   = regexp.MustCompile(quotedPattern + `|[^\s,"'](?:[^,]|,[^\s"',])*`)
+	quotedItem = regexp.MustCompile(quotedPattern)
+	// nestedStart matches the start of a list of lists or of objects.
+	nestedStart = regexp.MustCompile(`^(\s|,|null|None)*[\[{(]`)
+	// nextURL matches a separator, which is its group, and the start of a URL.
+	nextURL = regexp.MustCompile(`([\s,;|]+)(?i:https?)://`)
+)
+
+// splitList returns the items between a cell's brackets. Of nested lists and objects, it returns every URL.
 func splitList(cell string) (items []string) {
-	cell = strings.TrimSuffix(strings.TrimSpace(cell)[len("["):], "]")
+	cell = strings.TrimSpace(cell)
+	cell = strings.TrimSuffix(cell[1:], map[byte]string{'[': "]", '{': "}", '(': ")"}[cell[0]])
+	if nestedStart.MatchString(cell) {
+		for _, item := range quotedItem.FindAllString(cell, -1) {
+			items = append(items, unquoteItem(item))
+		}
+		return filter(items, isURL)
+	}
 	for _, item := range listItem.FindAllString(cell, -1) {
-		switch item[0] {
-		case '"':
-			_ = json.Unmarshal([]byte(item), &item) // If it is not JSON, it keeps its quotes, and is no URL.
-			items = append(items, item)
-		case '\'':
-			items = append(items, strings.NewReplacer(`\'`, `'`, `\\`, `\`).Replace(item[1:len(item)-1]))
-		default:
-			if strings.Trim(strings.ReplaceAll(item, "null", ""), ", ") != "" { // Compact JSON has "null,null".
-				items = append(items, strings.TrimSpace(item))
-			}
+		if item[0] == '"' || item[0] == '\'' {
+			items = append(items, unquoteItem(item))
+		} else if strings.Trim(strings.ReplaceAll(item, "null", ""), ", ") != "" { // Compact JSON has "null,null".
+			items = append(items, splitJoined(strings.TrimSpace(item), true)...)
 		}
 	}
 	return items
+}
+
+func unquoteItem(item string) string {
+	if item[0] == '\'' {
+		return strings.NewReplacer(`\'`, `'`, `\\`, `\`).Replace(item[1 : len(item)-1])
+	}
+	_ = json.Unmarshal([]byte(item), &item) // If it is not JSON, it keeps its quotes, and is no URL.
+	return item
+}
+
+// splitJoined parts URLs that a space, a comma, a semicolon or a bar joins. A query may hold such a list itself, so
+// outside brackets only a space ends one.
+func splitJoined(joined string, inBrackets bool) (urls []string) {
+	if strings.Count(joined, "://") < 2 {
+		return []string{joined}
+	}
+	start := 0
+	for _, match := range nextURL.FindAllStringSubmatchIndex(joined, -1) {
+		url, separator := joined[start:match[2]], joined[match[2]:match[3]]
+		if inBrackets || strings.ContainsAny(separator, spaces) || !strings.Contains(url, "?") {
+			urls, start = append(urls, url), match[3]
+		}
+	}
+	return append(urls, joined[start:])
 }

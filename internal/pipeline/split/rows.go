@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
@@ -20,7 +21,7 @@ type rowDecisions struct {
 }
 
 // next returns the decision for the table's next row, and the URL that decided. That is the first with the
-// strongest outcome. The agents are those for which any URL is disallowed.
+// strongest outcome. The agents are those for which any URL is disallowed, and the row is reserved if any URL is.
 func (r *rowDecisions) next(row *tablefile.Row) (*record.Decision, string, error) {
 	r.rows++
 	if !r.take(&r.decision) {
@@ -56,6 +57,9 @@ func (r *rowDecisions) mergeOther() {
 	d, other := &r.decision, &r.other
 	if other.Outranks(d.Outcome) || other.Outcome == d.Outcome && r.places[other.URL] < r.places[d.URL] {
 		*d, *other = *other, *d
+	}
+	if other.AITraining == analyze.Reserved && d.AITraining != analyze.Reserved {
+		d.AITraining, d.Statement = other.AITraining, other.Statement
 	}
 	d.Agents = append(d.Agents, other.Agents...)
 	slices.Sort(d.Agents)
