@@ -105,7 +105,7 @@ func (v *verifier) suppliedCopies() (copies []plan.Copy, _ error) {
 		c := plan.Copy{
 			Name: cmp.Or(file.Path, packageFile), Origin: history.OriginOf(file.Origin), Kind: analyze.FetchSnapshot,
 			Time: file.Time, TimePrecision: time.Duration(file.TimePrecisionMicros) * time.Microsecond,
-			Status: file.Status,
+			Status: file.Status, IsVerbatim: v.info.FormatVersion == 1,
 		}
 		if file.Kind == string(analyze.FetchSupplied) {
 			c.Kind = analyze.FetchSupplied

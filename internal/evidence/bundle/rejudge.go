@@ -235,7 +235,24 @@ func (j *judge) compare(h *history.History, c, fresh *comparedCapture) string {
 		row.SetClient(analyze.Client(listed.Crawler)) // --crawler named it.
 		row.CrawlerKind = listed.CrawlerKind
 	}
-	fetch := j.judgeRow(h, &row)
+	capture := row.ForJudging()
+	now := h.JudgeCapture(&capture, row.Agent)
+	difference := j.compareJudged(h, c, fresh, row, now)
+	if difference == "" || j.info.FormatVersion > 1 ||
+		j.compareJudged(h, c, fresh, row, h.JudgeAsBefore(capture, row.Agent)) != "" {
+		return difference
+	}
+	if now.Verdict.String() != listed.Verdict {
+		j.note("%s is %s as its own release judged; this one says %s (%s)", c, listed.Verdict, now.Verdict, now.Reason)
+	}
+	return ""
+}
+
+// compareJudged is compare for a row with one judgement.
+func (j *judge) compareJudged(
+	h *history.History, c, fresh *comparedCapture, row report.URL, judgement analyze.Judgement,
+) string {
+	listed, fetch := c.Listed, j.setVerdict(h, &row, judgement)
 	actual := listedCaptureOf(&row)
 	actual.RecordSHA256, actual.File, actual.Offset = listed.RecordSHA256, fresh.SourceFile, fresh.SourceOffset
 	switch {
@@ -264,10 +281,8 @@ func (j *judge) compare(h *history.History, c, fresh *comparedCapture) string {
 	return strings.Join(differences, "; ")
 }
 
-// judgeRow fills in the row's verdict and finding, and returns the fetch that they cite, or nil.
-func (j *judge) judgeRow(h *history.History, row *report.URL) (fetch *report.Fetch) {
-	capture := row.ForJudging()
-	judgement := h.JudgeCapture(&capture, row.Agent)
+// setVerdict fills in the row's verdict and finding, and returns the fetch that they cite, or nil.
+func (j *judge) setVerdict(h *history.History, row *report.URL, judgement analyze.Judgement) (fetch *report.Fetch) {
 	row.Verdict, row.Reason = judgement.Verdict.String(), string(judgement.Reason)
 	row.Rule, row.RuleLine = plaintext.ValidUTF8(judgement.Rule), judgement.Line
 	row.RobotsAgeSeconds = report.Optional[int64]{}

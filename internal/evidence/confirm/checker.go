@@ -56,7 +56,10 @@ func (c checker) checkPlainFile() Check {
 		return notConfirmed("the file is compressed, and only a plain one is compared")
 	}
 	var found comparison
-	found.compareBody(c.BodySHA256, records.PlainContent(bodies.DecodeCopy(body)))
+	if hexDigest(body) != c.BodySHA256 { // Earlier releases did not decode a copy.
+		body = bodies.DecodeCopy(body)
+	}
+	found.compareBody(c.BodySHA256, records.PlainContent(body))
 	return found.check()
 }
 

@@ -1,9 +1,11 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
@@ -30,7 +32,7 @@ func (x *explainer) confirm(c *Capture, row *report.URL) {
 		c.Records = append(c.Records, x.checked[e.row]...)
 	}
 	if !x.Hypothetical {
-		compareWithRow(c, row)
+		x.compareWithRow(c, row)
 	}
 	has := func(result confirm.Result) bool {
 		return slices.ContainsFunc(c.Records, func(r Record) bool { return r.Confirmation == result })
@@ -47,17 +49,30 @@ func (x *explainer) confirm(c *Capture, row *report.URL) {
 
 // compareWithRow makes the capture show the audit's own verdict, and says so loudly if
 // judging again gave another.
-func compareWithRow(c *Capture, row *report.URL) {
+func (x *explainer) compareWithRow(c *Capture, row *report.URL) {
 	audited := Answer{row.Verdict, row.Reason, Text(row.Rule), Number(row.RuleLine)}
 	if audited == c.Answer && (row.NearestVerdict == c.NearestVerdict || c.Decision != nil) {
 		return
 	}
-	c.Records = append(c.Records, Record{Role: roleVerdict, Confirmation: confirm.Contradicted, Detail: fmt.Sprintf(
+	record, opening := Record{Role: roleVerdict, Confirmation: confirm.Contradicted, Detail: fmt.Sprintf(
 		"the audit's own robots.txt gives %s with nearest_verdict %s; the tables were altered, "+
 			"or made by a robotsaudit that judges differently",
-		c.short(), c.NearestVerdict)})
+		c.short(), c.NearestVerdict)}, "The audit's row does not follow from its evidence."
+	if x.wasJudgedAsBefore(row, c.Agent, audited) {
+		opening, record.Confirmation = "The row follows only as earlier releases judged.", confirm.NotConfirmed
+		record.Detail = "an earlier release gives this verdict, but this one gives " + c.short() + "; repeat the audit"
+	}
+	c.Records = append(c.Records, record)
 	c.Answer, c.NearestVerdict = audited, row.NearestVerdict
-	c.Explanation = "The audit's row does not follow from its evidence. Judged again: " + c.Explanation
+	c.Explanation = opening + " Judged again: " + c.Explanation
+}
+
+// wasJudgedAsBefore reports whether the row has the answer that an earlier release gives.
+func (x *explainer) wasJudgedAsBefore(row *report.URL, agent string, audited Answer) bool {
+	h, err := x.histories.Of(cmp.Or(row.RobotsOrigin, x.own.Origin))
+	capture := *x.forJudging(row)
+	capture.Input = analyze.InputTable // That release judged a browser's row of a table with addresses.
+	return err == nil && answerOf(h.JudgeAsBefore(capture, agent)) == audited
 }
 
 func (x *explainer) checkCapture(row *report.URL) Record {

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -98,7 +99,8 @@ func (x *explainer) readTDMFiles() (*bodies.TDMFiles, error) {
 			if err != nil {
 				return nil, err
 			}
-			if row.FetchStatus/100 == 4 && row.RecordType != string(ingest.Listed) && !row.FetchTime.IsZero() {
+			isGone := row.FetchStatus == http.StatusNotFound || row.FetchStatus == http.StatusGone
+			if isGone && row.RecordType != string(ingest.Listed) && !row.FetchTime.IsZero() {
 				byTime[row.FetchTime] = nil
 			}
 		}

@@ -18,19 +18,19 @@ type History struct {
 	Rows     []*report.Fetch
 	Judging  map[*report.Fetch]*analyze.Fetch
 	BadTimes int // fetches that judge nothing, because their time cannot be read
+
+	options analyze.Options
+	before  *analyze.Timeline // is made when JudgeAsBefore needs it
 }
 
 func newHistory(origin string, rows []*report.Fetch, store *bodies.Store, options analyze.Options) *History {
 	h := &History{
 		Origin: origin, All: rows, Bodies: store, ByID: map[string]*report.Fetch{},
-		Judging: map[*report.Fetch]*analyze.Fetch{},
+		Judging: map[*report.Fetch]*analyze.Fetch{}, options: options,
 	}
-	fetches := make([]analyze.Fetch, len(rows))
+	fetches := h.fetches()
 	for i, row := range rows {
-		fetches[i], h.ByID[row.RobotsID] = row.ForJudging(), row
-		if row.BodySHA256 != "" {
-			fetches[i].Rules = store.Named(row.BodySHA256)
-		}
+		h.ByID[row.RobotsID] = row
 		if fetches[i].BadTime {
 			h.BadTimes++
 		}
@@ -41,4 +41,16 @@ func newHistory(origin string, rows []*report.Fetch, store *bodies.Store, option
 		h.Judging[row], h.Rows = fetch, append(h.Rows, row)
 	}
 	return h
+}
+
+// fetches returns all the rows as the judge takes them.
+func (h *History) fetches() []analyze.Fetch {
+	fetches := make([]analyze.Fetch, len(h.All))
+	for i, row := range h.All {
+		fetches[i] = row.ForJudging()
+		if row.BodySHA256 != "" {
+			fetches[i].Rules = h.Bodies.Named(row.BodySHA256)
+		}
+	}
+	return fetches
 }

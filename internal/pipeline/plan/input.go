@@ -102,6 +102,8 @@ type Copy struct {
 	Time          time.Time // is zero if it is not known
 	TimePrecision time.Duration
 	Status        int
+	// IsVerbatim says that the body is judged as it is, as earlier releases judged every copy.
+	IsVerbatim bool `json:",omitempty"`
 }
 
 // IsNamed reports whether the copy was given as ORIGIN=FILE or ORIGIN@TIME=FILE.

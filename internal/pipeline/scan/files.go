@@ -36,6 +36,10 @@ func (s *scanner) importCopy(ctx context.Context, file *plan.Copy) error {
 	body, err := s.readFile(ctx, file.File)
 	if err == nil {
 		setAnswer(&fetch, file.Status, body)
+		if file.IsVerbatim && fetch.HasBody {
+			fetch.Fault = ""
+			fetch.SetBody(body)
+		}
 		s.countCopy(&fetch)
 		return s.addSupplied(file.Origin, &fetch)
 	}
