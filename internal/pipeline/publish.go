@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -95,7 +96,7 @@ func (s *session) recordPublished(ctx context.Context, files []report.File) (sta
 			published = append(published, file.Name)
 		}
 	}
-	if err := s.checkNoneIsForeign(files, present, published); err != nil {
+	if err := s.checkNoneIsForeign(ctx, files, present, published); err != nil {
 		return nil, err
 	}
 	fresh := map[string]bool{}
@@ -113,11 +114,19 @@ func (s *session) recordPublished(ctx context.Context, files []report.File) (sta
 }
 
 // checkNoneIsForeign fails if a new file would replace one that is present and that no run has published.
-func (s *session) checkNoneIsForeign(files []report.File, present, published []string) error {
+func (s *session) checkNoneIsForeign(ctx context.Context, files []report.File, present, published []string) error {
 	slices.Sort(published)
 	for _, file := range files {
-		_, isPresent := slices.BinarySearch(present, file.Name)
-		if _, isOurs := slices.BinarySearch(published, file.Name); isPresent && !isOurs {
+		isPresent := false
+		for name := file.Name; name != "." && !isPresent; name = path.Dir(name) {
+			_, isPresent = slices.BinarySearch(present, name) // A link is listed, and not what is behind it.
+		}
+		if _, isOurs := slices.BinarySearch(published, file.Name); isOurs || !isPresent {
+			continue
+		}
+		if exists, err := s.out.Exists(ctx, file.Name); err != nil {
+			return err
+		} else if exists {
 			return fmt.Errorf("%s was not written by robotsaudit, and the result has a file of that name; "+
 				"move it away and repeat the command, which keeps the work done", s.out.Address(file.Name))
 		}

@@ -97,7 +97,9 @@ func (n Naming) Parse(file string) (File, bool) {
 var (
 	errOtherFile = errors.New("not named after one site")
 	// document matches the files that describe a folder, whose ending is also that of Moldova's domains.
-	document        = regexp.MustCompile(`(?i)^(readme|licen[cs]e|changelog|contributing|notes|todo)\.md$`)
+	document = regexp.MustCompile(`(?i)^(readme|licen[cs]e|changelog|contributing|notes|todo)\.md$`)
+	// numbered matches the end of a name under which wget or a browser saves a file for the second time.
+	numbered        = regexp.MustCompile(`(\.txt\.\d{1,3}| ?\(\d{1,3}\)\.txt)$`)
 	doubtfulEndings = []string{".md", ".py", ".sh", ".pl", ".rs", ".zip", ".java", ".data"}
 )
 
@@ -106,6 +108,7 @@ func (n Naming) parse(file string) (File, error) {
 		file = yearMonthDayFolders.ReplaceAllString(file, "$1$2-$3-$4$5")
 	}
 	folder, name := path.Split(file)
+	name = numbered.ReplaceAllString(name, ".txt")
 	r := reading{joined: n.Joined}
 	for part := range strings.SplitSeq(folder, "/") {
 		r.readFolder(part)

@@ -39,6 +39,7 @@ func TestAPathNamesItsSiteAndTime(t *testing.T) {
 			"A.example.txt", "a.example", "a.example.robots.txt", "a.example-robots.txt", "a.example_robots", "robots_a.example",
 			"a.example/robots.txt", "sites/v2/a.example/robots.txt.gz", "host=a.example/robots.txt", "robots-a.example.txt",
 			"00000012/a.example.txt", "2024/a.example.txt", "data.v2/a.example.txt",
+			"a.example/robots.txt.1", "a.example/robots (2).txt",
 		},
 		day: {
 			"2024-03-01/a.example.txt", "a.example_20240301.txt", "a.example-2024-03-01", "a.example.2024.03.01.txt",

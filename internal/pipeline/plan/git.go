@@ -60,7 +60,7 @@ func (l *lister) addGitFolder(ctx context.Context, word string) error {
 	if in.Naming, err = l.namingOf(word, in.Entry.Address, paths); err != nil {
 		return err
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.Contains("/"+path, "/.") })
+	paths = slices.DeleteFunc(paths, isHidden)
 	skipped := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		_, ok := in.Naming.Parse(path)
 		return ok

@@ -68,7 +68,8 @@ func seemsOriginFile(word string) bool {
 			isListing(name) || logName.MatchString(name)
 	}
 	if _, file, found := strings.Cut(address, "="); found {
-		return isLocalFile(file) || !isData(file) && !otherTableName.MatchString(file)
+		isShard := strings.Contains(file, "/") && otherTableName.MatchString(file)
+		return isLocalFile(file) || !isData(file) && !isShard
 	}
 	file := query[strings.LastIndexByte(query, '=')+1:]
 	return strings.Contains(query, "=") && !isData(address) && !isData(file) &&

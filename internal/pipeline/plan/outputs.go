@@ -98,16 +98,19 @@ func (p *Plan) CheckOutput(environment Environment, result *report.Manifest) err
 	out := strings.TrimSuffix(slashed(environment.Out.Address("")), "/") + "/"
 	replaced := map[string]bool{}
 	if result != nil {
-		replaced[report.ManifestFile] = true
+		replaced[out+report.ManifestFile] = true
 		for _, file := range result.Files {
-			replaced[file.Name] = true
+			replaced[slashed(environment.Out.Address(file.Name))] = true // Its folder may have become a link.
 		}
 	}
 	for _, in := range p.Inputs {
-		name, isInside := strings.CutPrefix(slashed(in.Entry.Address), out)
-		isWork := strings.HasPrefix(name, WorkFolder+"/") && path.Dir(name) != environment.PipeFolder
-		if isInside && (replaced[name] || isWork) {
-			return usage.Errorf("%s is an input, and the output would replace it; choose another folder", in.Name)
+		address := slashed(in.Entry.Address)
+		if in.Name == "-" {
+			address = slashed("/dev/stdin") // That is a link to the file, if one was redirected.
+		}
+		isWork := strings.HasPrefix(address, out+WorkFolder+"/") && path.Dir(address) != out+environment.PipeFolder
+		if replaced[address] || isWork {
+			return usage.Errorf("%s is an input, and the output would replace it; choose another output folder", in.Name)
 		}
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
@@ -51,9 +50,11 @@ func (l *lister) namingOf(word, folder string, paths []string) (sitepath.Naming,
 	return naming, nil
 }
 
-// addSiteFiles adds those files of a folder or glob whose paths name their sites, and reports whether there are any.
-// It opens only those whose names leave a doubt.
-func (l *lister) addSiteFiles(ctx context.Context, word string, entries []store.Entry) (bool, error) {
+// addSiteFiles adds those files of a folder or glob whose paths name their sites, and returns the others.
+// It opens only those whose names leave a doubt, as all do among archives: they may be lists of seeds.
+func (l *lister) addSiteFiles(
+	ctx context.Context, word string, entries []store.Entry, amongArchives bool,
+) (others []store.Entry, _ error) {
 	folder := literalFolder(word, entries)
 	paths := make([]string, len(entries))
 	for i, entry := range entries {
@@ -61,26 +62,22 @@ func (l *lister) addSiteFiles(ctx context.Context, word string, entries []store.
 	}
 	naming, err := l.namingOf(word, folder, paths)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	var taken []store.Entry
-	var skipped []string
 	for i, entry := range entries {
-		if file, ok := naming.Parse(paths[i]); ok && (!file.Doubtful || l.startsLikeRobots(ctx, entry)) {
+		file, ok := naming.Parse(paths[i])
+		if ok && (!file.Doubtful && !amongArchives || l.startsLikeRobots(ctx, entry)) {
 			taken = append(taken, entry)
-		} else if !strings.Contains("/"+paths[i], "/.") {
-			skipped = append(skipped, store.Redact(entry.Address))
+		} else {
+			others = append(others, entry)
 		}
 	}
-	if len(taken) == 0 {
-		return false, nil
-	}
-	l.noticeUnnamed(word, skipped)
 	taken = limited(taken, l.request.Options.Limit)
-	for batch := range slices.Chunk(taken, (len(taken)-1)/maxSiteFileInputs+1) {
+	for batch := range slices.Chunk(taken, max(len(taken)-1, 0)/maxSiteFileInputs+1) {
 		l.add(siteFilesInput(folder, naming, batch))
 	}
-	return true, nil
+	return others, nil
 }
 
 func (l *lister) noticeUnnamed(word string, skipped []string) {

@@ -51,6 +51,7 @@ func TestAnOriginWithAPathIsToldFromAWebAddress(t *testing.T) {
 		"https://a.example/blog=https://b.example/saved.txt": true,
 		"https://a.example/?lang=en=rules":                   true,
 		"https://a.example/crawl=CC-MAIN/part-0.gz.parquet":  false,
+		"https://a.example/blog=missing.txt.gz":              true,
 		"https://a.example/day=1/a.warc.gz?sig=rules":        false,
 		"https://a.example/get?id=7":                         false,
 		"s3://bucket/crawl=x":                                false,

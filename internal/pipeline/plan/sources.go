@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,16 +87,46 @@ func isNamedLikeSourceTable(name string) bool {
 	return tableName.MatchString(name) || indexName.MatchString(name)
 }
 
-// addFoundSources adds the sources among the files of a folder or glob. It takes one kind: archives if there are any,
-// else the files that are named after sites, else tables of files, else indexes. The others describe those.
+// addFoundSources adds the sources among the files of a folder or glob: archives, files that are named after sites
+// and tables of files. It takes indexes only if there are none of those, which they would describe.
 func (l *lister) addFoundSources(ctx context.Context, word string, entries []store.Entry) error {
-	isArchive := func(entry store.Entry) bool { return archiveName.MatchString(entry.Address) }
-	if slices.ContainsFunc(entries, isArchive) {
-		return l.addDetected(ctx, word, entries, RoleRobots)
-	}
-	if added, err := l.addSiteFiles(ctx, word, entries); added || err != nil {
+	hasArchives := slices.ContainsFunc(entries, func(e store.Entry) bool { return archiveName.MatchString(e.Address) })
+	others, err := l.addSiteFiles(ctx, word, entries, hasArchives)
+	if err != nil {
 		return err
 	}
+	if !hasArchives && len(others) == len(entries) {
+		return l.addFoundTables(ctx, word, entries)
+	}
+	var rest []store.Entry
+	var skipped []string
+	for _, entry := range others {
+		if f := foundSource(word, entry); f.mayBeSourceTable() && l.seemsFileTable(ctx, &f.Input) {
+			err = cmp.Or(err, l.tolerate(ctx, entry.Address, RoleRobots, l.addSourceTable(ctx, f.Input)))
+		} else if rest = append(rest, entry); !isHidden(f.Below) {
+			skipped = append(skipped, f.Name)
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case hasArchives:
+		return l.addDetected(ctx, word, rest, RoleRobots)
+	}
+	l.noticeUnnamed(word, skipped)
+	return nil
+}
+
+func foundSource(word string, entry store.Entry) foundFile {
+	name, below := store.Redact(entry.Address), pathBelow(word, entry.Address)
+	return foundFile{Input: Input{Name: name, Role: RoleRobots, Entry: entry, Below: below}}
+}
+
+// isHidden reports whether a name in a path, with slashes, starts with a dot.
+func isHidden(path string) bool { return strings.Contains("/"+path, "/.") }
+
+// addFoundTables adds the tables of files or the indexes of a folder or glob, or else its oddly named archives.
+func (l *lister) addFoundTables(ctx context.Context, word string, entries []store.Entry) error {
 	isTable := func(f foundFile) bool { return !isNoSourceTable(f.err) }
 	sample := sampleOf(entries)
 	files := l.classifyAll(ctx, word, sample)
@@ -115,9 +146,7 @@ func (l *lister) classifyAll(ctx context.Context, word string, entries []store.E
 	group.SetLimit(detectors)
 	for i, entry := range entries {
 		f := &files[i]
-		f.Input = Input{
-			Name: store.Redact(entry.Address), Role: RoleRobots, Entry: entry, Below: pathBelow(word, entry.Address),
-		}
+		*f = foundSource(word, entry)
 		f.err = tablefile.ErrNotTable
 		if f.mayBeSourceTable() {
 			group.Go(func() error {
@@ -131,7 +160,7 @@ func (l *lister) classifyAll(ctx context.Context, word string, entries []store.E
 }
 
 func (f *foundFile) mayBeSourceTable() bool {
-	return isNamedLikeSourceTable(f.Name) && !f.isSideFile() && !strings.Contains("/"+f.Below, "/.")
+	return isNamedLikeSourceTable(f.Name) && !f.isSideFile() && !isHidden(f.Below)
 }
 
 func (l *lister) addSourceTables(ctx context.Context, word string, files []foundFile) error {
