@@ -6,9 +6,9 @@ import "slices"
 // and overwrites the slice.
 //
 // A file that was given for all times overrides everything. Files that were given with their times override
-// the other dated fetches. With ever, those that a folder gave for a bare host do not, since adding a
-// folder must not hide an opt-out that an archive shows.
-func rankFiles(files []*Fetch, ever bool) (counted, undated []*Fetch) {
+// the other dated fetches. Where the newest rules are asked for, those of a scraper's history, which are for a bare
+// host, do not: the scraper may have stopped long ago, and must not hide an opt-out that an archive shows.
+func rankFiles(files []*Fetch, asksForNewest bool) (counted, undated []*Fetch) {
 	// An error with no time would hold for ever, so it counts only where nothing else is known.
 	isUndatedError := func(f *Fetch) bool { return f.Time.IsZero() && f.Kind != FetchSupplied && !f.IsGood() }
 	if len(files) > 1 && slices.ContainsFunc(files, func(f *Fetch) bool { return !isUndatedError(f) }) {
@@ -18,7 +18,7 @@ func rankFiles(files []*Fetch, ever bool) (counted, undated []*Fetch) {
 	for i, f := range files {
 		switch {
 		case !f.Time.IsZero():
-			hasSupplied = hasSupplied || f.Kind == FetchSupplied && (!ever || !f.AnyScheme)
+			hasSupplied = hasSupplied || f.Kind == FetchSupplied && (!asksForNewest || !f.AnyScheme)
 		case f.Kind != FetchSnapshot:
 			return files[i : i+1], nil
 		default:
@@ -33,8 +33,7 @@ func rankFiles(files []*Fetch, ever bool) (counted, undated []*Fetch) {
 // so the strictest of them judges.
 type undatedCopies struct {
 	sequence
-	// speaking are their distinct files that make statements. The list is made on demand.
-	speaking []robotsStatements
+	rivals
 }
 
 // orUndated returns the judgement of the undated copies where that outranks the dated fetches', which is j.
@@ -51,7 +50,7 @@ func (t *Timeline) orUndated(j Judgement, when moment, agent, path string) Judge
 			j = undated
 		}
 	}
-	j.undated = t.undated
+	j.rivals = &t.undated.rivals
 	return j
 }
 
@@ -61,29 +60,4 @@ func (j *Judgement) lacksFetchInForce() bool {
 		return !j.InexactTime // Otherwise one may have been.
 	}
 	return false
-}
-
-// reservation returns the statements of the first copy that reserves the path from training, or nil.
-func (u *undatedCopies) reservation(agent, path string, crawlable bool) []Statement {
-	if u.speaking == nil {
-		u.findSpeaking()
-	}
-	for _, file := range u.speaking {
-		if list := file.Statements(agent, path, crawlable); (OptOut{Robots: list}).AITraining(agent) == Reserved {
-			return list
-		}
-	}
-	return nil
-}
-
-func (u *undatedCopies) findSpeaking() {
-	u.speaking = []robotsStatements{}
-	isSeen := map[Rules]bool{}
-	for _, e := range u.entries {
-		file, ok := e.fetch.Rules.(robotsStatements)
-		if ok && e.reason == ReasonRule && !isSeen[e.fetch.Rules] && file.HasStatements() {
-			isSeen[e.fetch.Rules] = true
-			u.speaking = append(u.speaking, file)
-		}
-	}
 }

@@ -46,6 +46,8 @@ func TestWhichCopyJudges(t *testing.T) {
 		"a file for all times":       {[]Fetch{undated(served(0, closed)), supplied(undated(served(0, open)))}, Options{Ever: true}, yes},
 		"a file with a time":         {[]Fetch{served(0, closed), supplied(served(day, open))}, Options{Ever: true}, yes},
 		"a folder's history":         {[]Fetch{served(0, closed), ofFolder}, Options{Ever: true}, no},
+		"a history that has ended":   {[]Fetch{served(2*day, closed), ofFolder}, Options{LastGood: true}, no},
+		"a history that is newer":    {[]Fetch{served(0, closed), ofFolder}, Options{LastGood: true}, yes},
 		"an error message":           {[]Fetch{served(0, closed), withBody(day, "Too Many Requests")}, Options{LastGood: true}, no},
 	} {
 		if got := describe(NewTimeline(c.fetches, c.opts).Judge("/x", start.Add(time.Hour), "Bot")); got != c.want {

@@ -38,6 +38,9 @@ func (t *Timeline) JudgeCapture(c *Capture, agent string) Judgement {
 	if t.undated != nil {
 		j = t.orUndated(j, when, agent, path)
 	}
+	if when.second == endOfTime {
+		j.rivals = t.newest
+	}
 	if j.Nearest == Unknown && len(t.files.fetches) > 0 {
 		t.guess(&j, c, t.fileMoment(when), agent, path)
 	}

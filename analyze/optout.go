@@ -105,7 +105,8 @@ type OptOut struct {
 
 // robotsStatements is what Rules must implement for the statements in robots.txt to count.
 type robotsStatements interface {
-	HasStatements() bool
+	// StatementsKey is the same for files that state the same to the agent, and is empty if that is nothing.
+	StatementsKey(agent string) string
 	Statements(agent, path string, crawlable bool) []Statement
 }
 
@@ -120,28 +121,45 @@ func (t *Timeline) OptOut(c *Capture, agent string, j *Judgement, tdmFiles, page
 	}
 	when := t.opts.moment(c.Time)
 	if o.Page == nil {
-		o.Page = statementsAt(pageCopies, when, path)
+		o.Page = statementsAt(pageCopies, when, path, func(list []Statement) bool {
+			// A page's copy does not show whether it is the page or an error, such as a challenge with "noindex".
+			says := preferenceOf(list, agent)
+			return t.opts.Ever && says != Reserved || t.opts.LastGood && says == ""
+		})
 	}
-	o.TDMRep = statementsAt(tdmFiles, when, path)
+	o.TDMRep = statementsAt(tdmFiles, when, path, func(list []Statement) bool {
+		return t.opts.Ever && preferenceOf(list, agent) != Reserved
+	})
 	if rules, ok := j.RulesInForce().(robotsStatements); ok {
 		o.Robots = rules.Statements(agent, path, j.Verdict != Disallowed)
 	}
-	// Where the undated copies have a say in the verdict, the strictest of their statements counts too.
-	if j.undated != nil && (OptOut{Robots: o.Robots}).AITraining(agent) != Reserved {
-		if list := j.undated.reservation(agent, path, j.Verdict != Disallowed); list != nil {
+	if j.rivals != nil && preferenceOf(o.Robots, agent) != Reserved {
+		if list := j.rivals.reservation(agent, path, j.Verdict != Disallowed); list != nil {
 			o.Robots = list
 		}
 	}
 	return o
 }
 
-// statementsAt asks the newest declaration up to the moment.
-func statementsAt(list []Declaration, when moment, path string) []Statement {
+// statementsAt returns those of the newest declaration up to the moment that does not yield to earlier ones.
+// If all yield, it returns the newest's.
+func statementsAt(list []Declaration, when moment, path string, yields func([]Statement) bool) (newest []Statement) {
 	count := sort.Search(len(list), func(i int) bool { return list[i].Time.Unix() > when.second })
-	if count == 0 {
-		return nil
+	for i := count - 1; i >= 0; i-- {
+		statements := list[i].Statements(path)
+		if !yields(statements) {
+			return statements
+		}
+		if i == count-1 {
+			newest = statements
+		}
 	}
-	return list[count-1].Statements(path)
+	return newest
+}
+
+// preferenceOf returns what the statements of one page or file say together.
+func preferenceOf(list []Statement, agent string) Preference {
+	return OptOut{Page: list}.AITraining(agent)
 }
 
 // AITraining returns Reserved if any statement for the agent opts out, else Granted if one opts in.

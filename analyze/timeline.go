@@ -39,6 +39,7 @@ type Timeline struct {
 	fetches  []*Fetch         // those of files, undated and logged together, in order of time
 	files    views            // the fetches that can give rules, but for the undated copies
 	undated  *undatedCopies   // nil if there are none
+	newest   *rivals          // nil if one file is the newest
 	logged   *loggedRequests  // the requests in a log that begin or end a refusal; nil if there are none
 
 	// longestLife is the longest that a crawler may go by one of the files, in seconds from the fetch's Time.
@@ -67,11 +68,12 @@ func NewTimeline(fetches []Fetch, opts Options) *Timeline {
 			files = append(files, f)
 		}
 	}
-	files, undated := rankFiles(files, opts.Ever)
+	files, undated := rankFiles(files, opts.asksForNewest())
 	slices.SortStableFunc(files, compareFetches)
 	t.fetches, t.files = files, newViews(files, opts.Dialect)
+	t.newest = newestRivals(undated, files, opts.Ever)
 	if undated != nil {
-		t.undated = &undatedCopies{sequence: newSequence(undated, opts.Dialect)}
+		t.undated = &undatedCopies{sequence: newSequence(undated, opts.Dialect), rivals: rivals{fetches: undated}}
 		t.fetches = slices.Concat(undated, files)
 	}
 	if logged != nil {
@@ -109,10 +111,12 @@ type moment struct {
 
 const endOfTime = math.MaxInt64
 
+func (o *Options) asksForNewest() bool { return o.Latest || o.LastGood || o.Ever }
+
 // moment returns the moment that the options choose for a capture made at the time.
 func (o *Options) moment(at time.Time) moment {
 	switch {
-	case o.Latest || o.LastGood || o.Ever:
+	case o.asksForNewest():
 		return moment{second: endOfTime}
 	case !o.At.IsZero():
 		return moment{second: o.At.Unix()}

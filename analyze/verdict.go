@@ -79,9 +79,9 @@ type Judgement struct {
 	// that span gives Disallowed, and the rest of the judgement is that of another time in it.
 	InexactTime bool
 
-	group     *robots.Group  // the agent's rules in Fetch, where they were matched
-	undated   *undatedCopies // set if they had a say in the verdict
-	nextDoubt int64          // see atOtherTimes
+	group     *robots.Group // the agent's rules in Fetch, where they were matched
+	rivals    *rivals       // the fetches that had as much of a say as Fetch, or nil
+	nextDoubt int64         // see atOtherTimes
 }
 
 // RulesInForce returns the robots.txt that was in force for the capture, or nil if none is known.

@@ -13,6 +13,7 @@ func TestWhichBodiesAreARobotsTxt(t *testing.T) {
 
 		"Too Many Requests": false, `{"host": "a.example"}`: false, "VXNlci1hZ2VudDogKg==": false,
 		`b'User-agent: *\nDisallow: /\n'`: false, "Error: 429\n# sorry": false, "<html>Wait</html>": false,
+		"Disallowed host": false, "Host error": false, "Allowed requests per minute: 60": false,
 		"\xFF\xFEU\x00s\x00e\x00r\x00": false,
 	} {
 		equal(t, "usable: "+body, robots.IsUsable([]byte(body)), want)

@@ -27,7 +27,7 @@ func TestAddingASourceNeverKeepsARowThatARuleRemoved(t *testing.T) {
 			}
 			words := []string{
 				"filter", writeInput(s.T, t.TempDir(), "corpus.csv", []byte(corpus)), "--agent=GPTBot", "--at=ever",
-				"--match=origin", "--drop-reserved=false", "--unreachable=keep", "--max-unknown=100%",
+				"--match=origin", "--unreachable=keep", "--max-unknown=100%",
 			}
 			makers := []func(isDated bool) string{s.archive, s.table, s.folder}
 			removed := map[string]bool{}
@@ -54,7 +54,8 @@ func removedURLs(t *testing.T, words []string) map[string]bool {
 	urls := map[string]bool{}
 	for _, text := range readFolderFiles(t, filepath.Join(out, "removed")) {
 		for _, line := range strings.Fields(string(text))[1:] {
-			urls[line] = true
+			url, _, _ := strings.Cut(line, ",")
+			urls[url] = true
 		}
 	}
 	return urls
@@ -79,6 +80,7 @@ func (s randomSources) answers() (list []randomAnswer) {
 	bodies := []string{
 		"User-agent: GPTBot\nDisallow: /\n", "User-agent: *\nDisallow: /a\n", "User-agent: *\nDisallow: /b\n",
 		"User-agent: *\nAllow: /\n", "# nothing\n", "Too Many Requests", "<html>Wait</html>",
+		"User-agent: *\nContent-Signal: /b ai-train=no\n",
 	}
 	for range everSites {
 		list = append(list, randomAnswer{

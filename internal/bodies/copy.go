@@ -21,12 +21,13 @@ var misreadMark = []byte("ï»¿")
 // which the byte order mark then shows.
 func DecodeCopy(saved []byte) []byte {
 	body := saved
-	switch {
-	case bytes.HasPrefix(saved, []byte("\xFF\xFE")), bytes.HasPrefix(saved, []byte("\xFE\xFF")):
+	if bytes.HasPrefix(saved, []byte("\xFF\xFE")) || bytes.HasPrefix(saved, []byte("\xFE\xFF")) {
 		// The decoder replaces what it cannot read, and does not fail.
 		body, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(saved)
-	case bytes.HasPrefix(saved, misreadMark):
-		body = saved[len(misreadMark):]
+	}
+	// The program that misread one mark may have written its own before it.
+	if rest, ok := bytes.CutPrefix(bytes.TrimPrefix(body, []byte("\uFEFF")), misreadMark); ok {
+		body = rest
 		if served, err := charmap.ISO8859_1.NewEncoder().Bytes(body); err == nil && utf8.Valid(served) {
 			body = served
 		}

@@ -21,6 +21,8 @@ func TestDecodeCopy(t *testing.T) {
 		inUTF16(unicode.LittleEndian, rules):         rules,
 		inUTF16(unicode.BigEndian, rules):            rules,
 		"ï»¿Disallow: /cafÃ©\n":                      rules,
+		"\uFEFFï»¿" + rules:                          rules,
+		inUTF16(unicode.LittleEndian, "ï»¿"+rules):   rules,
 		"ï»¿" + rules:                                rules,
 		inUTF16(unicode.BigEndian, long)[:CopyLimit]: long[:robots.RFC9309.SizeLimit()+1],
 	} {

@@ -119,6 +119,14 @@ func (v *Version) Statements(agent, path string, crawlable bool) []analyze.State
 	return rules.Match(path, crawlable)
 }
 
+// StatementsKey is the same for files that state the same to the agent, and is empty if that is nothing.
+func (v *Version) StatementsKey(agent string) string {
+	if !v.HasStatements() {
+		return ""
+	}
+	return signals.Key(v.File(), agent)
+}
+
 // ReadBy returns the version as a crawler's own parser reads it, whichever agent it is asked about.
 func (v *Version) ReadBy(parser crawlers.Parser) analyze.Rules { return crawlersReading{v, parser} }
 

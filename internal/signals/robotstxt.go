@@ -1,6 +1,7 @@
 package signals
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -104,6 +105,20 @@ type answer struct {
 // Speaks reports whether the file may make any statement.
 func Speaks(f *robots.File) bool {
 	return f.HasSignals() || len(f.Licenses()) > 0 || f.OwnGroup(trainingToken) != nil
+}
+
+// Key returns all that ForAgent goes by, as text.
+func Key(f *robots.File, agent string) string {
+	var key []byte
+	for _, d := range f.Agent(agent).Directives() {
+		key = fmt.Appendln(key, d.Key, d.Value)
+	}
+	if group := f.OwnGroup(trainingToken); group != nil {
+		for _, rule := range group.Rules() {
+			key = fmt.Appendln(key, rule.Allow, rule.Pattern)
+		}
+	}
+	return string(key)
 }
 
 // ForAgent compiles what the file states to the agent, or returns nil if that is nothing.

@@ -50,10 +50,21 @@ type tdmRule struct {
 	statements []Statement
 }
 
+// IsTDMRep reports whether a body is a JSON array or empty, as opposed to a page or an error message.
+func IsTDMRep(body []byte) bool {
+	_, err := tdmEntries(body)
+	return err == nil || len(bytes.TrimSpace(body)) == 0
+}
+
+func tdmEntries(body []byte) (entries []json.RawMessage, err error) {
+	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &entries)
+	return entries, err
+}
+
 // ParseTDMRep returns nil unless body is a JSON array with at least one rule.
 func ParseTDMRep(body []byte) *TDMRep {
-	var entries []json.RawMessage
-	if json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &entries) != nil {
+	entries, err := tdmEntries(body)
+	if err != nil {
 		return nil
 	}
 	var rules []tdmRule

@@ -1,12 +1,14 @@
 package evaluate
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
+	"github.com/robotsaudit/robotsaudit/internal/signals"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
@@ -60,10 +62,12 @@ func (o *origin) mayHaveStatements(c *capture) bool {
 	return o.filesState || c.Statements != nil || c.pageCopies != nil
 }
 
-// addTDMFile passes over captures that show neither a file nor its absence.
+// addTDMFile passes over captures that show neither a file nor its absence, so that a refusal or a challenge page
+// withdraws no reservation.
 func (o *origin) addTDMFile(e *record.Exchange) {
-	isWhole := e.HasBody && e.BodyFault == ""
-	if e.Time.IsZero() || (!isWhole && e.Status/100 != 4) {
+	isFile := e.HasBody && e.BodyFault == "" && signals.IsTDMRep(e.Body)
+	isGone := e.Status == http.StatusNotFound || e.Status == http.StatusGone
+	if e.Time.IsZero() || !isFile && !isGone {
 		return
 	}
 	o.tdmFiles.Add(o.loader.bodies, e.Time, e.Body)
