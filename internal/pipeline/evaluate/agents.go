@@ -25,7 +25,6 @@ type agentList struct {
 	siblings   []analyze.SiblingOrigin // whose rules judge where the origin's own give no verdict
 	// The last capture was judged for the agents from audited up to end.
 	audited, end int
-	countedAs    analyze.Client // of the last capture
 
 	resolved  *resolve.Result
 	areGiven  bool
@@ -85,13 +84,20 @@ func (a *agentList) split(version analyze.Rules) {
 	}
 }
 
-// judge judges the capture for the agents that it concerns.
-func (a *agentList) judge(timeline *analyze.Timeline, c *analyze.Capture) {
-	a.countedAs = a.resolved.CountedAs(c.Client)
+// identify sets what the capture's client is counted as, and its agent.
+func (a *agentList) identify(c *capture) {
+	c.countedAs = a.resolved.CountedAs(c.judged.Client)
 	if !a.areGiven {
-		a.audited = a.indexOf(cmp.Or(a.countedAs.Agent(), a.ofUnknown))
-		a.end = a.audited + 1
-		if a.countedAs == analyze.OtherCrawlers {
+		c.agent = a.indexOf(cmp.Or(c.countedAs.Agent(), a.ofUnknown))
+	}
+}
+
+// judge judges the capture for the agents that it concerns.
+func (a *agentList) judge(timeline *analyze.Timeline, of *capture) {
+	c := &of.judged
+	if !a.areGiven {
+		a.audited, a.end = of.agent, of.agent+1
+		if of.countedAs == analyze.OtherCrawlers {
 			a.tokens[a.audited] = c.Client.Agent()
 		}
 	}
@@ -152,6 +158,11 @@ func (s *spellings) of(client analyze.Client) analyze.Client {
 	if crawler == nil {
 		return client
 	}
-	s.known[analyze.Client(strings.Clone(string(client)))] = analyze.Client(crawler.Token)
-	return analyze.Client(crawler.Token)
+	spelling := analyze.Client(crawler.Token)
+	if client == spelling {
+		s.known[spelling] = spelling // Later lookups of the spelling then find its bytes in the cache.
+	} else {
+		s.known[analyze.Client(strings.Clone(string(client)))] = spelling
+	}
+	return spelling
 }

@@ -13,6 +13,8 @@ type capture struct {
 	record.Capture
 	judged     analyze.Capture       // the same, as the judge takes it
 	pageCopies []analyze.Declaration // archived copies of its page, in order of time
+	countedAs  analyze.Client        // its client, or what stands for that in the totals
+	agent      int                   // its own in the list of agents, where those are not given
 	order      uint64                // of its record
 	// isDuplicate says that an earlier input holds the same record of an archive.
 	isDuplicate bool
@@ -20,7 +22,6 @@ type capture struct {
 
 // A captureReader decodes one origin's records of the captures stream.
 type captureReader struct {
-	current capture
 	decoder record.CaptureDecoder
 
 	hops         map[hopKey]bool
@@ -36,20 +37,19 @@ type hopKey struct {
 
 func (r *captureReader) reset() { r.hops, r.pages = nil, nil }
 
-// read returns the record's capture, or nil for a record that only describes the captures after it.
-func (r *captureReader) read(from *spill.Record, origin string) *capture {
+// read decodes a record into c. It reports false for one that only describes the captures after it.
+func (r *captureReader) read(c *capture, from *spill.Record, origin string) bool {
 	if from.Order > r.lastHopOrder+1 {
 		r.hops = nil // their captures have gone by
 	}
 	switch record.KindOf(from.Value) {
 	case record.KindHop:
 		r.addHop(record.DecodeHop(from.Value), from.Order)
-		return nil
+		return false
 	case record.KindPage:
 		r.addPage(record.DecodePage(from.Value), from.Order)
-		return nil
+		return false
 	}
-	c := &r.current
 	r.decoder.Decode(&c.Capture, from.Value, record.Key{Origin: origin, Order: from.Order})
 	// Setting the fields one by one spares copying a literal, which is slow for so large a struct.
 	j := &c.judged
@@ -63,7 +63,7 @@ func (r *captureReader) read(from *spill.Record, origin string) *capture {
 	if r.pages != nil && record.PageOrder(c.Path) == r.pagesOrder {
 		c.pageCopies = r.pages
 	}
-	return c
+	return true
 }
 
 func (r *captureReader) addHop(hop record.Hop, order uint64) {

@@ -80,20 +80,30 @@ func (o *origin) optOut(c *capture, agent int) analyze.OptOut {
 	return o.timeline.OptOut(&c.judged, token, o.agents.judgement(agent), o.tdmFiles.Declarations, c.pageCopies)
 }
 
-// judge completes the capture, and judges it for the agents that it concerns.
+// identify gives each capture its client as the tables spell it, and its agent.
+func (o *origin) identify(batch []capture) {
+	for i := range batch {
+		c := &batch[i]
+		if c.judged.Client = o.resolved.NamedClient; c.Client != "" {
+			c.judged.Client = o.loader.spellings.of(c.Client)
+		}
+	}
+	for i := range batch {
+		o.agents.identify(&batch[i])
+	}
+}
+
+// judge completes an identified capture, and judges it for the agents that it concerns.
 func (o *origin) judge(c *capture) {
 	if c.Client != "" {
 		o.knowsClients = true
-		c.judged.Client = o.loader.spellings.of(c.Client)
 		c.judged.Position = c.Position(o.names)
 		if c.Number > 0 {
 			c.judged.Position.Number += o.resolved.CapturesBefore(c.Identity)
 		}
-	} else {
-		c.judged.Client = o.resolved.NamedClient
 	}
 	o.duplicates.mark(c)
-	o.agents.judge(o.timeline, &c.judged)
+	o.agents.judge(o.timeline, c)
 }
 
 // robotsOrigin names the origin whose fetch the agent's last judgement cites, or is "" if it cites none.

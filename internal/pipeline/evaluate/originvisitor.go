@@ -30,6 +30,7 @@ type originVisitor struct {
 	origin *origin
 	output output
 	reader captureReader
+	batch  [batchCaptures]capture
 	named  NamedFiles
 	// These are reused for every record.
 	exchange record.Exchange
@@ -84,7 +85,7 @@ func (v *originVisitor) Begin(key []byte, captures *work.StreamReader) bool {
 	o.reset(key)
 	v.reader.reset()
 	for captures.IsAt(key) && record.KindOf(captures.Record().Value) != record.KindCapture {
-		v.reader.read(captures.Record(), o.name)
+		v.reader.read(nil, captures.Record(), o.name)
 		captures.Advance()
 	}
 	o.hasCaptures = captures.IsAt(key)
@@ -136,7 +137,7 @@ func (v *originVisitor) End(ctx context.Context, key []byte, captures *work.Stre
 	if v.needsTimeOrder() {
 		err = v.judgeInTimeOrder(ctx, key, captures)
 	} else {
-		err = v.eachCapture(ctx, key, captures, v.judge)
+		err = v.eachBatch(ctx, key, captures, v.judge)
 	}
 	if err != nil {
 		return err
@@ -144,27 +145,36 @@ func (v *originVisitor) End(ctx context.Context, key []byte, captures *work.Stre
 	return cmp.Or(v.output.end(o), o.siblings.err, o.siblings.loader.err())
 }
 
-// eachCapture visits the current origin's captures, in the order of the stream.
-func (v *originVisitor) eachCapture(
-	ctx context.Context, key []byte, captures *work.StreamReader, visit func(*capture) error,
+// batchCaptures is how many captures take each step together. All that is done for one is more code than the CPU's
+// caches hold, and in a short loop the CPU can also wait for the lookups of several at once.
+const batchCaptures = 16
+
+// eachBatch visits the current origin's captures, in the order of the stream.
+func (v *originVisitor) eachBatch(
+	ctx context.Context, key []byte, captures *work.StreamReader, visit func([]capture) error,
 ) error {
-	for ; captures.IsAt(key); captures.Advance() {
-		c := v.reader.read(captures.Record(), v.origin.name)
-		if c == nil {
-			continue
+	for captures.IsAt(key) {
+		count := 0
+		for ; count < len(v.batch) && captures.IsAt(key); captures.Advance() {
+			if v.reader.read(&v.batch[count], captures.Record(), v.origin.name) {
+				count++
+			}
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := visit(c); err != nil {
+		if err := cmp.Or(ctx.Err(), visit(v.batch[:count])); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (v *originVisitor) judge(c *capture) error {
-	v.origin.judge(c)
-	v.named.note(v.origin)
-	return v.output.capture(v.origin, c)
+func (v *originVisitor) judge(batch []capture) error {
+	v.origin.identify(batch)
+	for i := range batch {
+		v.origin.judge(&batch[i])
+		v.named.note(v.origin)
+		if err := v.output.capture(v.origin, &batch[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -26,12 +26,16 @@ func (v *originVisitor) judgeInTimeOrder(ctx context.Context, key []byte, captur
 	rows := spill.NewScratch(v.sortLimits)
 	defer rows.Close()
 	var value record.Encoder
-	err := v.eachCapture(ctx, key, captures, func(c *capture) error {
-		if len(c.pageCopies) > maxCarriedCopies {
-			return v.judge(c)
+	err := v.eachBatch(ctx, key, captures, func(batch []capture) (err error) {
+		for i := 0; i < len(batch) && err == nil; i++ {
+			if c := &batch[i]; len(c.pageCopies) > maxCarriedCopies {
+				err = v.judge(batch[i : i+1])
+			} else {
+				value = appendRow(value[:0], c)
+				err = rows.Add(nil, record.OrderOf(c.Time), value)
+			}
 		}
-		value = appendRow(value[:0], captures.Record(), c)
-		return rows.Add(nil, record.OrderOf(c.Time), value)
+		return err
 	})
 	if err != nil {
 		return err
@@ -43,7 +47,8 @@ func (v *originVisitor) judgeInTimeOrder(ctx context.Context, key []byte, captur
 	defer sorted.Close()
 	var reader captureReader
 	for sorted.Next() {
-		if err := cmp.Or(ctx.Err(), v.judge(reader.readRow(sorted.Record().Value, v.origin.name))); err != nil {
+		reader.readRow(&v.batch[0], sorted.Record().Value)
+		if err := cmp.Or(ctx.Err(), v.judge(v.batch[:1])); err != nil {
 			return err
 		}
 	}
@@ -51,8 +56,8 @@ func (v *originVisitor) judgeInTimeOrder(ctx context.Context, key []byte, captur
 }
 
 // appendRow appends a capture's record, with what the records before it said of it.
-func appendRow(e record.Encoder, from *spill.Record, c *capture) record.Encoder {
-	e = e.Uint(from.Order).Bytes(from.Value).Flags(c.judged.IsHop)
+func appendRow(e record.Encoder, c *capture) record.Encoder {
+	e = e.Uint(c.order).Bytes(c.Append(nil, record.Key{})).Flags(c.judged.IsHop)
 	for _, declared := range c.pageCopies {
 		page := record.Page{Time: declared.Time, Statements: declared.Statements(c.Path)}
 		e = e.Bytes(page.Append(nil))
@@ -60,14 +65,13 @@ func appendRow(e record.Encoder, from *spill.Record, c *capture) record.Encoder 
 	return e
 }
 
-// readRow returns the capture that appendRow was given.
-func (r *captureReader) readRow(d record.Decoder, origin string) *capture {
+// readRow sets c to the capture that appendRow was given.
+func (r *captureReader) readRow(c *capture, d record.Decoder) {
 	r.reset()
-	c := r.read(&spill.Record{Order: d.Uint(), Value: d.Bytes()}, origin)
+	r.read(c, &spill.Record{Order: d.Uint(), Value: d.Bytes()}, "")
 	d.Flags(&c.judged.IsHop)
 	for len(d) > 0 {
 		r.addPage(record.DecodePage(d.Bytes()), r.pagesOrder)
 	}
 	c.pageCopies = r.pages
-	return c
 }

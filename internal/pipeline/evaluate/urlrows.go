@@ -55,7 +55,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 	}
 	cameTooSoon := a.current.counts[audited].CrawlDelayBreaches > delayBreaches
 	a.tally.AddURL(row, tally.Circumstances{
-		Capture: &c.judged, Judgement: j, Client: o.agents.countedAs, CameTooSoon: cameTooSoon,
+		Capture: &c.judged, Judgement: j, Client: c.countedAs, CameTooSoon: cameTooSoon,
 	})
 	return a.parts.urls.write(o.name, row)
 }

@@ -96,7 +96,7 @@ func (s *scanner) needsExchange(c *record.Capture) bool {
 }
 
 // emitCapture puts a capture into the streams that need it.
-func (s *scanner) emitCapture(read *ingest.Capture) error {
+func (s *scanner) emitCapture(read *ingest.Capture, from *sender) error {
 	switch {
 	case read.SameRow: // Rows are counted, and not their URLs.
 		s.next.Ordinal--
@@ -108,7 +108,7 @@ func (s *scanner) emitCapture(read *ingest.Capture) error {
 	origin := c.Keep(read, s.next, s.input.Name, &s.urls)
 	s.correctClock(&c)
 	s.setOrigin(origin)
-	audited := s.describeRequest(&c, read)
+	audited := s.describeRequest(&c, read, from)
 	if c.Type == ingest.Listed && (c.Path == "" || c.BadTime) {
 		if err := s.emitBadRow(&c, read.URLFault); err != nil {
 			return err

@@ -96,8 +96,19 @@ type senders struct {
 
 var senderSeed = maphash.MakeSeed()
 
-func (s *scanner) senderOf(userAgent string) *sender {
-	hash := maphash.String(senderSeed, userAgent)
+// senderHash is 0, which no sender has, for a capture whose request is not shown.
+func senderHash(c *ingest.Capture) uint64 {
+	if !c.HasRequest {
+		return 0
+	}
+	return maphash.String(senderSeed, c.UserAgent)
+}
+
+func (s *scanner) senderOf(c *ingest.Capture) *sender {
+	if !c.HasRequest {
+		return unknownSender
+	}
+	hash, userAgent := senderHash(c), c.UserAgent
 	if known := s.senders.byHash[hash]; known != nil {
 		return known
 	}
@@ -121,13 +132,9 @@ func (s *scanner) senderOf(userAgent string) *sender {
 
 // describeRequest fills in how the capture was made. It reports whether the capture
 // is one to audit, and if so counts its request.
-func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture) (isAudited bool) {
+func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture, from *sender) (isAudited bool) {
 	c.Method, c.Referrer, c.Address.IP = read.Method, read.Referrer, read.ClientIP
 	c.Log, c.StartedBefore, c.NotSent = read.Log, read.StartOffset, read.NotSent
-	from := unknownSender
-	if read.HasRequest {
-		from = s.senderOf(read.UserAgent)
-	}
 	// A table's plain "ip" may be the client's, so a name beside it that impostors use needs the proof of a server's log.
 	if read.ClientIP != "" && (from.kind == analyze.CrawlerBuiltIn || from.addresses != nil) {
 		c.Log = ingest.ServerLog

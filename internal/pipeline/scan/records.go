@@ -54,7 +54,7 @@ func (s *scanner) readRecord(archive store.Object, listed *plan.Record) error {
 				capture.Info = commonCrawl
 			}
 			offset := capture.Offset
-			if err := s.emitCapture(capture); err != nil {
+			if err := s.emitCapture(capture, s.senderOf(capture)); err != nil {
 				return err
 			}
 			return s.checkRecordEnd(reader, offset)

@@ -35,6 +35,7 @@ type scanner struct {
 	joinsPages bool
 	result     Result
 	bodies     *record.BodySharer[string] // of imported fetches, by SHA-256
+	rows       rowBatch
 	senders    senders
 	// notesHosts says that the plan needs the Hosts stream. wantedHosts is that stream, in an import task.
 	notesHosts  bool
@@ -192,10 +193,19 @@ func (s *scanner) readCaptures(ctx context.Context) error {
 func (s *scanner) emitAll(reader *ingest.Reader) error {
 	for {
 		capture, err := reader.Next()
+		if err == nil && capture.Type == ingest.Listed {
+			if err := s.addRow(capture); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := s.emitRows(); err != nil {
+			return err
+		}
 		damage, isDamage := errors.AsType[*ingest.Damage](err)
 		switch {
 		case err == nil:
-			err = s.emitCapture(capture)
+			err = s.emitCapture(capture, s.senderOf(capture))
 		case isDamage:
 			err = s.emitDamage(damage)
 		case err == io.EOF: //nolint:errorlint // an error that wraps it is no clean end
