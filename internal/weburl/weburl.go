@@ -190,6 +190,9 @@ func canonicalHost(host string) (string, bool) {
 
 // WithoutUser returns a URL without the name and password before its host.
 func WithoutUser(url string) string {
+	if !strings.Contains(url, "@") {
+		return url
+	}
 	scheme, rest, _ := strings.Cut(url, "://")
 	authority := rest
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {

@@ -9,7 +9,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/resolve"
 )
 
-// An agentList holds the agents of the current origin, and their judgements of its last capture.
+// An agentList holds the agents of the current origin, and their judgements of its current capture.
 //
 // With --agent, the list is the same for every origin, and each capture is judged for all of it. To save
 // work, agents that obey the same group in every version of the origin's robots.txt are one class, and
@@ -19,12 +19,12 @@ import (
 // summary's agent, and grows as others appear. Each agent is a class of its own. The crawlers that are
 // counted together share one place, which has the token of the latest of them until nameOthers is called.
 type agentList struct {
-	tokens     []string
-	classOf    []int                   // for each agent, the first agent of its class
-	judgements []judgement             // by class
-	siblings   []analyze.SiblingOrigin // whose rules judge where the origin's own give no verdict
-	// The last capture was judged for the agents from audited up to end.
+	tokens   []string
+	classOf  []int                   // for each agent, the first agent of its class
+	siblings []analyze.SiblingOrigin // whose rules judge where the origin's own give no verdict
+	// The current capture is judged for the agents from audited up to end.
 	audited, end int
+	judgements   []judgement // are that capture's own
 
 	resolved  *resolve.Result
 	areGiven  bool
@@ -47,7 +47,7 @@ func newAgentList(resolved *resolve.Result, areGiven bool) agentList {
 	count := len(resolved.Agents)
 	return agentList{
 		tokens: append([]string{}, resolved.Agents...), classOf: make([]int, count),
-		judgements: make([]judgement, count), end: count,
+		end:      count,
 		resolved: resolved, areGiven: areGiven, firstWith: map[classAndGroup]int{},
 		ofUnknown: resolved.AgentOfUnknown(),
 	}
@@ -56,7 +56,7 @@ func newAgentList(resolved *resolve.Result, areGiven bool) agentList {
 // reset makes ready for the next origin.
 func (a *agentList) reset() {
 	if !a.areGiven {
-		a.tokens, a.classOf, a.judgements, a.indexes = a.tokens[:1], a.classOf[:1], a.judgements[:1], nil
+		a.tokens, a.classOf, a.indexes = a.tokens[:1], a.classOf[:1], nil
 	}
 	clear(a.classOf)
 }
@@ -92,18 +92,25 @@ func (a *agentList) identify(c *capture) {
 	}
 }
 
-// judge judges the capture for the agents that it concerns.
-func (a *agentList) judge(timeline *analyze.Timeline, of *capture) {
-	c := &of.judged
+// turnTo makes an identified capture the current one.
+func (a *agentList) turnTo(c *capture) {
 	if !a.areGiven {
-		a.audited, a.end = of.agent, of.agent+1
-		if of.countedAs == analyze.OtherCrawlers {
-			a.tokens[a.audited] = c.Client.Agent()
+		a.audited, a.end = c.agent, c.agent+1
+		if c.countedAs == analyze.OtherCrawlers {
+			a.tokens[a.audited] = c.judged.Client.Agent()
 		}
 	}
+	if c.judgements == nil {
+		c.judgements = make([]judgement, a.end-a.audited)
+	}
+	a.judgements = c.judgements
+}
+
+// judge judges the current capture for the agents that it concerns.
+func (a *agentList) judge(timeline *analyze.Timeline, c *analyze.Capture) {
 	for agent := a.audited; agent < a.end; agent++ {
 		if a.classOf[agent] == agent {
-			j := &a.judgements[agent]
+			j := &a.judgements[agent-a.audited]
 			j.Judgement, j.sibling = timeline.JudgeCapture(c, a.tokens[agent]), nil
 			if a.siblings != nil {
 				j.Judgement, j.sibling = analyze.JudgeBySiblings(j.Judgement, a.siblings, c, a.tokens[agent])
@@ -132,13 +139,14 @@ func (a *agentList) indexOf(token string) int {
 	a.indexes[token] = index
 	a.tokens = append(a.tokens, token)
 	a.classOf = append(a.classOf, index)
-	a.judgements = append(a.judgements, judgement{})
 	return index
 }
 
-// judgement returns the agent's judgement of the last capture.
-func (a *agentList) judgement(agent int) *analyze.Judgement {
-	return &a.judgements[a.classOf[agent]].Judgement
+// judgement returns the agent's judgement of the current capture.
+func (a *agentList) judgement(agent int) *analyze.Judgement { return &a.judgementOf(agent).Judgement }
+
+func (a *agentList) judgementOf(agent int) *judgement {
+	return &a.judgements[a.classOf[agent]-a.audited]
 }
 
 // spellings gives each crawler one spelling in all tables.

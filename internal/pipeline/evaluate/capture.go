@@ -15,6 +15,7 @@ type capture struct {
 	pageCopies []analyze.Declaration // archived copies of its page, in order of time
 	countedAs  analyze.Client        // its client, or what stands for that in the totals
 	agent      int                   // its own in the list of agents, where those are not given
+	judgements []judgement           // by class, from the first agent that it concerns
 	order      uint64                // of its record
 	// isDuplicate says that an earlier input holds the same record of an archive.
 	isDuplicate bool

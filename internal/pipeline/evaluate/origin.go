@@ -103,12 +103,13 @@ func (o *origin) judge(c *capture) {
 		}
 	}
 	o.duplicates.mark(c)
-	o.agents.judge(o.timeline, c)
+	o.agents.turnTo(c)
+	o.agents.judge(o.timeline, &c.judged)
 }
 
 // robotsOrigin names the origin whose fetch the agent's last judgement cites, or is "" if it cites none.
 func (o *origin) robotsOrigin(agent int) string {
-	switch j := &o.agents.judgements[o.agents.classOf[agent]]; {
+	switch j := o.agents.judgementOf(agent); {
 	case j.sibling != nil:
 		return j.sibling.Origin
 	case j.Fetch != nil:

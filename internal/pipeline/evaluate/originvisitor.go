@@ -147,7 +147,7 @@ func (v *originVisitor) End(ctx context.Context, key []byte, captures *work.Stre
 
 // batchCaptures is how many captures take each step together. All that is done for one is more code than the CPU's
 // caches hold, and in a short loop the CPU can also wait for the lookups of several at once.
-const batchCaptures = 16
+const batchCaptures = 32
 
 // eachBatch visits the current origin's captures, in the order of the stream.
 func (v *originVisitor) eachBatch(
@@ -171,6 +171,9 @@ func (v *originVisitor) judge(batch []capture) error {
 	v.origin.identify(batch)
 	for i := range batch {
 		v.origin.judge(&batch[i])
+	}
+	for i := range batch {
+		v.origin.agents.turnTo(&batch[i])
 		v.named.note(v.origin)
 		if err := v.output.capture(v.origin, &batch[i]); err != nil {
 			return err
