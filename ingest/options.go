@@ -44,7 +44,8 @@ type Options struct {
 	// a capture, and a WebDataset is a table.
 	MoreURLColumns []string
 	// URLsOnly leaves a table's columns for the client, the referrer and the redirect unread.
-	// Each row then gives a capture, even the row of a log that records no request.
+	// Each row then gives a capture, even the row of a log that records no request. A time that cannot be read counts
+	// as none, so that its capture is still judged.
 	URLsOnly bool
 
 	// LogFormat is the name of a log's format, or the string of nginx's log_format or Apache's LogFormat.

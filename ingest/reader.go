@@ -58,6 +58,9 @@ func (r *Reader) Next() (*Capture, error) {
 	if err != nil && !errors.As(err, new(*Damage)) {
 		r.err = err
 	}
+	if c != nil && r.opts.URLsOnly {
+		c.BadTime = false
+	}
 	return c, err
 }
 

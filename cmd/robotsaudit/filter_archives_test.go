@@ -222,6 +222,25 @@ func TestADescriptionBeforeItsCaptureGoesWithIt(t *testing.T) {
 	}
 }
 
+func TestADescriptionFollowsItsCaptureAcrossAnotherClients(t *testing.T) {
+	robots := got("Other", aSite+"/robots.txt", 0, 200, "User-agent: Bot\nDisallow: /")
+	between := got("Other", aSite+"/open", 1, 200, "")
+	dir := writeTestFiles(t, map[string]string{"a.warc": string(slices.Concat(robots,
+		got("Bot", aSite+"/closed", 1, 200, ""), between, warctest.Record("metadata", aSite+"/closed", minutesIn(1), "")))})
+	runCaseCommand(t, dir, []string{"filter", "a.warc", "-o", "out"}, []int{0})
+	if got := uncompressed(t, filepath.Join(dir, "out", "kept", "a.warc")); got != string(robots)+string(between) {
+		t.Errorf("kept is\n%s", got)
+	}
+}
+
+func TestAnUnreadableDateDoesNotSaveACaptureFromTheLatestRules(t *testing.T) {
+	crawl := smallCrawl()
+	misdated := bytes.Replace(crawl[3], []byte("WARC-Date: "), []byte("WARC-Date: never "), 1)
+	dir := writeTestFiles(t, map[string]string{"a.warc": string(slices.Concat(crawl[1], misdated))})
+	said := runCaseCommand(t, dir, []string{"filter", "a.warc", "--agent", "GPTBot", "-o", "out"}, []int{0})
+	wantMentions(t, said, "Removed 1 of 2 rows")
+}
+
 func TestAHalfWithNoRecordIsStillACompressedFile(t *testing.T) {
 	for _, format := range []compression.Format{compression.Gzip, compression.Zstd} {
 		name := "a.warc" + string(format)

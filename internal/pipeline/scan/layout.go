@@ -9,8 +9,8 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
-// maxLinkDistance is how many records back a link is sure to be followed. One that leads further is as good as none.
-const maxLinkDistance = 1 << 16
+// maxRemembered is how many of the latest IDs and targets are sure to be found. A link to another is as good as none.
+const maxRemembered = 1 << 17
 
 // A layoutWriter notes where each record lies in an archive that a filter copies, and which capture it belongs to.
 // The split stage then needs to parse nothing.
@@ -22,13 +22,11 @@ type layoutWriter struct {
 	key     []byte
 	err     error
 
-	// numbers and olderNumbers give the recent records by their IDs.
+	// numbers and olderNumbers give the recent records by their IDs, and captures and requests also by their targets.
 	numbers, olderNumbers map[record.Hash]int64
 	// awaited gives the recent records that link to an ID which has not come yet.
 	awaited          map[record.Hash][]int64
 	damaged          map[int64]bool // by number
-	lastTarget       string         // of the last capture or request
-	lastNumber       int64
 	hasSharedMembers bool
 }
 
@@ -63,7 +61,7 @@ func (w *layoutWriter) Record(r *ingest.Record) {
 	}
 	if r.IsWeb {
 		placed.URL, placed.ID = r.Target, r.ID
-		w.lastTarget, w.lastNumber = r.Target, r.Number
+		w.numbers[record.HashOf(r.Target)] = r.Number
 	}
 	if !r.IsInfo {
 		w.remember(r)
@@ -76,10 +74,10 @@ func (w *layoutWriter) Record(r *ingest.Record) {
 }
 
 func (w *layoutWriter) remember(r *ingest.Record) {
-	if len(w.numbers) == maxLinkDistance {
+	if len(w.numbers) >= maxRemembered {
 		w.numbers, w.olderNumbers = map[record.Hash]int64{}, w.numbers
 	}
-	if len(w.awaited) >= maxLinkDistance {
+	if len(w.awaited) >= maxRemembered {
 		clear(w.awaited)
 	}
 	id := record.HashOf(r.ID)
@@ -88,6 +86,12 @@ func (w *layoutWriter) remember(r *ingest.Record) {
 		w.Pair(earlier, r.Number)
 	}
 	delete(w.awaited, id)
+}
+
+// numberOf returns that of the latest record with an ID or a target, or 0.
+func (w *layoutWriter) numberOf(name string) int64 {
+	hash := record.HashOf(name)
+	return cmp.Or(w.numbers[hash], w.olderNumbers[hash])
 }
 
 // describedURL returns a target without the labels that name a page's text, screenshot or video, as in
@@ -103,15 +107,15 @@ func describedURL(target string) string {
 // ownerOf returns the number of the record that r belongs to. If there is none, it has r judged by itself.
 func (w *layoutWriter) ownerOf(r *ingest.Record) int64 {
 	for _, link := range r.Links {
-		id := record.HashOf(link)
-		if number := cmp.Or(w.numbers[id], w.olderNumbers[id]); number != 0 {
+		if number := w.numberOf(link); number != 0 {
 			return number
 		}
+		id := record.HashOf(link)
 		w.awaited[id] = append(w.awaited[id], r.Number)
 	}
 	url := describedURL(r.Target)
-	if url == w.lastTarget && url != "" {
-		return w.lastNumber
+	if number := w.numberOf(url); number != 0 && url != "" {
+		return number
 	}
 	if u, ok := weburl.Parse(url); ok {
 		c := record.Capture{Identity: w.scanner.next, URL: url, Path: u.Path, Time: r.Time}

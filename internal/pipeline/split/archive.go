@@ -142,7 +142,7 @@ func (a *archiveSplit) destination(number int64) corpus.Destination {
 	case record.RoleInfo:
 		return corpus.ToBoth
 	case record.RoleOther:
-		if to := a.fates.of(cmp.Or(p.Owner, number)); to != 0 {
+		if to := cmp.Or(a.fates.of(number), a.fates.of(p.Owner)); to != 0 {
 			return to
 		}
 		if !a.given.Lost[a.table.Input] { // Otherwise it may describe a capture that was lost.
