@@ -13,7 +13,8 @@ const columnsIntroduction = `# Columns
 <!-- Generated from report/tables.go by: UPDATE_GOLDEN=1 go test ./report -->
 
 Each table is a folder of parts, such as ~OUT/urls/part-00000.parquet~, and has at least one even when it is
-empty. Parquet parts are compressed with zstd. With ~--format arrow~ the parts are uncompressed Arrow IPC files
+empty. Parquet parts are compressed with zstd, and use the format's delta encodings.
+With ~--format arrow~ the parts are uncompressed Arrow IPC files
 with the same columns. That format has no checksums; ~manifest.json~ holds the SHA-256 of every part.
 
 - Names follow Common Crawl's columnar index where it has one, so that tables join.

@@ -143,7 +143,7 @@ var rows = func() []row {
 		{name: "agents", work: "The same for twenty agents", job: twenty, baseline: table, maxRatio: 2},
 		{name: "memory", work: "12 million URLs, `" + memoryFlag + "`", maxRatio: 12, maxMiB: memoryBound,
 			job:      auditTable("table-12m", "robots", memoryFlag),
-			baseline: auditTable("table-1.2m", "robots", memoryFlag)},
+			baseline: named("A tenth of that", auditTable("table-1.2m", "robots", memoryFlag))},
 		{name: "hot", work: "The same with 90% on one origin",
 			job: auditTable("hot", "robots", memoryFlag), maxMiB: memoryBound},
 		{name: "origins", work: "600,000 URLs on 200,000 origins",
