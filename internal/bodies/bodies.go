@@ -108,12 +108,6 @@ func (s *Store) Named(sha256 string) *Version {
 	return v
 }
 
-// Lacks reports whether a version with that SHA-256 was named, and has no body yet.
-func (s *Store) Lacks(sha256 string) bool {
-	v := s.versions[sha256]
-	return v != nil && !v.stored
-}
-
 func (s *Store) put(body []byte) spill.Blob {
 	blob, err := s.blobs.Put(body)
 	s.err = cmp.Or(s.err, err)

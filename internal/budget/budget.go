@@ -38,9 +38,6 @@ func New(memory int64) *Budget {
 	return b
 }
 
-// MaxWindow returns the largest window that a reader may have.
-func (b *Budget) MaxWindow() int64 { return b.maxWindow }
-
 // Claim returns the limits for one reader, and a function to call when the reader is no longer used.
 // Until then, the caller must not wait for another reader of this budget, which may be waiting for it.
 // A nil Budget gives the default limits.

@@ -67,9 +67,6 @@ func explainCause(cause string) explanation {
 	return cmp.Or(causes[cause], explanation{cause, "see nearest_verdict"})
 }
 
-// ReasonMeaning puts the reason for an unknown verdict in plain words.
-func ReasonMeaning(reason string) string { return explainCause(reason).Meaning }
-
 // outcomes puts the outcome of a robots.txt fetch in plain words.
 var outcomes = map[analyze.Outcome]string{
 	analyze.OutcomeRules:            "The site served a file",

@@ -24,15 +24,6 @@ func ReadSet(r *Reader) (*Set, error) {
 	return newSet(hashes), err
 }
 
-// SetOf returns the Set of some sites, as Row.Site has them.
-func SetOf(sites []string) *Set {
-	hashes := make([]uint64, len(sites))
-	for i, site := range sites {
-		hashes[i] = xxhash.Sum64String(site)
-	}
-	return newSet(hashes)
-}
-
 func newSet(hashes []uint64) *Set {
 	slices.Sort(hashes)
 	return &Set{slices.Compact(hashes)}
