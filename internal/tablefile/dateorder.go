@@ -3,10 +3,8 @@ package tablefile
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
-	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 )
 
@@ -17,9 +15,15 @@ import (
 // agrees, that order holds from there on. If there is none, or it conflicts, reading fails, since a wrong guess
 // would judge captures by the rules of another month.
 type dateOrder struct {
-	order  timetext.Order // given or inferred; 0 while unknown
-	seen   timetext.Order // the orders of the dates read so far
-	search Options        // for reading the table again, in search of evidence
+	order   timetext.Order // given or inferred; 0 while unknown
+	seen    timetext.Order // the orders of the dates read so far
+	columns []int          // of the date and, if it is apart, the time of day
+}
+
+// dateOrder returns what is known before the first row, from the value of Options.DateOrder.
+func (c *chooser) dateOrder(given string) dateOrder {
+	isThere := func(column int) bool { return column != absent }
+	return dateOrder{order: DateOrders[given], columns: filter([]int{c.chosen[timeRole], c.chosen[clockRole]}, isThere)}
 }
 
 // DateOrders holds the values of Options.DateOrder.
@@ -36,14 +40,18 @@ func needsOrder(dates []string) bool {
 
 // inferDateOrder sets the order of the table's dates, having met one at row i that can be read both ways.
 func (r *Reader) inferDateOrder(i int) error {
-	again := r.again()
 	seen := r.dates.seen
-	if again != nil {
-		found, err := r.ordersIn(again)
-		if err != nil {
-			return r.in.rootCause(err)
+	err := r.search(r.source, r.dates.columns, func(values []*vector, row int) bool {
+		var clocks *vector
+		if len(values) > 1 {
+			clocks = values[1]
 		}
-		seen |= found
+		t, _ := timeAt(values[0], clocks, row, 0) // A bad or ambiguous date has no Order.
+		seen |= t.Order
+		return true
+	})
+	if err != nil {
+		return r.in.rootCause(err)
 	}
 	cause := "no other date shows the order"
 	switch seen {
@@ -56,22 +64,4 @@ func (r *Reader) inferDateOrder(i int) error {
 	return fmt.Errorf("%s: the date %s could be day first or month first, and %s; "+
 		"say which with --date-order dmy or --date-order mdy",
 		r.source.place(i), quote(r.vectors[timeRole].text(i)), cause)
-}
-
-// ordersIn returns the orders of those dates in table that can be read only one way.
-func (r *Reader) ordersIn(table io.Reader) (seen timetext.Order, err error) {
-	search, err := NewReader(table, r.dates.search)
-	for err == nil {
-		err = search.advance()
-		if _, ok := errors.AsType[*problem.Fault](err); ok {
-			err = nil // r reports the fault when it gets there
-		} else if err == nil && search.vectors[timeRole] != nil {
-			t, _ := search.timeAt(search.index - 1) // a bad or ambiguous date has no Order
-			seen |= t.Order
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return seen, err
 }

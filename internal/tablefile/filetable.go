@@ -8,7 +8,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -169,10 +168,7 @@ func (r *FileReader) pickTime(opts FileOptions) error {
 			r.times[i] = r.pick(column)
 		}
 	}
-	search := r.reader.opened
-	search.trustsKeys = true
-	search.URLColumn, search.TimeColumn = strconv.Itoa(r.picked[SiteField]+1), strconv.Itoa(c.chosen[timeRole]+1)
-	r.reader.dates = dateOrder{order: DateOrders[opts.DateOrder], search: search}
+	r.reader.dates = c.dateOrder(opts.DateOrder)
 	return nil
 }
 

@@ -2,14 +2,11 @@ package tablefile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
 
-	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logformat"
 )
 
@@ -115,75 +112,6 @@ func lacks(columns []column, name string) bool {
 // seenColumns returns the columns that the first rows have.
 func seenColumns(columns []column) []column {
 	return filter(columns, func(c column) bool { return !c.isLate })
-}
-
-// checkLateKeys looks through the whole table for each key that was named, and that its first rows lack. It fails as
-// it would for any other missing column if no row has the key, so that a mistyped name does not pass for empty values.
-func (r *Reader) checkLateKeys(choice *chooser, opts Options) error {
-	if r.in.file == nil || opts.From > 0 || opts.trustsKeys {
-		return nil
-	}
-	for n, i := range slices.Concat(choice.chosen[:], choice.moreURLs) {
-		if i == absent || !choice.columns[i].isLate {
-			continue
-		}
-		opts.To, opts.trustsKeys = 0, true
-		search, err := NewReader(r.again(), opts)
-		if err == nil {
-			err = search.findValue(slices.Concat(search.vectors[:], search.moreURLs)[n])
-		}
-		if errors.Is(err, io.EOF) {
-			if n < int(roleCount) {
-				choice.chosen[n] = absent
-			}
-			return choice.inNoRow(i)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// checkLateKeys is that of the Reader, for a table whose columns are picked later.
-func (t *SiteTable) checkLateKeys() error {
-	opts := t.reader.opened
-	for i, c := range t.chooser.columns {
-		if !c.isLate || t.reader.in.file == nil || opts.trustsKeys {
-			continue
-		}
-		again := opts
-		again.trustsKeys = true
-		search, err := openSiteTable(t.reader.again(), again)
-		if err != nil {
-			return err
-		}
-		key := search.pick(i)
-		if err = search.Start(0, 0); err == nil {
-			err = search.reader.findValue(search.vectors[key])
-		}
-		if errors.Is(err, io.EOF) {
-			return t.chooser.inNoRow(i)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *chooser) inNoRow(key int) error {
-	return fmt.Errorf("%w %s in any row; the columns of the first rows are %s",
-		errNoSuchColumn, quote(c.columns[key].name), listNames(seenColumns(c.columns)))
-}
-
-// findValue moves to the first row in which v is not empty.
-func (r *Reader) findValue(v *vector) error {
-	for {
-		err := r.advance()
-		if err == nil && v.text(r.index-1) != "" || err != nil && !errors.As(err, new(*problem.Fault)) {
-			return err
-		}
-	}
 }
 
 // prepared checks the options, and sets those that follow from them.

@@ -84,10 +84,6 @@ func (r *Reader) open(opts Options) error {
 	if err != nil {
 		return err
 	}
-	r.dates = dateOrder{order: DateOrders[opts.DateOrder], search: Options{
-		URLColumn: opts.URLColumn, TimeColumn: opts.TimeColumn, Columns: opts.Columns, LogFormat: opts.LogFormat,
-		Quoting: opts.Quoting, Defaults: opts.Defaults, Limits: opts.Limits, IsCorpus: opts.IsCorpus, trustsKeys: true,
-	}}
 	if err := r.openSource(opts); err != nil {
 		return err
 	}
@@ -95,7 +91,7 @@ func (r *Reader) open(opts Options) error {
 	if err != nil {
 		return err
 	}
-	r.source, r.roleNames = choice.source, choice.roleNames()
+	r.source, r.roleNames, r.dates = choice.source, choice.roleNames(), choice.dateOrder(opts.DateOrder)
 	if r.lacksURLs == nil {
 		r.requests = choice.requestColumns(opts.Defaults)
 	}
@@ -121,8 +117,10 @@ func (r *Reader) choose(opts Options) (*chooser, error) {
 		}
 	}
 	choice, err := chooseWithMembers(r.source, opts)
-	if err == nil {
-		err = r.checkLateKeys(choice, opts)
+	for _, key := range slices.Concat(choice.chosen[:], choice.moreURLs) {
+		if err == nil {
+			err = r.checkLateKey(choice, key)
+		}
 	}
 	isMissing := errors.Is(err, ErrNotTable) || errors.Is(err, errNoURLColumn) || errors.Is(err, errNoSuchColumn)
 	hasOtherURLs := slices.ContainsFunc(opts.MoreURLColumns, func(name string) bool {

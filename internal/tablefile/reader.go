@@ -2,7 +2,6 @@ package tablefile
 
 import (
 	"errors"
-	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -40,18 +39,6 @@ type Reader struct {
 	index, count int // the next row of the vectors, and how many they hold
 	row          Row
 	err          error
-}
-
-// again returns the table once more, to be searched for how it writes dates or numbers. A file is returned whole.
-// A stream cannot be read twice, so the result is as many coming rows of text as the scanner can hold, or nil.
-func (r *Reader) again() io.Reader {
-	if r.in.file != nil {
-		return io.NewSectionReader(r.in, 0, r.in.size)
-	}
-	if table := r.Text(); table != nil {
-		return table.lookAhead()
-	}
-	return nil
 }
 
 // Format returns how the table is stored.
@@ -199,12 +186,13 @@ func (r *Reader) checkEncoding() {
 }
 
 func (r *Reader) readTime(i int) error {
-	t, err := r.timeAt(i)
+	dates, clocks := r.vectors[timeRole], r.vectors[clockRole]
+	t, err := timeAt(dates, clocks, i, r.dates.order)
 	if err != nil && errors.Is(err, timetext.ErrAmbiguous) {
 		if err := r.inferDateOrder(i); err != nil {
 			return err
 		}
-		t, err = r.timeAt(i)
+		t, err = timeAt(dates, clocks, i, r.dates.order)
 	}
 	r.dates.seen |= t.Order
 	r.row.Time, r.row.Precision = t.Instant(), t.Precision
@@ -216,11 +204,10 @@ func (r *Reader) readTime(i int) error {
 	return nil
 }
 
-// timeAt reads the time of row i, joining date and time of day where they are in two columns.
-func (r *Reader) timeAt(i int) (timetext.Time, error) {
-	dates, clocks := r.vectors[timeRole], r.vectors[clockRole]
+// timeAt reads the time of row i. clocks is nil unless the time of day has a column of its own.
+func timeAt(dates, clocks *vector, i int, order timetext.Order) (timetext.Time, error) {
 	if clocks == nil || timetext.IsNull(clocks.text(i)) {
-		return dates.time(i, r.dates.order)
+		return dates.time(i, order)
 	}
-	return dates.times.Parse(dates.text(i)+" "+clocks.text(i), r.dates.order)
+	return dates.times.Parse(dates.text(i)+" "+clocks.text(i), order)
 }

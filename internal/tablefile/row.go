@@ -62,7 +62,6 @@ type Options struct {
 	siteColumn string            // the name that the user gave its column of sites
 	otherNames []string          // and those of its other columns
 	logFormat  *logformat.Format // what LogFormat stands for
-	trustsKeys bool              // a key that was named is not searched for
 }
 
 // The values of Options.Quoting.

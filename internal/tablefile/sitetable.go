@@ -55,7 +55,12 @@ func openSiteTable(r io.Reader, opts Options) (*SiteTable, error) {
 	}
 	t.chooser.chosen[urlRole] = site
 	t.pick(site)
-	return t, t.checkLateKeys()
+	for key := range t.chooser.columns {
+		if err := reader.checkLateKey(t.chooser, key); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
 }
 
 // findSites prefers a column with a usual name that holds sites, then the first of any name that holds mostly sites,

@@ -1,14 +1,10 @@
 package tablefile
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
-	"slices"
 
-	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/numbertext"
 )
 
@@ -60,12 +56,13 @@ func (r *Reader) inferMark(c *numberColumn, i int) error {
 	if c.mark = decimalMarks[r.opened.DecimalMark]; c.mark != 0 {
 		return nil
 	}
-	if again := r.again(); again != nil {
-		if err := r.searchMarks(c, again); !errors.Is(err, io.EOF) {
-			return err
-		}
-	}
+	err := r.search(r.source, []int{c.index}, func(values []*vector, row int) bool {
+		c.note(numbertext.Parse(values[0].text(row)))
+		return true
+	})
 	switch {
+	case err != nil:
+		return err
 	case c.seen == numbertext.Point, c.seen == numbertext.Comma:
 		c.mark = c.seen
 	case c.seen == 0 && r.writesPoints():
@@ -95,39 +92,6 @@ func (r *Reader) writesPoints() bool {
 		}
 	}
 	return r.format == JSONLines
-}
-
-// searchMarks notes every number of the column in another copy of the table. It ends with io.EOF.
-func (r *Reader) searchMarks(c *numberColumn, table io.Reader) error {
-	in, err := newInput(table)
-	if err != nil {
-		return err
-	}
-	search := &Reader{in: in}
-	if err := search.openSource(r.opened); err != nil {
-		return err
-	}
-	if members, ok := r.source.(*memberSource); ok {
-		search.source = &memberSource{source: search.source, members: members.members}
-	}
-	// A stream's later rows may have other keys, so the column is found again by its name.
-	column := c.index
-	if in.file == nil {
-		column = slices.Index(search.source.columns(), c.values.column)
-	}
-	if column == absent {
-		return io.EOF
-	}
-	vectors, err := search.source.start([]int{column}, 0, math.MaxInt64)
-	for err == nil {
-		err = search.advance()
-		if _, ok := errors.AsType[*problem.Fault](err); ok {
-			err = nil // r reports the fault when it gets there
-		} else if err == nil {
-			c.note(numbertext.Parse(vectors[0].text(search.index - 1)))
-		}
-	}
-	return err
 }
 
 // totalLabel matches a field with which a spreadsheet's row says that it sums up others.
