@@ -240,35 +240,3 @@ func (d *delimited) value(data []byte, f field) string {
 	}
 	return strings.ReplaceAll(inner, `""`, `"`)
 }
-
-// setField returns the edit that sets a field of the record last split, or adds
-// one after the last column if column is -1.
-func (d *delimited) setField(data []byte, column int, values []string) Edit {
-	separator := string(d.separator)
-	if d.separator == noSeparator {
-		separator = ","
-	}
-	escape := func(value string) string {
-		if strings.ContainsAny(value, separator+"\"\r\n") {
-			return `"` + strings.ReplaceAll(value, `"`, `""`) + `"`
-		}
-		return value
-	}
-	value := escape(strings.Join(values, ","))
-	if column >= 0 && column < len(d.fields) {
-		return Edit{d.fields[column].start, d.fields[column].end, value}
-	}
-	if column < 0 {
-		column = d.width
-	}
-	// A short row needs separators for the fields that it lacks.
-	before := min(column, len(d.fields))
-	last := d.fields[before-1]
-	edit := Edit{last.end, last.end, strings.Repeat(separator, column-before+1) + value}
-	if d.separator == noSeparator && !last.quoted {
-		// A table of one column gains a second, so any comma in its value now needs quotes.
-		edit.From = last.start
-		edit.Text = escape(string(data[last.start:last.end])) + edit.Text
-	}
-	return edit
-}

@@ -2,7 +2,6 @@ package tablefile
 
 import (
 	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,25 +118,4 @@ func isLogOrManifest(t *Text) bool {
 	}
 	return len(t.schema) == 0 ||
 		len(t.samples[0]) == 1 && t.hasColumn("version", "format_version", "profile", "software", "resources", "files")
-}
-
-// setMember returns the edit that sets a member of the object in line to a list of values, or adds it at the end.
-func setMember(line []byte, name string, values []string) Edit {
-	list, _ := json.Marshal(append([]string{}, values...)) // marshalling strings cannot fail
-	var edit Edit
-	comma := ""
-	w := jsonWalker{data: line, at: bytes.IndexByte(line, '{')}
-	w.visit = func(path []byte, start int) {
-		comma = "," // the object is not empty
-		if string(path) == name {
-			edit = Edit{start, w.at, string(list)}
-		}
-	}
-	wellFormed := w.value(0, true)
-	if wellFormed && edit.Text != "" {
-		return edit
-	}
-	key, _ := json.Marshal(name)
-	end := bytes.LastIndexByte(line, '}')
-	return Edit{end, end, comma + string(key) + ":" + string(list)}
 }

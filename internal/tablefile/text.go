@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logformat"
@@ -273,30 +272,3 @@ func (t *Text) Extension() string {
 
 // Raw returns the text of the current row, with its line end.
 func (t *Text) Raw() []byte { return t.scanner.Window()[:t.length] }
-
-// An Edit replaces Raw()[From:To] with Text.
-type Edit struct {
-	From, To int
-	Text     string
-}
-
-// SetColumn returns the edit that gives the current row a column with a list of
-// values, or in the case of the header, its name. A column of that name is
-// replaced. A malformed row, and a line of a plain list, stay as they are.
-func (t *Text) SetColumn(name string, values []string) Edit {
-	if t.malformed {
-		return Edit{}
-	}
-	switch syntax := t.syntax.(type) {
-	case *delimited:
-		column := slices.IndexFunc(t.schema, func(c column) bool { return c.name == name })
-		if t.header > 0 { // Skipped is being called with the header, which is not yet split
-			syntax.splitAnyWidth(textfile.Over(t.Raw(), t.scanner.LineEnd))
-			values = []string{name}
-		}
-		return syntax.setField(t.Raw(), column, values)
-	case *jsonLines:
-		return setMember(t.Raw(), name, values)
-	}
-	return Edit{}
-}
