@@ -144,6 +144,11 @@ func (c *chooser) where(test func(column) bool) (found []int) {
 	return found
 }
 
+// compareDepth puts the less nested of two columns first.
+func (c *chooser) compareDepth(a, b int) int {
+	return strings.Count(c.columns[a].name, ".") - strings.Count(c.columns[b].name, ".")
+}
+
 // filter returns a new slice of the elements that pass a test.
 func filter[T any](list []T, test func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(element T) bool { return !test(element) })
@@ -216,9 +221,8 @@ func (c *chooser) urlCandidates() []int {
 		return usual
 	}
 	if found := c.holding(usual, 0, isURL); len(found) > 0 {
-		depth := func(i int) int { return strings.Count(c.columns[i].name, ".") }
-		top := depth(slices.MinFunc(found, func(a, b int) int { return depth(a) - depth(b) }))
-		return filter(found, func(i int) bool { return depth(i) == top })
+		top := slices.MinFunc(found, c.compareDepth)
+		return filter(found, func(i int) bool { return c.compareDepth(i, top) == 0 })
 	}
 	if len(certain) > 0 {
 		return certain[:1]

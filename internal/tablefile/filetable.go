@@ -149,8 +149,7 @@ func (r *FileReader) pickStatus(name string) (err error) {
 
 func (r *FileReader) pickTime(opts FileOptions) error {
 	c, name := r.chooser, opts.TimeColumn
-	hasName := func(col column) bool { return fold(col.name) == fold(name) }
-	if opts.TimeColumnShared && !slices.ContainsFunc(c.columns, hasName) {
+	if opts.TimeColumnShared && lacks(c.columns, name) {
 		name = ""
 	}
 	if err := c.chooseTime(name); err != nil {

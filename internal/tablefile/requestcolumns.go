@@ -1,6 +1,7 @@
 package tablefile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -52,20 +53,14 @@ const (
 	logAgentName = "agent"
 )
 
-// named returns the columns that have one of the names, best first: by the order of the names, and then the least
-// nested.
+// named returns the readable columns that have one of the names, best first: by the order of the names, and then the
+// least nested.
 func (c *chooser) named(names ...string) []int {
 	candidates := c.where(func(col column) bool { return col.form != unreadable && col.hasName(names...) })
-	depth := func(i int) int { return strings.Count(c.columns[i].name, ".") }
 	rank := func(i int) int {
 		return slices.IndexFunc(names, func(n string) bool { return c.columns[i].hasName(n) })
 	}
-	slices.SortStableFunc(candidates, func(a, b int) int {
-		if rank(a) != rank(b) {
-			return rank(a) - rank(b)
-		}
-		return depth(a) - depth(b)
-	})
+	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Or(rank(a)-rank(b), c.compareDepth(a, b)) })
 	return candidates
 }
 

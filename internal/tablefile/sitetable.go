@@ -89,12 +89,9 @@ func (t *SiteTable) findSites() (int, error) {
 }
 
 // named returns the readable columns that have one of the names: the least nested first, then in the names' order.
-func (t *SiteTable) named(names []string) (found []int) {
-	for _, name := range names {
-		found = append(found, t.chooser.where(func(c column) bool { return c.form != unreadable && c.hasName(name) })...)
-	}
-	depth := func(i int) int { return strings.Count(t.chooser.columns[i].name, ".") }
-	slices.SortStableFunc(found, func(a, b int) int { return depth(a) - depth(b) })
+func (t *SiteTable) named(names []string) []int {
+	found := t.chooser.named(names...)
+	slices.SortStableFunc(found, t.chooser.compareDepth)
 	return found
 }
 
