@@ -16,27 +16,26 @@ import (
 // A filterText is a filter's summary as it is being written for a person.
 type filterText struct {
 	*FilterSummary
-	text strings.Builder
+	plaintext.Lines
 }
 
 // WriteText writes the summary for a person.
 func (s *FilterSummary) WriteText(w io.Writer) error {
 	t := &filterText{FilterSummary: s}
-	t.line("Removed %s of %s (%s, --at %s, --match %s)",
+	t.Addf("Removed %s of %s (%s, --at %s, --match %s)",
 		number(s.Removed), plaintext.Count(s.Rows, "row"), s.Dialect, s.At, s.Match)
 	for _, g := range grounds {
 		t.amount(s.RemovedBy[g.key], withFlag(g.words, g.toKeep, "keeps"))
 	}
-	t.line("Kept %s", number(s.Kept))
+	t.Addf("Kept %s", number(s.Kept))
 	for _, g := range slices.Backward(grounds) {
 		t.amount(s.KeptBy[g.key], withFlag(g.words, g.toRemove, "removes"))
 	}
 	t.writeRemoved()
 	t.writeUnknown()
-	t.line("")
+	t.Addf("")
 	t.writeNotes()
-	_, err := io.WriteString(w, t.text.String())
-	return err
+	return t.Print(w)
 }
 
 func withFlag(words, flag, verb string) string {
@@ -46,17 +45,13 @@ func withFlag(words, flag, verb string) string {
 	return fmt.Sprintf("%s (%s %s them)", words, flag, verb)
 }
 
-func (t *filterText) line(format string, values ...any) {
-	t.text.WriteString(plaintext.Terminal(fmt.Sprintf(format, values...)) + "\n")
-}
-
 func (t *filterText) amount(a tally.Amount, label string) {
 	switch {
 	case a.Rows == 0:
 	case t.WeightColumn == "":
-		t.line("  %12s  %s", number(a.Rows), label)
+		t.Addf("  %12s  %s", number(a.Rows), label)
 	default:
-		t.line("  %12s  %14s %s  %s", number(a.Rows), weightText(a.Weight), t.WeightColumn, label)
+		t.Addf("  %12s  %14s %s  %s", number(a.Rows), weightText(a.Weight), t.WeightColumn, label)
 	}
 }
 
@@ -64,14 +59,14 @@ func (t *filterText) writeRemoved() {
 	if t.Removed == 0 {
 		return
 	}
-	t.line("")
+	t.Addf("")
 	if slices.ContainsFunc(t.Agents, func(agent string) bool { return t.RemovedByAgent[agent].Rows > 0 }) {
-		t.line("Removed, by agent:")
+		t.Addf("Removed, by agent:")
 	}
 	for _, agent := range t.Agents {
 		t.amount(t.RemovedByAgent[agent], agent)
 	}
-	t.line("Removed, by domain (all are in %s):", DomainsFile)
+	t.Addf("Removed, by domain (all are in %s):", DomainsFile)
 	for _, d := range t.TopDomains {
 		t.amount(d.Amount, domainName(d))
 	}
@@ -83,15 +78,15 @@ func (t *filterText) writeUnknown() {
 	if len(t.UnknownReasons) == 0 {
 		return
 	}
-	t.line("")
-	t.line("Why unknown (the hosts are in %s):", UnknownHostsFile)
+	t.Addf("")
+	t.Addf("Why unknown (the hosts are in %s):", UnknownHostsFile)
 	for _, reason := range t.UnknownCounts() {
-		t.line("  %12s  %s: %s", number(reason.N), reason.Code, explainCause(reason.Code).Meaning)
+		t.Addf("  %12s  %s: %s", number(reason.N), reason.Code, explainCause(reason.Code).Meaning)
 	}
 	if t.OriginsToFetch > 0 {
-		t.line("%s no rules. Fetch them, and add --robots robots.warc.gz to the filter:",
+		t.Addf("%s no rules. Fetch them, and add --robots robots.warc.gz to the filter:",
 			plaintext.Count(t.OriginsToFetch, "origin")+plural(t.OriginsToFetch, " has", " have"))
-		t.line("  %s", fetchCommand(t.path(ToFetchFile)))
+		t.Addf("  %s", fetchCommand(t.path(ToFetchFile)))
 	}
 }
 
@@ -118,15 +113,15 @@ func (t *filterText) writeNotes() {
 	}
 	for _, note := range notes {
 		if note != "" {
-			t.line("%s", note)
+			t.Addf("%s", note)
 		}
 	}
 	var folders []string
 	for _, folder := range t.Write {
 		folders = append(folders, t.path(folder))
 	}
-	t.line("Rows:    %s", strings.Join(folders, ", "))
-	t.line("Report:  %s", t.path("report.html"))
+	t.Addf("Rows:    %s", strings.Join(folders, ", "))
+	t.Addf("Report:  %s", t.path("report.html"))
 }
 
 func weightText(weight float64) string {

@@ -30,17 +30,14 @@ func (s *Summary) WriteText(w io.Writer, out string) error {
 	}
 	paragraphs = append(paragraphs, s.noteLines(), s.problemLines(), s.nextLines(out))
 
-	var text strings.Builder
+	var text plaintext.Lines
 	for _, lines := range paragraphs {
-		if len(lines) > 0 && text.Len() > 0 {
-			text.WriteByte('\n')
+		if len(lines) > 0 && len(text) > 0 {
+			text = append(text, "")
 		}
-		for _, line := range lines {
-			text.WriteString(plaintext.Terminal(line) + "\n")
-		}
+		text = append(text, lines...)
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.Print(w)
 }
 
 func (s *Summary) alteredLines() []string {

@@ -153,12 +153,7 @@ func (s *TrendSummary) WriteText(w io.Writer) error {
 			plaintext.Count(s.Problems, "fault"), plaintext.Number(s.Lost)))
 	}
 	lines = append(lines, "Open "+strings.TrimSuffix(s.Out, "/")+"/report.html. Beside it are trend.svg and trend.csv.")
-	for _, line := range lines {
-		if _, err := fmt.Fprintln(w, plaintext.Terminal(line)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return plaintext.Lines(lines).Print(w)
 }
 
 func (s *TrendSummary) agentLines() []string {

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -9,26 +8,19 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
-// lines gathers text for a terminal.
-type lines struct{ strings.Builder }
-
-func (l *lines) add(format string, args ...any) {
-	l.WriteString(plaintext.Terminal(fmt.Sprintf(format, args...)) + "\n")
-}
-
-// addList adds a heading and its items, of which there are count in all.
-func (l *lines) addList(heading string, items []string, count int) {
+// bulletList returns a heading and its items, of which there are count in all.
+func bulletList(heading string, items []string, count int) plaintext.Lines {
 	if count == 0 {
-		return
+		return nil
 	}
-	l.add("")
-	l.add("%s", heading)
+	text := plaintext.Lines{"", heading}
 	for _, item := range items {
-		l.add("  - %s", item)
+		text.Addf("  - %s", item)
 	}
 	if count > len(items) {
-		l.add("  - and %s more", plaintext.Number(count-len(items)))
+		text.Addf("  - and %s more", plaintext.Number(count-len(items)))
 	}
+	return text
 }
 
 // limits says what the bundle cannot show.
@@ -67,51 +59,50 @@ func (v *Verification) omissions() (list []string) {
 	return list
 }
 
-func (v *Verification) addDigests(text *lines) {
+func (v *Verification) addDigests(text *plaintext.Lines) {
 	if v.SHA256 != "" {
-		text.add("SHA-256 %s", v.SHA256)
+		text.Addf("SHA-256 %s", v.SHA256)
 	}
 	if v.PackageHash != "" {
-		text.add("%s, which has the hash of each file: %s", packageFile, v.PackageHash)
+		text.Addf("%s, which has the hash of each file: %s", packageFile, v.PackageHash)
 	}
 }
 
 // WriteText writes the outcome for people to read.
 func (v *Verification) WriteText(w io.Writer, name string) error {
-	var text lines
+	var text plaintext.Lines
 	switch {
 	case v.DifferenceCount > 0:
-		text.add("FAILED: %s has %s", name, plaintext.Count(v.DifferenceCount, "difference"))
+		text.Addf("FAILED: %s has %s", name, plaintext.Count(v.DifferenceCount, "difference"))
 	case len(v.Unchecked) > 0:
-		text.add("VERIFIED, BUT %s NOT CHECKED: %s", strings.Join(v.Unchecked, ", "), name)
+		text.Addf("VERIFIED, BUT %s NOT CHECKED: %s", strings.Join(v.Unchecked, ", "), name)
 	default:
-		text.add("VERIFIED: %s", name)
+		text.Addf("VERIFIED: %s", name)
 	}
 	if v.OtherRelease != "" && v.DifferenceCount+len(v.Unchecked) > 0 {
-		text.add("The bundle says that another release wrote it (%s), which may judge and write otherwise.",
+		text.Addf("The bundle says that another release wrote it (%s), which may judge and write otherwise.",
 			v.OtherRelease)
 	}
 	if len(v.Unchecked) > 0 {
-		text.add("What was not checked differs from what this release writes, and may have been edited. Go by %s.",
+		text.Addf("What was not checked differs from what this release writes, and may have been edited. Go by %s.",
 			v.info.place(findingsFile))
 	}
 	v.addDigests(&text)
-	text.add("Checked %s and %s, and judged %s of %s again.", plaintext.Count(v.Files, "file"),
+	text.Addf("Checked %s and %s, and judged %s of %s again.", plaintext.Count(v.Files, "file"),
 		plaintext.Count(v.Records, "record"), plaintext.Number(v.Judged), plaintext.Count(v.Captures, "listed capture"))
-	text.addList("What differs:", v.Differences, v.DifferenceCount)
-	text.addList("Notes:", v.Notes, v.NoteCount)
-	text.addList("This cannot prove:", v.limits(), len(v.limits()))
-	_, err := io.WriteString(w, text.String())
-	return err
+	text = append(text, bulletList("What differs:", v.Differences, v.DifferenceCount)...)
+	text = append(text, bulletList("Notes:", v.Notes, v.NoteCount)...)
+	text = append(text, bulletList("This cannot prove:", v.limits(), len(v.limits()))...)
+	return text.Print(w)
 }
 
 // WriteSummary writes what export packed, for people to read.
 func (v *Verification) WriteSummary(w io.Writer, name string) error {
-	var text lines
-	text.add("Wrote %s: %s, %s disallowed, with %s.", name, plaintext.Count(v.Captures, "capture"),
+	var text plaintext.Lines
+	text.Addf("Wrote %s: %s, %s disallowed, with %s.", name, plaintext.Count(v.Captures, "capture"),
 		plaintext.Number(v.Disallowed), plaintext.Count(v.Records, "record"))
 	for _, f := range v.Findings {
-		text.add("  %s: %s (%s)", f.Label, plaintext.Number(f.Captures), f.Meaning)
+		text.Addf("  %s: %s (%s)", f.Label, plaintext.Number(f.Captures), f.Meaning)
 	}
 	v.addDigests(&text)
 	notes := append(v.omissions(), v.Notes...)
@@ -122,9 +113,8 @@ func (v *Verification) WriteSummary(w io.Writer, name string) error {
 		notes = append(notes, plaintext.Count(n, "supplied file")+" carried in supplied/; "+
 			"verify uses those, and run needs them as --robots")
 	}
-	text.addList("Notes:", notes, len(notes)+v.NoteCount-len(v.Notes))
-	text.add("")
-	text.add("Anyone can check it with: robotsaudit verify %s", plaintext.ShellWord(name))
-	_, err := io.WriteString(w, text.String())
-	return err
+	text = append(text, bulletList("Notes:", notes, len(notes)+v.NoteCount-len(v.Notes))...)
+	text.Addf("")
+	text.Addf("Anyone can check it with: robotsaudit verify %s", plaintext.ShellWord(name))
+	return text.Print(w)
 }
