@@ -34,6 +34,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"script":        func() template.JS { return template.JS(script) },
 		"policy":        securityPolicy,
 		"figure":        figure,
+		"cell":          countCell,
 		"number":        plaintext.Number[int64],
 		"count":         plaintext.Count[int64],
 		"percent":       percent,
@@ -163,6 +164,12 @@ func securityPolicy() string {
 func figure(name string, n int64) template.HTML {
 	return template.HTML(fmt.Sprintf(`<data data-figure="%s" value="%d">%s</data>`,
 		template.HTMLEscapeString(name), n, plaintext.Number(n)))
+}
+
+// countCell returns a table's cell with a count. The label stands in for its heading on a narrow screen.
+func countCell(label string, n int64) template.HTML {
+	return template.HTML(fmt.Sprintf(`<td class="n" data-label="%s" data-value="%d">%s</td>`,
+		template.HTMLEscapeString(label), n, plaintext.Number(n)))
 }
 
 // findingFigure returns the name of a finding's figure, which is its key in the summary.
