@@ -198,7 +198,7 @@ const minute, day = 60, 24 * 60 * 60
 
 // formatTime writes a Unix time no more precisely than buckets of the given width need.
 func formatTime(at, width int64) string {
-	layout := toTheSecond
+	layout := time.DateTime
 	switch {
 	case width >= day:
 		layout = time.DateOnly

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -120,21 +122,13 @@ func (s *FilterSummary) UnknownCounts() []tally.Count {
 
 // RuleDates says of which dates the rules are, or returns "" if no rules judged a row.
 func (s *FilterSummary) RuleDates() string {
-	undated := ""
-	if s.JudgedByUndatedFile > 0 {
-		undated = "Files with no date judged " + number(s.JudgedByUndatedFile) +
-			plural(s.JudgedByUndatedFile, " row.", " rows.")
+	var sentences []string
+	if s.FirstRobotsTime != nil {
+		days := []string{s.FirstRobotsTime.Format(time.DateOnly), s.LastRobotsTime.Format(time.DateOnly)}
+		sentences = append(sentences, "The rules date from "+strings.Join(slices.Compact(days), " to ")+".")
 	}
-	if s.FirstRobotsTime == nil {
-		return undated
+	if n := s.JudgedByUndatedFile; n > 0 {
+		sentences = append(sentences, "Files with no date judged "+plaintext.Count(n, "row")+".")
 	}
-	days := slices.Compact([]string{s.FirstRobotsTime.Format(time.DateOnly), s.LastRobotsTime.Format(time.DateOnly)})
-	text := "The rules date from " + days[0]
-	if len(days) > 1 {
-		text += " to " + days[1]
-	}
-	if undated == "" {
-		return text + "."
-	}
-	return text + ". " + undated
+	return strings.Join(sentences, " ")
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-const toTheSecond = "2006-01-02 15:04:05"
-
 var (
 	number                = plaintext.Number[int64]
 	excerpt, shortExcerpt = plaintext.Excerpt, plaintext.ShortExcerpt

@@ -12,16 +12,6 @@ import (
 // quoted matches text in quotes as %q writes it, or what an excerpt has left of it.
 var quoted = regexp.MustCompile(`"(\\.|[^"\\])*("|\\?…?$)`)
 
-// WithShortNames returns a copy of the manifest that names local files below the inputs' common folder.
-func WithShortNames(m *report.Manifest) *report.Manifest {
-	names, shown := m.LocalNames(), *m
-	shown.Options, shown.Inputs = names.Options(m.Options), slices.Clone(m.Inputs)
-	for i := range shown.Inputs {
-		shown.Inputs[i].Name = names.Of(m.Inputs[i].Name)
-	}
-	return &shown
-}
-
 // forStrangers returns copies without what a page must not show: the folders above the
 // inputs, and what problems quote from a server's log, which may be a visitor's request.
 func forStrangers(m *report.Manifest, t *tally.Audit) (*report.Manifest, *tally.Audit) {
@@ -36,5 +26,10 @@ func forStrangers(m *report.Manifest, t *tally.Audit) (*report.Manifest, *tally.
 			p.File, p.Detail = names.Of(p.File), names.In(strings.ReplaceAll(p.Detail, p.File, names.Of(p.File)))
 		}
 	}
-	return WithShortNames(m), &shown
+	manifest := *m
+	manifest.Options, manifest.Inputs = names.Options(m.Options), slices.Clone(m.Inputs)
+	for i := range manifest.Inputs {
+		manifest.Inputs[i].Name = names.Of(m.Inputs[i].Name)
+	}
+	return &manifest, &shown
 }

@@ -57,7 +57,7 @@ func isBundle(file store.Object) bool {
 	})
 }
 
-// names returns the names of the folder's files, sorted.
+// files returns the names of the folder's files, sorted.
 func (f folder) files() (names []string, _ error) {
 	err := fs.WalkDir(os.DirFS(string(f)), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {

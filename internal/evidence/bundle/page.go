@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 	"html/template"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
+	"github.com/robotsaudit/robotsaudit/internal/tally"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
@@ -59,7 +59,7 @@ type findingCount struct {
 	Captures int
 	// WithoutRule counts those that were disallowed because robots.txt could not be had.
 	WithoutRule int
-	byClient    map[string]int
+	byClient    tally.Counts
 }
 
 type shownSite struct {
@@ -101,7 +101,7 @@ func (p *reportPage) add(line int, listed *listedCapture) {
 	}
 	client := render.ClientName(row.Client())
 	if listed.isDisallowed() && slices.Contains(analyze.Findings[:], finding) {
-		p.byFinding[finding] = cmp.Or(p.byFinding[finding], &findingCount{byClient: map[string]int{}})
+		p.byFinding[finding] = cmp.Or(p.byFinding[finding], new(findingCount))
 		p.byFinding[finding].add(client, listed)
 	}
 	kind := [2]bool{listed.isDisallowed(), finding == analyze.FindingBreach}
@@ -134,16 +134,14 @@ func (f *findingCount) add(client string, listed *listedCapture) {
 	if len(f.byClient) >= maxClients && f.byClient[client] == 0 {
 		client = "others"
 	}
-	f.byClient[client]++
+	f.byClient.Add(client, 1)
 }
 
 // Clients reads like "AlphaBot (12), BetaBot (2)".
 func (f *findingCount) Clients() string {
-	names := slices.SortedFunc(maps.Keys(f.byClient), func(a, b string) int {
-		return cmp.Or(cmp.Compare(f.byClient[b], f.byClient[a]), cmp.Compare(a, b))
-	})
-	for i, name := range names {
-		names[i] += " (" + plaintext.Number(f.byClient[name]) + ")"
+	var names []string
+	for _, client := range f.byClient.LargestFirst() {
+		names = append(names, client.Code+" ("+plaintext.Number(client.N)+")")
 	}
 	return strings.Join(names, ", ")
 }
