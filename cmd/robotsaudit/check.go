@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func (o *checkOptions) run(cmd *cobra.Command, name string, urls []string) error
 		return usage.Errorf("standard input cannot hold both robots.txt and the URLs; give the URLs as arguments")
 	}
 	if len(o.agents) == 1 && o.agents[0] == "" {
-		cmd.PrintErrln("robotsaudit: --agent is empty, so the rules for * apply")
+		warn(cmd, "--agent is empty, so the rules for * apply")
 		o.agents = nil
 	}
 	if len(o.agents) == 0 {
@@ -87,10 +86,10 @@ func (o *checkOptions) run(cmd *cobra.Command, name string, urls []string) error
 	}
 	switch {
 	case c.urls == 0:
-		cmd.PrintErrln("robotsaudit: no URLs to check; give them as arguments or on standard input")
+		warn(cmd, "no URLs to check; give them as arguments or on standard input")
 	case c.unreadable > 0:
-		cmd.PrintErrf("robotsaudit: could not read %s; give a whole http, https or ftp URL, "+
-			"or a path that starts with /\n", plaintext.Count(c.unreadable, "URL"))
+		warn(cmd, "could not read %s; give a whole http, https or ftp URL, "+
+			"or a path that starts with /", plaintext.Count(c.unreadable, "URL"))
 	}
 	if o.failOnDisallowed && c.anyDisallowed {
 		return exitFound
@@ -102,15 +101,14 @@ func (o *checkOptions) run(cmd *cobra.Command, name string, urls []string) error
 // A verdict of "allowed" then says little about what the author meant.
 func warnOfUnreadText(cmd *cobra.Command, name string, body []byte, dialects []robots.Dialect) {
 	if len(body) == 0 {
-		cmd.PrintErrf("robotsaudit: %s is empty, which allows everything\n", plaintext.Terminal(name))
+		warn(cmd, "%s is empty, which allows everything", name)
 	}
 	reported := map[string]bool{}
 	for _, dialect := range dialects {
 		for _, finding := range robots.Lint(body, dialect) {
 			if slices.Contains([]string{"utf16", "html", "too_large"}, finding.Code) && !reported[finding.Message] {
 				reported[finding.Message] = true
-				warning := fmt.Sprintf("robotsaudit: %s:%d: %s", name, finding.Line, finding.Message)
-				cmd.PrintErrln(plaintext.Terminal(warning))
+				warn(cmd, "%s:%d: %s", name, finding.Line, finding.Message)
 			}
 		}
 	}

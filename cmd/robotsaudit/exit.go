@@ -58,6 +58,11 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	return int(exitFailed)
 }
 
+// warn prints one line to standard error.
+func warn(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrln("robotsaudit:", plaintext.Terminal(fmt.Sprintf(format, args...)))
+}
+
 // describe returns an error's message, without the words that Go's libraries address to programmers.
 func describe(ctx context.Context, err error) string {
 	text := err.Error()

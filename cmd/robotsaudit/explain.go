@@ -64,10 +64,8 @@ func (o *explainOptions) run(cmd *cobra.Command, out, url string) (err error) {
 	if err := checkArchivesFolder(request.Archives); err != nil {
 		return err
 	}
-	if len(request.Agents) > 0 {
-		if request.Agents, err = expandAgents(cmd, request.Agents); err != nil {
-			return err
-		}
+	if request.Agents, err = expandAgents(cmd, request.Agents); err != nil {
+		return err
 	}
 	explanation, err := explain.Explain(cmd.Context(), newStoreClient(cmd, o.store), request)
 	switch {

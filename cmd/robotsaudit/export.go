@@ -29,16 +29,13 @@ The archives must be at hand. The bundle is verified before it is written.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request.Out = args[0]
 			if err := checkArchivesFolder(request.Archives); err != nil {
 				return err
 			}
-			var err error
-			if len(request.Crawlers) > 0 {
-				if request.Crawlers, err = expandAgents(cmd, request.Crawlers); err != nil {
-					return err
-				}
+			if request.Crawlers, err = expandAgents(cmd, request.Crawlers); err != nil {
+				return err
 			}
 			outcome, err := bundle.Export(cmd.Context(), newStoreClient(cmd, config), request)
 			if err != nil {

@@ -86,8 +86,7 @@ func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
 	}
 	summary.Out = f.settings.Out
 	if summary.JudgedNothing() { // This is said even under --quiet, because the output only looks filtered.
-		cmd.PrintErrln("robotsaudit: no row could be judged; " +
-			"--robots must hold the robots.txt of the rows' sites")
+		warn(cmd, "no row could be judged; --robots must hold the robots.txt of the rows' sites")
 	}
 	writeText := func() error { return summary.WriteText(cmd.OutOrStdout()) }
 	if err := f.print(cmd, summary, summary.Complete, writeText); err != nil {
@@ -100,10 +99,10 @@ func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
 func (f *jobFlags) checkFilterGate(cmd *cobra.Command, unknown, rows int64) error {
 	switch allowsAll := f.maxUnknown.isPercent && f.maxUnknown.amount == 100; {
 	case rows == 0 && (f.failOnUnknown || (f.maxUnknown.text != "" && !allowsAll)):
-		cmd.PrintErrln("robotsaudit: the gate failed: there is no row; --max-unknown 100% allows that")
+		warn(cmd, "the gate failed: there is no row; --max-unknown 100% allows that")
 	case f.maxUnknown.isExceededBy(unknown, rows) || (f.failOnUnknown && unknown > 0):
-		cmd.PrintErrf("robotsaudit: the gate failed: no verdict for %s of %s; give more rules with --robots, "+
-			"or allow that with --max-unknown\n", plaintext.Number(unknown), plaintext.Count(rows, "row"))
+		warn(cmd, "the gate failed: no verdict for %s of %s; give more rules with --robots, "+
+			"or allow that with --max-unknown", plaintext.Number(unknown), plaintext.Count(rows, "row"))
 	default:
 		return nil
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
-	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
 // addAgentFlag adds --agent, whose values are for expandAgents. byDefault says
@@ -35,7 +34,7 @@ func expandAgents(cmd *cobra.Command, names []string) ([]string, error) {
 		return nil, usage.Wrap(err)
 	}
 	for _, question := range crawlers.Suggestions(agents) {
-		cmd.PrintErrln("robotsaudit:", plaintext.Terminal(question))
+		warn(cmd, "%s", question)
 	}
 	return agents, nil
 }

@@ -82,7 +82,7 @@ func (f *jobFlags) print(cmd *cobra.Command, summary any, complete bool, writeTe
 		return err
 	}
 	if f.json || f.quiet {
-		cmd.PrintErrln("robotsaudit: records were or may have been lost; see the problems table")
+		warn(cmd, "records were or may have been lost; see the problems table")
 	}
 	return exitLost
 }

@@ -69,7 +69,7 @@ func (f *jobFlags) printAudit(cmd *cobra.Command, text []byte) error {
 	judgedNone := pages > 0 && unknown == pages
 	if f.failOnDisallowed && judgedNone || f.maxUnknown.isExceededBy(unknown, pages) ||
 		f.failOnUnknown && (unknown > 0 || summary.Captures == 0) {
-		cmd.PrintErrf("robotsaudit: the gate failed: no verdict for %s of %s\n",
+		warn(cmd, "the gate failed: no verdict for %s of %s",
 			plaintext.Number(unknown), plaintext.Count(pages, "page"))
 		return exitFound
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
-	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/store"
 )
 
@@ -65,6 +64,6 @@ func checkArchivesFolder(folder string) error {
 
 // newStoreClient returns a client that prints its notices.
 func newStoreClient(cmd *cobra.Command, config store.Config) *store.Client {
-	config.Notice = func(text string) { cmd.PrintErrln("robotsaudit:", plaintext.Terminal(text)) }
+	config.Notice = func(text string) { warn(cmd, "%s", text) }
 	return store.NewClient(config)
 }

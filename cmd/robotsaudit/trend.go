@@ -5,7 +5,6 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/trend"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
-	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
 )
 
@@ -77,7 +76,7 @@ func (f *jobFlags) printTrend(cmd *cobra.Command, text []byte) error {
 	}
 	summary.Out = f.settings.Out
 	for _, warning := range summary.Warnings {
-		cmd.PrintErrln("robotsaudit: warning: " + plaintext.Terminal(warning))
+		warn(cmd, "warning: %s", warning)
 	}
 	return f.print(cmd, summary, summary.Complete, func() error { return summary.WriteText(cmd.OutOrStdout()) })
 }
