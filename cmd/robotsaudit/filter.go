@@ -88,8 +88,7 @@ func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
 	if summary.JudgedNothing() { // This is said even under --quiet, because the output only looks filtered.
 		warn(cmd, "no row could be judged; --robots must hold the robots.txt of the rows' sites")
 	}
-	writeText := func() error { return summary.WriteText(cmd.OutOrStdout()) }
-	if err := f.print(cmd, summary, summary.Complete, writeText); err != nil {
+	if err := f.print(cmd, summary, summary.Complete); err != nil {
 		return err
 	}
 	return f.checkFilterGate(cmd, summary.Unknown(), summary.Rows)

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -11,13 +12,6 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
-
-// summaryPrinters says how each command prints its summary.json. A printer's error gives the exit code.
-var summaryPrinters = map[string]func(f *jobFlags, cmd *cobra.Command, summary []byte) error{
-	plan.CommandRun:    (*jobFlags).printAudit,
-	plan.CommandFilter: (*jobFlags).printFilter,
-	plan.CommandTrend:  (*jobFlags).printTrend,
-}
 
 // runJob is the body of every command that fills an output folder. The pipeline knows the command by its name.
 func (f *jobFlags) runJob(cmd *cobra.Command, args []string) error {
@@ -54,13 +48,17 @@ func (f *jobFlags) checkInputs(command string, inputs []string) error {
 	return usage.Errorf("name at least one INPUT, such as a WARC file or a folder of them")
 }
 
-// printSummary prints the summary.json that the named command wrote.
+// printSummary prints the summary.json that the named command wrote. Its error gives the exit code.
 func (f *jobFlags) printSummary(cmd *cobra.Command, command string, summary []byte) error {
-	printer, ok := summaryPrinters[command]
-	if !ok {
-		return fmt.Errorf("%s was written by %q, which this robotsaudit does not have", f.settings.Out, command)
+	switch command {
+	case plan.CommandRun:
+		return f.printAudit(cmd, summary)
+	case plan.CommandFilter:
+		return f.printFilter(cmd, summary)
+	case plan.CommandTrend:
+		return f.printTrend(cmd, summary)
 	}
-	return printer(f, cmd, summary)
+	return fmt.Errorf("%s was written by %q, which this robotsaudit does not have", f.settings.Out, command)
 }
 
 func decodeSummary[Summary any](text []byte) (*Summary, error) {
@@ -71,12 +69,15 @@ func decodeSummary[Summary any](text []byte) (*Summary, error) {
 	return summary, nil
 }
 
+// A textSummary says what a command did. It can also be written as JSON.
+type textSummary interface{ WriteText(io.Writer) error }
+
 // print prints a summary as --json and --quiet ask, and fails with exitLost unless it is complete.
-func (f *jobFlags) print(cmd *cobra.Command, summary any, complete bool, writeText func() error) (err error) {
+func (f *jobFlags) print(cmd *cobra.Command, s textSummary, complete bool) (err error) {
 	if f.json {
-		err = plaintext.NewJSONEncoder(cmd.OutOrStdout()).Encode(summary)
+		err = plaintext.NewJSONEncoder(cmd.OutOrStdout()).Encode(s)
 	} else if !f.quiet {
-		err = writeText()
+		err = s.WriteText(cmd.OutOrStdout())
 	}
 	if err != nil || complete {
 		return err

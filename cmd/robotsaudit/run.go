@@ -58,8 +58,7 @@ func (f *jobFlags) printAudit(cmd *cobra.Command, text []byte) error {
 		return err
 	}
 	summary.Out = f.settings.Out
-	writeText := func() error { return summary.WriteText(cmd.OutOrStdout(), summary.Out) }
-	if err := f.print(cmd, summary, summary.Complete, writeText); err != nil {
+	if err := f.print(cmd, summary, summary.Complete); err != nil {
 		return err
 	}
 	if f.failOnDisallowed && summary.Disallowed > 0 {

@@ -78,5 +78,5 @@ func (f *jobFlags) printTrend(cmd *cobra.Command, text []byte) error {
 	for _, warning := range summary.Warnings {
 		warn(cmd, "warning: %s", warning)
 	}
-	return f.print(cmd, summary, summary.Complete, func() error { return summary.WriteText(cmd.OutOrStdout()) })
+	return f.print(cmd, summary, summary.Complete)
 }

@@ -62,7 +62,7 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 	reader.CloseWithError(full)
 	counted := smallCrawl()
 	manifest := tallytest.Manifest(counted)
-	errs := []error{WriteHTML(writer, manifest, counted), Summarize(manifest, counted).WriteText(writer, "out")}
+	errs := []error{WriteHTML(writer, manifest, counted), Summarize(manifest, counted).WriteText(writer)}
 	for _, err := range errs {
 		if !errors.Is(err, full) {
 			t.Errorf("got %v", err)

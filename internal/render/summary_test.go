@@ -37,7 +37,9 @@ func smallCrawl() *tally.Audit {
 func textOf(t *testing.T, m *report.Manifest, counted *tally.Audit) string {
 	t.Helper()
 	var text strings.Builder
-	if err := tallytest.ThroughJSON(t, Summarize(m, counted)).WriteText(&text, "my audit/"); err != nil {
+	summary := tallytest.ThroughJSON(t, Summarize(m, counted))
+	summary.Out = "my audit/"
+	if err := summary.WriteText(&text); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()

@@ -11,8 +11,8 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
-// WriteText writes the summary for a terminal. out is the output folder as the user named it.
-func (s *Summary) WriteText(w io.Writer, out string) error {
+// WriteText writes the summary for a terminal.
+func (s *Summary) WriteText(w io.Writer) error {
 	paragraphs := [][]string{s.alteredLines(), s.neverAskedLines(), s.heading()}
 	if s.AboutSites() {
 		paragraphs = append(paragraphs, s.blockingLines())
@@ -28,7 +28,7 @@ func (s *Summary) WriteText(w io.Writer, out string) error {
 	if !s.AboutSites() && len(s.Agents) > 1 {
 		paragraphs = append(paragraphs, s.blockingLines())
 	}
-	paragraphs = append(paragraphs, s.noteLines(), s.problemLines(), s.nextLines(out))
+	paragraphs = append(paragraphs, s.noteLines(), s.problemLines(), s.nextLines())
 
 	var text plaintext.Lines
 	for _, lines := range paragraphs {
@@ -252,15 +252,15 @@ func (s *Summary) problemLines() (lines []string) {
 }
 
 // nextLines tells the user where the results are, and suggests a command to run next.
-func (s *Summary) nextLines(out string) []string {
-	// filepath.Join would damage out if it is a URL such as s3://bucket/out.
-	folder := strings.TrimRight(out, "/") + "/"
+func (s *Summary) nextLines() []string {
+	// filepath.Join would damage Out if it is a URL such as s3://bucket/out.
+	folder := strings.TrimRight(s.Out, "/") + "/"
 	lines := []string{
 		"Report:  " + folder + "report.html",
 		"Tables:  " + folder + "urls, sites, robots, rules, problems and others",
 	}
 	if s.Disallowed > 0 {
-		command := plaintext.Command("explain", plaintext.PathArgument(out), cmp.Or(s.ExampleURL, "URL"))
+		command := plaintext.Command("explain", plaintext.PathArgument(s.Out), cmp.Or(s.ExampleURL, "URL"))
 		lines = append(lines, "Try:     "+command)
 	}
 	return lines
