@@ -45,12 +45,10 @@ const (
 // A WrittenLine is a line of a log, or a row of a table.
 type WrittenLine struct {
 	Number int64 // from 1
-	// Fields are the values that were read, as the line has them. The others are left out, since they may be secret.
-	Fields []WrittenField
+	// Fields are the values that were read, as the line has them, by what each was read for, such as "user_agent".
+	// The others are left out, since they may be secret.
+	Fields map[string]string
 }
-
-// A WrittenField is a value, and what it was read for, such as "user_agent".
-type WrittenField struct{ Name, Value string }
 
 // An ArchiveInfo holds fields of the warcinfo record that a capture comes after.
 type ArchiveInfo struct {

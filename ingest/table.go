@@ -90,9 +90,9 @@ func (t *tableReader) captureOf(row *tablefile.Row) *Capture {
 	c.NotSent = row.NotSent
 	if t.opts.AsWritten {
 		number, values := t.table.Written()
-		c.Written = &WrittenLine{Number: number}
+		c.Written = &WrittenLine{Number: number, Fields: map[string]string{}}
 		for _, value := range values {
-			c.Written.Fields = append(c.Written.Fields, WrittenField(value))
+			c.Written.Fields[value.Name] = value.Value
 		}
 	}
 	switch {

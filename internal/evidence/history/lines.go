@@ -100,9 +100,8 @@ func nextCapture(reader *ingest.Reader) *ingest.Capture {
 }
 
 func writtenLine(line *ingest.WrittenLine) WrittenLine {
-	fields := map[string]string{}
-	for _, field := range line.Fields {
-		fields[field.Name] = plaintext.ValidUTF8(field.Value)
+	for name, value := range line.Fields {
+		line.Fields[name] = plaintext.ValidUTF8(value)
 	}
-	return WrittenLine{line.Number, fields}
+	return WrittenLine(*line)
 }
