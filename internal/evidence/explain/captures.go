@@ -3,50 +3,15 @@ package explain
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
-
-// tables is the audit that is being explained.
-type tables struct {
-	ctx context.Context
-	history.Tables
-}
-
-// A judgedRow is a row of urls, or a filter's decision in that form.
-type judgedRow struct {
-	*report.URL
-	decision *Decision
-}
-
-// rowsOf yields an origin's rows, or only those that spell a URL as given if that is not empty.
-func (t *tables) rowsOf(origin weburl.Origin, url string) iter.Seq2[judgedRow, error] {
-	if t.isFilter() {
-		return t.decisions(func(other string) bool {
-			return url == other || url == "" && history.OriginOf(other) == origin
-		})
-	}
-	var where []report.Equal
-	if url != "" {
-		where = []report.Equal{{Column: "url", Value: url}}
-	}
-	return func(yield func(judgedRow, error) bool) {
-		for row, err := range history.RowsOf(t.Tables, report.URLs, origin, where...) {
-			if !yield(judgedRow{URL: row}, err) {
-				return
-			}
-		}
-	}
-}
 
 // A match is a URL and what the audit has of it.
 type match struct {
@@ -57,38 +22,31 @@ type match struct {
 }
 
 // find looks for the URL as it was typed, and then for what the user may have meant.
-func (t *tables) find(url string, limit int) (*match, error) {
-	m, err := t.lookUp(url, limit)
-	switch {
-	case err != nil || m.count > 0:
-		return m, err
-	case m.parsed.Host != "":
-		return m, t.noteOtherScheme(m)
-	case !lacksScheme(m.url):
-		return m, nil
+func (t *tables) find(url string, limit int) *match {
+	m := t.lookUp(url, limit)
+	if m.count > 0 {
+		return m
 	}
-	return t.guessScheme(strings.TrimPrefix(m.url, "//"), limit)
+	if m.parsed.Host == "" && lacksScheme(m.url) {
+		m = t.guessScheme(strings.TrimPrefix(m.url, "//"), limit)
+	}
+	t.noteOtherScheme(m)
+	return m
 }
 
 // lookUp takes the rows that spell the URL as given, or else those that mean the same.
-func (t *tables) lookUp(url string, limit int) (*match, error) {
+func (t *tables) lookUp(url string, limit int) *match {
 	m := &match{url: plaintext.ValidUTF8(weburl.Unbracket(strings.TrimSpace(url))), sample: sample{limit: limit}}
 	m.parsed, _ = weburl.Parse(url)
-	for row, err := range t.rowsOf(m.parsed.Origin, m.url) {
-		if err != nil {
-			return nil, err
-		}
+	for row := range t.captures(m.parsed.Origin, m.url) {
 		m.add(row)
 	}
 	if m.count > 0 || m.parsed.Host == "" {
-		return m, nil
+		return m
 	}
 	wanted := weburl.AppendPathKey(nil, m.parsed.Path)
 	var key []byte
-	for row, err := range t.rowsOf(m.parsed.Origin, "") {
-		if err != nil {
-			return nil, err
-		}
+	for row := range t.captures(m.parsed.Origin, "") {
 		u, _ := weburl.Parse(row.URL.URL)
 		key = weburl.AppendPathKey(key[:0], u.Path)
 		if bytes.Equal(key, wanted) {
@@ -99,7 +57,7 @@ func (t *tables) lookUp(url string, limit int) (*match, error) {
 		m.notes = append(m.notes, "The audit does not have this spelling of the URL, "+
 			"but has others with the same origin and path.")
 	}
-	return m, nil
+	return m
 }
 
 func lacksScheme(url string) bool {
@@ -109,21 +67,14 @@ func lacksScheme(url string) bool {
 }
 
 // guessScheme prefers the scheme with captures, then the one with a robots.txt, then https.
-func (t *tables) guessScheme(rest string, limit int) (*match, error) {
+func (t *tables) guessScheme(rest string, limit int) *match {
 	var best *match
 	bestRank := -1
 	for _, scheme := range []string{"https", "http"} {
-		m, err := t.lookUp(scheme+"://"+rest, limit)
-		if err != nil {
-			return nil, err
-		}
+		m := t.lookUp(scheme+"://"+rest, limit)
 		rank := 0
-		for _, err := range history.RowsOf(t.Tables, report.Robots, m.parsed.Origin) {
-			if err != nil {
-				return nil, err
-			}
+		if hasAny(rowsOf(t, report.Robots, m.parsed.Origin)) {
 			rank = 1
-			break
 		}
 		if m.count > 0 {
 			rank = 2
@@ -135,23 +86,16 @@ func (t *tables) guessScheme(rest string, limit int) (*match, error) {
 	best.notes = append(best.notes, fmt.Sprintf(
 		"No scheme was given, so %s:// was assumed. Under another scheme it is another site, "+
 			"with its own robots.txt.", best.parsed.Scheme))
-	return best, t.noteOtherScheme(best)
+	return best
 }
 
 // noteOtherScheme points from http to https, or back, if the audit has the URL there.
-func (t *tables) noteOtherScheme(m *match) error {
+func (t *tables) noteOtherScheme(m *match) {
 	other := m.parsed
 	other.Scheme = map[string]string{"http": "https", "https": "http"}[other.Scheme]
-	if other.Scheme == "" {
-		return nil
+	if other.Scheme != "" && hasAny(t.captures(other.Origin, other.String())) {
+		m.notes = append(m.notes, "The audit has this path on another site, judged apart: "+other.String())
 	}
-	for _, err := range t.rowsOf(other.Origin, other.String()) {
-		if err == nil {
-			m.notes = append(m.notes, "The audit has this path on another site, judged apart: "+other.String())
-		}
-		return err
-	}
-	return nil
 }
 
 // A sample counts any number of rows, and keeps a few: the first of each verdict and

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/render"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -28,7 +27,7 @@ func clientOf(r *report.Request, ip string) Client {
 func (c Client) name() string { return render.ClientName(c.client) }
 
 // addClient says who made the capture, and what may excuse it.
-func (x *explainer) addClient(c *Capture, row *report.URL) (err error) {
+func (x *explainer) addClient(c *Capture, row *report.URL) {
 	c.Client, c.Method, c.Referrer = clientOf(&row.Request, row.ClientIP), Text(row.Method), Text(row.Referrer)
 	c.InputKind, c.AddressCheck, c.Finding = Text(row.InputKind), Text(row.AddressCheck), Text(row.Finding)
 	if x.Hypothetical && c.Verdict == analyze.Disallowed.String() {
@@ -38,26 +37,22 @@ func (x *explainer) addClient(c *Capture, row *report.URL) (err error) {
 	}
 	c.WhatIf = x.Hypothetical || c.is(analyze.FindingWhatIf)
 	if x.Hypothetical || c.Finding == "" {
-		return nil
+		return
 	}
 	c.CrawlerDialect, c.CrawlerVerdict = Text(row.CrawlerDialect), Text(row.CrawlerVerdict)
-	c.RedirectedFrom, err = x.redirectTo(row)
-	return err
+	c.RedirectedFrom = x.redirectTo(row)
 }
 
 // redirectTo returns the URL of the client's last capture of the origin that redirected to this one, or "".
-func (x *explainer) redirectTo(target *report.URL) (from Text, _ error) {
+func (x *explainer) redirectTo(target *report.URL) (from Text) {
 	u, _ := weburl.Parse(target.URL)
 	toTarget := report.Equal{Column: "fetch_redirect", Value: u.String()}
-	for row, err := range history.RowsOf(x.tables.Tables, report.URLs, x.origin, toTarget) {
-		if err != nil {
-			return "", err
-		}
+	for row := range rowsOf(x.tables, report.URLs, x.origin, toTarget) {
 		if row.FetchTime.Unix() <= target.FetchTime.Unix() && row.Client() == target.Client() && row.URL != target.URL {
 			from = Text(row.URL)
 		}
 	}
-	return from, nil
+	return from
 }
 
 func (c *Capture) is(finding analyze.Finding) bool { return c.Finding == Text(finding) }

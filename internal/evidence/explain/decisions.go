@@ -33,18 +33,14 @@ func (t *tables) decisionFiles() []report.File {
 }
 
 // decisions yields those whose URL is accepted. They are in the order of the inputs, so every URL is read.
-func (t *tables) decisions(accept func(url string) bool) iter.Seq2[judgedRow, error] {
-	return func(yield func(judgedRow, error) bool) {
+func (t *tables) decisions(accept func(url string) bool) iter.Seq[judgedRow] {
+	return func(yield func(judgedRow) bool) {
 		for _, file := range t.decisionFiles() {
-			for d, err := range report.DecisionsWithoutIDs.SelectPart(t.Folder, file, "url", accept) {
-				if err = cmp.Or(err, t.ctx.Err()); err != nil {
-					yield(judgedRow{}, err)
-					return
-				}
+			for d := range untilFailure(t, report.DecisionsWithoutIDs.SelectPart(t.Folder, file, "url", accept)) {
 				row := &report.URL{URL: d.URL, Verdict: d.Verdict, Reason: d.Reason, Rule: d.Rule, RuleLine: d.RuleLine}
 				agents := append([]string{}, d.DisallowedAgents...)
 				decision := &Decision{file.Name, d.Row, d.Removed, Text(d.RemovedBy), agents, Text(d.Statement), d}
-				if !yield(judgedRow{row, decision}, nil) {
+				if !yield(judgedRow{row, decision}) {
 					return
 				}
 			}

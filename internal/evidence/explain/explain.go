@@ -55,32 +55,27 @@ func Explain(ctx context.Context, client *store.Client, request Request) (*Expla
 		return nil, err
 	}
 	x := &explainer{
-		tables:   &tables{ctx, history.Tables{Folder: audit}},
+		tables:   &tables{ctx: ctx, Tables: history.Tables{Folder: audit}},
 		archives: confirm.NewArchives(client, audit.Manifest.Inputs, request.Out, request.Archives),
 		checked:  map[*report.Fetch][]Record{},
 	}
 	if err := x.setOptions(request); err != nil {
 		return nil, err
 	}
-	found, err := x.tables.find(request.URL, request.Limit)
-	if err != nil {
-		return nil, err
-	}
+	found := x.tables.find(request.URL, request.Limit)
 	x.origin, x.path = found.parsed.Origin, found.parsed.Path
 	x.histories = history.NewSet(x.tables.Tables, x.options, "")
 	defer x.histories.Close()
-	if err := x.readHistories(); err != nil {
+	if err := cmp.Or(x.tables.err, x.readHistories()); err != nil {
 		return nil, err
 	}
 	if x.origin.Host != "" && isBareSite(request.URL) && !x.tables.isFilter() {
-		if x.Site, err = x.describeSite(); err != nil {
-			return nil, err
-		}
+		x.Site = x.describeSite()
 	}
 	rows := x.describe(found)
 	for _, row := range rows {
 		capture, err := x.capture(row)
-		if err = cmp.Or(err, x.histories.Err(), ctx.Err()); err != nil {
+		if err = cmp.Or(x.tables.err, err, x.histories.Err(), ctx.Err()); err != nil {
 			return nil, err
 		}
 		x.Captures = append(x.Captures, capture)
@@ -225,18 +220,14 @@ func (x *explainer) capture(found judgedRow) (Capture, error) {
 	if j.Reason != analyze.ReasonBadURL && j.Reason != analyze.ReasonBadTime {
 		evidenceFinder{x.history, judged, agent}.addTo(&c, &j)
 	}
-	if err := x.addClient(&c, row); err != nil {
-		return c, err
-	}
+	x.addClient(&c, row)
 	c.Explanation = x.inWords(&c, &j) + c.findingWords()
 	if x.history != x.own {
 		c.Explanation += " The URL's own origin gives no verdict, so the robots.txt of " +
 			x.history.Origin + " was applied."
 	}
 	if x.Signals && j.Reason != analyze.ReasonBadURL {
-		if err := x.addStatements(&c, judged, &j); err != nil {
-			return c, err
-		}
+		x.addStatements(&c, judged, &j)
 	}
 	if !x.Hypothetical {
 		c.CleanURL = Text(row.CleanURL)

@@ -59,22 +59,16 @@ func isBareSite(url string) bool {
 	return !strings.ContainsAny(url, "/?")
 }
 
-func (x *explainer) describeSite() (*Site, error) {
+func (x *explainer) describeSite() *Site {
 	site := &Site{Counts: []SiteCounts{}, Versions: versionsOf(x.own.Rows), Rules: []SiteRule{}}
-	for row, err := range history.RowsOf(x.tables.Tables, report.Sites, x.origin) {
-		if err != nil {
-			return nil, err
-		}
+	for row := range rowsOf(x.tables, report.Sites, x.origin) {
 		site.Counts = append(site.Counts, SiteCounts{row.Agent, row.Captures, row.Allowed, row.Disallowed, row.Unknown})
 	}
-	for row, err := range history.RowsOf(x.tables.Tables, report.Rules, x.origin) {
-		if err != nil {
-			return nil, err
-		}
+	for row := range rowsOf(x.tables, report.Rules, x.origin) {
 		site.Rules = append(site.Rules, SiteRule{row.Agent, row.Rule, row.RuleLine, row.BodySHA256, row.Captures})
 	}
 	slices.SortStableFunc(site.Rules, func(a, b SiteRule) int { return cmp.Compare(b.Captures, a.Captures) })
-	return site, nil
+	return site
 }
 
 // versionsOf groups fetches that are in order of time.

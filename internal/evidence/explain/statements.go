@@ -10,21 +10,16 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/bodies"
-	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/signals"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // addStatements lists what the page, tdmrep.json and robots.txt say to the agent about the capture.
-func (x *explainer) addStatements(c *Capture, judged *analyze.Capture, j *analyze.Judgement) (err error) {
-	if judged.Statements, err = x.pageStatements(c, judged.URL); err != nil {
-		return err
-	}
+func (x *explainer) addStatements(c *Capture, judged *analyze.Capture, j *analyze.Judgement) {
+	judged.Statements = x.pageStatements(c, judged.URL)
 	if x.tdmFiles == nil {
-		if x.tdmFiles, err = x.readTDMFiles(); err != nil {
-			return err
-		}
+		x.tdmFiles = x.readTDMFiles()
 	}
 	inForce := x.own.OptOut(judged, c.Agent, j, x.tdmFiles.Declarations, nil)
 	if c.AITraining = Text(inForce.AITraining(c.Agent)); c.Decision != nil && !x.Hypothetical {
@@ -39,7 +34,6 @@ func (x *explainer) addStatements(c *Capture, judged *analyze.Capture, j *analyz
 	add(c.URL, inForce.Page)
 	add(x.origin.String()+signals.TDMRepPath, inForce.TDMRep)
 	add(x.history.Origin+weburl.RobotsPath, slices.Concat(inForce.Robots, licenses(j)))
-	return nil
 }
 
 // licenses returns the License lines of the robots.txt in force.
@@ -57,16 +51,13 @@ func statementOf(row *report.Signal) analyze.Statement {
 }
 
 // pageStatements returns those of the capture's own headers and meta tags.
-func (x *explainer) pageStatements(c *Capture, path string) (list []analyze.Statement, err error) {
+func (x *explainer) pageStatements(c *Capture, path string) (list []analyze.Statement) {
 	if !x.InAudit {
-		return nil, nil
+		return nil
 	}
 	isSiteFile := path == weburl.RobotsPath || path == signals.TDMRepPath
 	ofURL := report.Equal{Column: "url", Value: c.URL}
-	for row, err := range history.RowsOf(x.tables.Tables, report.Signals, x.origin, ofURL) {
-		if err != nil {
-			return nil, err
-		}
+	for row := range rowsOf(x.tables, report.Signals, x.origin, ofURL) {
 		s := statementOf(row)
 		// The rows of a site's two files are mostly their content, which speaks of other URLs.
 		isContent := isSiteFile && s.Source != analyze.SourceMeta && s.Source != analyze.SourceRobotsTag
@@ -76,17 +67,14 @@ func (x *explainer) pageStatements(c *Capture, path string) (list []analyze.Stat
 			list = append(list, s)
 		}
 	}
-	return list, nil
+	return list
 }
 
 // readTDMFiles makes the origin's captures of tdmrep.json again from the signals table.
-func (x *explainer) readTDMFiles() (*bodies.TDMFiles, error) {
+func (x *explainer) readTDMFiles() *bodies.TDMFiles {
 	byTime, urls := map[time.Time][]analyze.Statement{}, map[string]bool{}
 	ofTDMRep := report.Equal{Column: "source", Value: analyze.SourceTDMRep}
-	for row, err := range history.RowsOf(x.tables.Tables, report.Signals, x.origin, ofTDMRep) {
-		if err != nil {
-			return nil, err
-		}
+	for row := range rowsOf(x.tables, report.Signals, x.origin, ofTDMRep) {
 		if u, _ := weburl.Parse(row.URL); u.Path == signals.TDMRepPath && !row.FetchTime.IsZero() {
 			byTime[row.FetchTime] = append(byTime[row.FetchTime], statementOf(row))
 			urls[row.URL] = true
@@ -95,10 +83,7 @@ func (x *explainer) readTDMFiles() (*bodies.TDMFiles, error) {
 	// In older folders, a 404 that withdrew the file has a row only in the urls table.
 	for url := range urls {
 		ofURL := report.Equal{Column: "url", Value: url}
-		for row, err := range history.RowsOf(x.tables.Tables, report.URLs, x.origin, ofURL) {
-			if err != nil {
-				return nil, err
-			}
+		for row := range rowsOf(x.tables, report.URLs, x.origin, ofURL) {
 			isGone := row.FetchStatus == http.StatusNotFound || row.FetchStatus == http.StatusGone
 			if isGone && row.RecordType != string(ingest.Listed) && !row.FetchTime.IsZero() {
 				byTime[row.FetchTime] = nil
@@ -109,5 +94,5 @@ func (x *explainer) readTDMFiles() (*bodies.TDMFiles, error) {
 	for _, at := range slices.SortedFunc(maps.Keys(byTime), time.Time.Compare) {
 		files.Add(x.own.Bodies, at, signals.RestoreTDMRep(byTime[at]))
 	}
-	return files, nil
+	return files
 }
