@@ -1,11 +1,10 @@
 package pipeline
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -100,16 +99,9 @@ func summarizeAudit(ctx context.Context, job *work.Job, resolved *resolve.Result
 			client.DeclaredPolicies = crawler.Policies
 		}
 	}
-	var page bytes.Buffer
-	if err := render.WriteHTML(&page, m, counted); err != nil {
-		return nil, err
-	}
-	file, err := job.StageBytes(ctx, plan.PageFile, page.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	m.Files = append(m.Files, file)
-	return render.Summarize(m, counted), nil
+	page, err := job.StageWhole(ctx, plan.PageFile, func(w io.Writer) error { return render.WriteHTML(w, m, counted) })
+	m.Files = append(m.Files, page)
+	return render.Summarize(m, counted), err
 }
 
 func summarizeFilter(ctx context.Context, job *work.Job, resolved *resolve.Result, m *report.Manifest) (any, error) {
@@ -125,9 +117,9 @@ func summarizeFilter(ctx context.Context, job *work.Job, resolved *resolve.Resul
 }
 
 func stageJSON(ctx context.Context, job *work.Job, name string, value any) (report.File, error) {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return report.File{}, err
-	}
-	return job.StageBytes(ctx, name, append(plaintext.EscapeJSON(text), '\n'))
+	return job.StageWhole(ctx, name, func(w io.Writer) error {
+		encoder := plaintext.NewJSONEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
 }

@@ -42,16 +42,11 @@ func (l *lists) stage(name string, sorted []spill.SortedFile, writeLines listWri
 		return err
 	}
 	defer records.Close()
-	staged, err := l.job.Stage(l.ctx, name)
-	if err != nil {
-		return err
-	}
-	defer staged.Abort()
-	lines, err := writeLines(staged, records)
-	if err := cmp.Or(err, records.Err()); err != nil {
-		return err
-	}
-	file, err := staged.Commit()
+	var lines int64
+	file, err := l.job.StageWhole(l.ctx, name, func(w io.Writer) (err error) {
+		lines, err = writeLines(w, records)
+		return cmp.Or(err, records.Err())
+	})
 	file.Rows = lines
 	l.manifest.Files = append(l.manifest.Files, file)
 	return err

@@ -1,7 +1,6 @@
 package split
 
 import (
-	"bytes"
 	"context"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
@@ -47,11 +46,7 @@ func Summarize(
 	}
 
 	filter := &render.Filter{Manifest: m, Agents: agents, Tally: counted, Problems: problems}
-	var page bytes.Buffer
-	if err := filter.WriteHTML(&page); err != nil {
-		return nil, err
-	}
-	file, err := job.StageBytes(ctx, plan.PageFile, page.Bytes())
+	file, err := job.StageWhole(ctx, plan.PageFile, filter.WriteHTML)
 	m.Files = append(m.Files, file)
 	return filter.Summary(), err
 }

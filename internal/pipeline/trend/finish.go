@@ -86,15 +86,7 @@ func (f *finisher) writeProblems(ctx context.Context, resolved *resolve.Result) 
 }
 
 func (f *finisher) stage(ctx context.Context, name string, write func(io.Writer) error) error {
-	file, err := f.job.Stage(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer file.Abort()
-	if err := write(file); err != nil {
-		return err
-	}
-	entry, err := file.Commit()
+	entry, err := f.job.StageWhole(ctx, name, write)
 	f.manifest.Files = append(f.manifest.Files, entry)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
+	"io"
 
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/report"
@@ -31,14 +32,14 @@ func (j *Job) Stage(ctx context.Context, name string) (*StagedFile, error) {
 	return &StagedFile{buffer: buffer, file: file, digest: sha256.New(), entry: report.File{Name: name}}, nil
 }
 
-// StageBytes stages a whole file.
-func (j *Job) StageBytes(ctx context.Context, name string, data []byte) (report.File, error) {
+// StageWhole stages a file with what write gives it, unless that fails.
+func (j *Job) StageWhole(ctx context.Context, name string, write func(io.Writer) error) (report.File, error) {
 	file, err := j.Stage(ctx, name)
 	if err != nil {
 		return report.File{}, err
 	}
 	defer file.Abort()
-	if _, err := file.Write(data); err != nil {
+	if err := write(file); err != nil {
 		return report.File{}, err
 	}
 	return file.Commit()

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -71,7 +72,10 @@ func TestAStagedFileAppearsOnlyWhenCommitted(t *testing.T) {
 	stagetest.Check(t, err)
 	fmt.Fprint(dropped, strings.Repeat("x", 1<<20))
 	dropped.Abort()
-	entry, err := job.StageBytes(ctx, "kept", []byte("text"))
+	entry, err := job.StageWhole(ctx, "kept", func(w io.Writer) error {
+		_, err := io.WriteString(w, "text")
+		return err
+	})
 	if err != nil || entry.Name != "kept" || entry.Size != 4 ||
 		entry.SHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte("text"))) {
 		t.Errorf("got %+v (%v)", entry, err)
