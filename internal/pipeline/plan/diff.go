@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -76,8 +77,5 @@ func formatOption(option reflect.Value) string {
 	if list, ok := option.Interface().([]string); ok {
 		text = strings.Join(list, ",")
 	}
-	if text == "" {
-		return "not given"
-	}
-	return text
+	return cmp.Or(text, "not given")
 }

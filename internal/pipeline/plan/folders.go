@@ -23,6 +23,11 @@ type foundFile struct {
 	err  error
 }
 
+func newFoundFile(word string, entry store.Entry, role Role) foundFile {
+	name, below := store.Redact(entry.Address), pathBelow(word, entry.Address)
+	return foundFile{Input: Input{Name: name, Role: role, Entry: entry, Below: below}}
+}
+
 // isStandaloneTable reports whether the file is a table to audit even if it lies among archives.
 // The lists of pages that Browsertrix keeps beside its archives are not.
 func (f *foundFile) isStandaloneTable() bool {
@@ -46,16 +51,14 @@ func (l *lister) addDetected(ctx context.Context, word string, entries []store.E
 		isInput := func(f foundFile) bool {
 			return !errors.Is(f.err, ingest.ErrNotInput) && (role != RoleRobots || f.kind == ingest.Archive)
 		}
-		if !slices.ContainsFunc(l.detectAll(ctx, sample, role), isInput) {
+		if !slices.ContainsFunc(l.detectAll(ctx, word, sample, role), isInput) {
 			detail := fmt.Sprintf(", by a look into %d of them", len(sample))
 			return l.holdsNothing(word, role, len(entries), detail)
 		}
 	}
-	files := l.detectAll(ctx, entries, role)
+	files := l.detectAll(ctx, word, entries, role)
 	for i := range files {
-		f := &files[i]
-		f.Below = pathBelow(word, f.Entry.Address)
-		if f.isSideFile() {
+		if f := &files[i]; f.isSideFile() {
 			f.err = ingest.ErrNotInput
 		}
 	}
@@ -103,14 +106,14 @@ func sampleOf(entries []store.Entry) (sample []store.Entry) {
 
 // holdsNothing is the error for a folder or glob with no input.
 func (l *lister) holdsNothing(word string, role Role, files int, detail string) error {
-	advice := "a folder of robots.txt files is given with --robots"
+	wanted, advice := "web archive or table of URLs", "a folder of robots.txt files is given with --robots"
 	if role == RoleRobots {
-		advice = sitepath.Advice
+		wanted, advice = "web archive, table of robots.txt files, index or file named after a site", sitepath.Advice
 	} else if !l.isCopied(role) {
 		detail += ", " + l.adviceOnLogs()
 	}
 	return fmt.Errorf("%s holds no %s among its %s%s; %s",
-		store.Redact(word), l.wantedName(role), plaintext.Count(files, "file"), detail, advice)
+		store.Redact(word), wanted, plaintext.Count(files, "file"), detail, advice)
 }
 
 func (l *lister) noticeSkipped(word string, skipped []string) {
@@ -166,13 +169,6 @@ func pathBelow(word, address string) string {
 	return strings.Join(parts, "/")
 }
 
-func (l *lister) wantedName(role Role) string {
-	if role == RoleRobots {
-		return "web archive, table of robots.txt files, index or file named after a site"
-	}
-	return "web archive or table of URLs"
-}
-
 // wantedKind returns the one kind of input to take from a folder or glob.
 func (l *lister) wantedKind(files []foundFile, role Role) ingest.Kind {
 	has := func(kind ingest.Kind) bool {
@@ -194,25 +190,30 @@ func (l *lister) wantedKind(files []foundFile, role Role) ingest.Kind {
 }
 
 // detectAll finds each file's kind. It goes by a remote file's name where it can, to save a request for each.
-func (l *lister) detectAll(ctx context.Context, entries []store.Entry, role Role) []foundFile {
-	files := make([]foundFile, len(entries))
-	var group errgroup.Group
-	group.SetLimit(detectors)
-	for i, entry := range entries {
-		f := &files[i]
-		f.Input = Input{Name: store.Redact(entry.Address), Role: role, Entry: entry}
-		remote := store.IsRemote(entry.Address) && entry.Size > 0
-		switch {
+func (l *lister) detectAll(ctx context.Context, word string, entries []store.Entry, role Role) []foundFile {
+	return examineAll(word, entries, role, func(f *foundFile) {
+		switch remote := store.IsRemote(f.Entry.Address) && f.Entry.Size > 0; {
 		case remote && archiveName.MatchString(f.Name):
 			f.kind = ingest.Archive
 		case remote && strings.HasSuffix(f.Name, ".parquet"):
 			f.kind = ingest.Table
 		default:
-			group.Go(func() error {
-				f.kind, f.err = l.detect(ctx, entry)
-				return nil
-			})
+			f.kind, f.err = l.detect(ctx, f.Entry)
 		}
+	})
+}
+
+// examineAll returns the files of a folder or glob, having given them to examine, several at once.
+func examineAll(word string, entries []store.Entry, role Role, examine func(*foundFile)) []foundFile {
+	files := make([]foundFile, len(entries))
+	var group errgroup.Group
+	group.SetLimit(detectors)
+	for i, entry := range entries {
+		files[i] = newFoundFile(word, entry, role)
+		group.Go(func() error {
+			examine(&files[i])
+			return nil
+		})
 	}
 	_ = group.Wait() // Each file keeps its own error.
 	return files

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -124,9 +125,4 @@ func (in *Input) CanBeCut() bool {
 }
 
 // ContentVersion changes when the input does.
-func (in *Input) ContentVersion() string {
-	if in.Digest != "" {
-		return in.Digest
-	}
-	return in.Entry.Version
-}
+func (in *Input) ContentVersion() string { return cmp.Or(in.Digest, in.Entry.Version) }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 )
@@ -101,7 +99,7 @@ func (l *lister) addFoundSources(ctx context.Context, word string, entries []sto
 	var rest []store.Entry
 	var skipped []string
 	for _, entry := range others {
-		if f := foundSource(word, entry); f.mayBeSourceTable() && l.seemsFileTable(ctx, &f.Input) {
+		if f := newFoundFile(word, entry, RoleRobots); f.mayBeSourceTable() && l.seemsFileTable(ctx, &f.Input) {
 			err = cmp.Or(err, l.tolerate(ctx, entry.Address, RoleRobots, l.addSourceTable(ctx, f.Input)))
 		} else if rest = append(rest, entry); !isHidden(f.Below) {
 			skipped = append(skipped, f.Name)
@@ -115,11 +113,6 @@ func (l *lister) addFoundSources(ctx context.Context, word string, entries []sto
 	}
 	l.noticeUnnamed(word, skipped)
 	return nil
-}
-
-func foundSource(word string, entry store.Entry) foundFile {
-	name, below := store.Redact(entry.Address), pathBelow(word, entry.Address)
-	return foundFile{Input: Input{Name: name, Role: RoleRobots, Entry: entry, Below: below}}
 }
 
 // isHidden reports whether a name in a path, with slashes, starts with a dot.
@@ -141,22 +134,12 @@ func (l *lister) addFoundTables(ctx context.Context, word string, entries []stor
 
 // classifyAll looks into the files that are named like tables or indexes.
 func (l *lister) classifyAll(ctx context.Context, word string, entries []store.Entry) []foundFile {
-	files := make([]foundFile, len(entries))
-	var group errgroup.Group
-	group.SetLimit(detectors)
-	for i, entry := range entries {
-		f := &files[i]
-		*f = foundSource(word, entry)
+	return examineAll(word, entries, RoleRobots, func(f *foundFile) {
 		f.err = tablefile.ErrNotTable
 		if f.mayBeSourceTable() {
-			group.Go(func() error {
-				f.err = l.classify(ctx, &f.Input)
-				return nil
-			})
+			f.err = l.classify(ctx, &f.Input)
 		}
-	}
-	_ = group.Wait() // Each file keeps its own error.
-	return files
+	})
 }
 
 func (f *foundFile) mayBeSourceTable() bool {
