@@ -78,7 +78,7 @@ func (o Options) table() tablefile.Options {
 	return tablefile.Options{
 		URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, Columns: o.Columns, DateOrder: o.DateOrder,
 		Quoting: o.Quoting, LogFormat: o.LogFormat, AsWritten: o.AsWritten,
-		URLOptional: o.EveryRow, IsCorpus: o.EveryRow, MoreURLColumns: o.MoreURLColumns, Requests: !o.URLsOnly,
+		IsCorpus: o.EveryRow, MoreURLColumns: o.MoreURLColumns, Requests: !o.URLsOnly,
 		Defaults: logfield.Defaults{Origin: strings.TrimSuffix(o.Origin, "/"), Scheme: o.Scheme},
 		Limits:   o.limits(), From: o.Piece.From, To: o.Piece.To,
 	}

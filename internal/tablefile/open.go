@@ -126,7 +126,7 @@ func (r *Reader) choose(opts Options) (*chooser, error) {
 	hasOtherURLs := slices.ContainsFunc(opts.MoreURLColumns, func(name string) bool {
 		return !lacks(seenColumns(r.source.columns()), name)
 	})
-	if opts.URLOptional && isMissing && choice.chosen[urlRole] == absent && !hasOtherURLs {
+	if opts.IsCorpus && isMissing && choice.chosen[urlRole] == absent && !hasOtherURLs {
 		r.lacksURLs = err
 		return chooseWithoutURL(r.source, opts, err)
 	}

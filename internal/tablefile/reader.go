@@ -47,7 +47,7 @@ func (r *Reader) Format() Format { return r.format }
 // IsCrawlerLog reports whether the table is the log that a crawler kept of its own requests.
 func (r *Reader) IsCrawlerLog() bool { return r.format == Log && !r.requests.isLog }
 
-// LacksURLs returns the error that Options.URLOptional has spared the table, or nil.
+// LacksURLs returns the error that Options.IsCorpus has spared the table, or nil.
 func (r *Reader) LacksURLs() error { return r.lacksURLs }
 
 // IDKind returns the type of Options.IDColumn.

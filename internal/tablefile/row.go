@@ -39,11 +39,10 @@ type Options struct {
 	AsWritten bool
 	// IDColumn is read only when named.
 	IDColumn string
-	// IsCorpus reads what only a filter takes: a WebDataset, a list of URLs in URLColumn, and MoreURLColumns.
+	// IsCorpus reads what only a filter takes: a WebDataset, a list of URLs in URLColumn, MoreURLColumns,
+	// and a table with no column of URLs, whose rows then have empty ones.
 	IsCorpus       bool
 	MoreURLColumns []string
-	// URLOptional gives every row an empty URL if the table has no column of them, which is otherwise an error.
-	URLOptional bool
 	// DateOrder is "dmy", "mdy", or empty to infer it from the table's dates.
 	DateOrder string
 	// DecimalMark is "point", "comma", or empty to infer it from the table's weights.

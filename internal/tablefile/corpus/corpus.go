@@ -102,7 +102,7 @@ func open(src io.Reader, opts Options) (*tablefile.Reader, error) {
 		URLColumn: opts.URLColumn, MoreURLColumns: opts.MoreURLColumns, TimeColumn: opts.TimeColumn,
 		WeightColumn: opts.WeightColumn, IDColumn: opts.IDColumn, Columns: opts.Columns,
 		DateOrder: opts.DateOrder, DecimalMark: opts.DecimalMark, Quoting: opts.Quoting, Limits: opts.Limits,
-		URLOptional: true, IsCorpus: true,
+		IsCorpus: true,
 	})
 	if err != nil {
 		return nil, err
