@@ -35,7 +35,7 @@ func (k kind) isInteger() bool { return k == kindInt32 || k == kindInt64 || k ==
 const (
 	required = 0
 	nullable = 1 << iota
-	// repetitive marks strings that many rows share. Parquet stores them in a dictionary.
+	// repetitive marks values that many rows share. Parquet stores them in a dictionary.
 	repetitive
 	// sorted is repetitive for strings that the table is sorted by, which need no search of the dictionary.
 	sorted
@@ -94,11 +94,11 @@ func (f *binaryField) set(v value)     { *f = binaryField(v.text) }
 func (f *binaryField) newCells() cells { return new(binaryCells) }
 
 func statusColumn(name string, p *int, meaning string) column {
-	return column{name: name, kind: kindInt32, traits: nullable, meaning: meaning, field: (*nonzeroField)(p)}
+	return column{name: name, kind: kindInt32, traits: nullable | repetitive, meaning: meaning, field: (*nonzeroField)(p)}
 }
 
 func lineColumn(name string, p *int, traits int, meaning string) column {
-	return column{name: name, kind: kindInt64, traits: traits, meaning: meaning, field: (*nonzeroField)(p)}
+	return column{name: name, kind: kindInt64, traits: traits | repetitive, meaning: meaning, field: (*nonzeroField)(p)}
 }
 
 type nonzeroField int
@@ -108,7 +108,13 @@ func (f *nonzeroField) set(v value)     { *f = nonzeroField(v.number) }
 func (f *nonzeroField) newCells() cells { return new(cellsOf[nonzeroField, *nonzeroField]) }
 
 func countColumn(name string, p *int64, meaning string) column {
-	return column{name: name, kind: kindInt64, meaning: meaning, field: (*countField)(p)}
+	return column{name: name, kind: kindInt64, traits: repetitive, meaning: meaning, field: (*countField)(p)}
+}
+
+// varied returns a column of integers that few rows share, such as offsets, and so needs no dictionary.
+func (c column) varied() column {
+	c.traits &^= repetitive
+	return c
 }
 
 type countField int64
@@ -118,7 +124,9 @@ func (f *countField) set(v value)     { *f = countField(v.number) }
 func (f *countField) newCells() cells { return new(cellsOf[countField, *countField]) }
 
 func optionalIntColumn(name string, p *Optional[int64], meaning string) column {
-	return column{name: name, kind: kindInt64, traits: nullable, meaning: meaning, field: (*optionalIntField)(p)}
+	return column{
+		name: name, kind: kindInt64, traits: nullable | repetitive, meaning: meaning, field: (*optionalIntField)(p),
+	}
 }
 
 type optionalIntField Optional[int64]
@@ -128,7 +136,7 @@ func (f *optionalIntField) set(v value)     { *f = optionalIntField{v.number, v.
 func (f *optionalIntField) newCells() cells { return new(cellsOf[optionalIntField, *optionalIntField]) }
 
 func doubleColumn(name string, p *Optional[float64], meaning string) column {
-	return column{name: name, kind: kindDouble, traits: nullable, meaning: meaning, field: (*doubleField)(p)}
+	return column{name: name, kind: kindDouble, traits: nullable | repetitive, meaning: meaning, field: (*doubleField)(p)}
 }
 
 type doubleField Optional[float64]

@@ -39,10 +39,10 @@ var (
 		return slices.Delete(decisionColumns(r, column{}), 1, 2)
 	}}
 	DecisionsWithNumericIDs = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
-		return decisionColumns(r, optionalIntColumn("id", &r.NumericID, ""))
+		return decisionColumns(r, optionalIntColumn("id", &r.NumericID, "").varied())
 	}}
 	DecisionsWithUnsignedIDs = Table[Decision]{"decisions", perDecision, 4 << 20, func(r *Decision) []column {
-		id := optionalIntColumn("id", &r.NumericID, "")
+		id := optionalIntColumn("id", &r.NumericID, "").varied()
 		id.kind = kindUint64
 		return decisionColumns(r, id)
 	}}
@@ -51,7 +51,7 @@ var (
 // decisionColumns gives no meanings, because docs/filter.md describes this table.
 func decisionColumns(r *Decision, id column) []column {
 	return []column{
-		countColumn("row", &r.Row, ""),
+		countColumn("row", &r.Row, "").varied(),
 		id,
 		stringColumn("url", &r.URL, nullable, ""),
 		stringColumn("verdict", &r.Verdict, repetitive, ""),

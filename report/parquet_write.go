@@ -34,8 +34,8 @@ type leafWriter struct {
 	cells           cells // of the batch, unless it is a list's member
 	// waiting are the runs that the chunk has not been given. A column that never changes has one for a row group.
 	waiting []parquetfile.Run
-	// hasDictionary says that a run of values takes no more room than one, as a run of nulls never does.
-	hasDictionary bool
+	// keepsRuns says that a run of values takes no more room than one, as a run of nulls never does.
+	keepsRuns bool
 }
 
 type listWriter struct {
@@ -94,7 +94,7 @@ func (e *parquetEncoder) addLeaf(c *column) {
 	}
 	leaf := &e.file.Leaves[len(e.leaves)]
 	l := leafWriter{chunk: e.file.NewHeldChunk(leaf, encoding), present: leaf.MaxDefinition, absent: leaf.MaxDefinition}
-	l.hasDictionary = encoding == format.RLEDictionary
+	l.keepsRuns = encoding == format.RLEDictionary || c.kind == kindBool
 	l.chunk.IsSorted = c.is(sorted)
 	if c.is(nullable) {
 		l.absent--
@@ -183,7 +183,7 @@ func (e *parquetEncoder) endBatch(rows int) (bytes int) {
 		if l.cells != nil {
 			l.cells.addRuns(l, rows)
 		}
-		if mayGrow := len(l.waiting) == 1 && (l.hasDictionary || l.waiting[0].Definition < l.present); !mayGrow {
+		if mayGrow := len(l.waiting) == 1 && (l.keepsRuns || l.waiting[0].Definition < l.present); !mayGrow {
 			bytes += l.write()
 		}
 	}

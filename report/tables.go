@@ -50,7 +50,7 @@ func urlColumns(r *URL) []column {
 		stringColumn("rule", &r.Rule, nullable|repetitive, "The deciding rule, such as `Disallow: /private`"),
 		lineColumn("rule_line", &r.RuleLine, nullable, "The rule's line in the robots.txt, from 1"),
 		stringColumn("robots_id", &r.RobotsID, nullable|repetitive, "The fetch that the row cites. Joins to `robots`"),
-		optionalIntColumn("robots_age_seconds", &r.RobotsAgeSeconds, "Seconds from that fetch to the capture"),
+		optionalIntColumn("robots_age_seconds", &r.RobotsAgeSeconds, "Seconds from that fetch to the capture").varied(),
 		stringsColumn("disallowed_agents", &r.DisallowedAgents, "Those of all the agents asked for whose verdict is `disallowed`"),
 		stringColumn("clean_url", &r.CleanURL, nullable, "The URL as Clean-param leaves it, where that changes it"),
 		stringColumn("ai_training", &r.AITraining, nullable|repetitive, "`reserved` if a statement in force opts out, else `granted` if one opts in"),
@@ -90,7 +90,7 @@ func requestColumns(r *Request) []column {
 		optionalIntColumn("time_precision_us", &r.TimePrecisionMicros,
 			"The unit of the last digit of `fetch_time` in the input, in microseconds"),
 		optionalIntColumn("record_number", &r.RecordNumber,
-			"For a fetch's or a known client's record with no offset: its place among the file's captures, from 1"),
+			"For a fetch's or a known client's record with no offset: its place among the file's captures, from 1").varied(),
 	}
 }
 
@@ -99,8 +99,8 @@ func placeColumns(p *Place, record string) []column {
 		stringColumn("warc_filename", &p.File, nullable|repetitive,
 			"The file that holds "+record+", by its full path as given"),
 		optionalIntColumn("warc_record_offset", &p.Offset, "Where the record's own gzip member or zstd frame "+
-			"starts, or the record in a plain file. Null if it has none of its own"),
-		optionalIntColumn("warc_record_length", &p.Length, "Its length there, in bytes"),
+			"starts, or the record in a plain file. Null if it has none of its own").varied(),
+		optionalIntColumn("warc_record_length", &p.Length, "Its length there, in bytes").varied(),
 	}
 }
 
@@ -108,7 +108,7 @@ func siteColumns(r *Site) []column {
 	return []column{
 		stringColumn("origin", &r.Origin, sorted, originMeaning),
 		stringColumn("url_host_name", &r.Host, nullable|sorted, "The origin's host"),
-		stringColumn("url_host_registered_domain", &r.RegisteredDomain, nullable|prefixed,
+		stringColumn("url_host_registered_domain", &r.RegisteredDomain, nullable|repetitive,
 			"The host's registered domain, by the Public Suffix List"),
 		stringColumn("agent", &r.Agent, repetitive, "One of the agents asked for. Without `--agent`: the summary's agent, or one that made captures here"),
 		countColumn("captures", &r.Captures, "The origin's captures that were judged for the agent, less those that are `exempt`, `not_fetched` or `not_a_crawler`"),
@@ -148,7 +148,7 @@ func fetchColumns(r *Fetch) []column {
 		stringColumn("outcome", &r.Outcome, repetitive, "`rules`, `unavailable`, `unreachable`, `forbidden`, `too_many_redirects`, `unresolved`, `damaged`, `logged` for a line of a log that is not a refusal, or `bad_time` for a row of a table whose time cannot be read"),
 		structsColumn("redirect_chain", &r.RedirectChain, hopColumns, "The hops, in order. Empty where there is a `fetch_kind`"),
 		stringColumn("body_sha256", &r.BodySHA256, nullable, bodyReference),
-		optionalIntColumn("body_bytes", &r.BodyBytes, "The length of `bodies.body`"),
+		optionalIntColumn("body_bytes", &r.BodyBytes, "The length of `bodies.body`").varied(),
 		stringsColumn("warnings", &r.Warnings, "What is odd about the body, such as HTML served as robots.txt"),
 		stringsColumn("sitemaps", &r.Sitemaps, "The values of its Sitemap lines"),
 		stringColumn("host_directive", &r.HostDirective, nullable, "The value of its Host line"),
@@ -180,7 +180,7 @@ func hopColumns(h *Hop) []column {
 		stringColumn("url", &h.URL, required, "The URL asked for"),
 		statusColumn("status", &h.Status, "HTTP status"),
 		stringColumn("warc_filename", &h.File, nullable|repetitive, "The file that holds the hop's record"),
-		optionalIntColumn("warc_record_offset", &h.Offset, "Where the record starts"),
+		optionalIntColumn("warc_record_offset", &h.Offset, "Where the record starts").varied(),
 		timeColumn("fetch_time", &h.FetchTime, "When the hop was captured"),
 	}
 }
@@ -220,7 +220,7 @@ func ruleColumns(r *Rule) []column {
 func problemColumns(r *Problem) []column {
 	return []column{
 		stringColumn("warc_filename", &r.File, nullable|repetitive, "The input, by its full path as given"),
-		optionalIntColumn("warc_record_offset", &r.Offset, "Where in it the fault lies"),
+		optionalIntColumn("warc_record_offset", &r.Offset, "Where in it the fault lies").varied(),
 		stringColumn("code", &r.Code, repetitive, "The kind of fault"),
 		stringColumn("detail", &r.Detail, required, "What was found, and what was done about it"),
 		boolColumn("lost", &r.Lost, "Whether records were or may have been lost"),

@@ -1,7 +1,9 @@
 package robots
 
 import (
+	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -29,7 +31,7 @@ func (f *File) Agent(token string) *Group {
 	g := f.byToken.overflow[token]
 	if g == nil {
 		g = f.groupOfLines(f.linesObeyed(token))
-		f.byToken.add(token, g, len(f.agents.lines))
+		f.byToken.add(token, g)
 	}
 	return g
 }
@@ -55,15 +57,14 @@ func (c *groupCache) lookupFirst(token string) *Group {
 	return nil
 }
 
-// add takes a guess at how many tokens will be added in all.
-func (c *groupCache) add(token string, g *Group, expected int) {
+func (c *groupCache) add(token string, g *Group) {
 	if n := int(c.filled.Load()); n < len(c.first) {
 		c.first[n].token, c.first[n].group = token, g
 		c.filled.Add(1)
 		return
 	}
 	if c.overflow == nil {
-		c.overflow = make(map[string]*Group, expected)
+		c.overflow = map[string]*Group{}
 	}
 	c.overflow[token] = g
 }
@@ -93,45 +94,55 @@ func (f *File) OwnGroup(token string) *Group {
 // sorted and in lower case. "GPTBot/1.0" gives "gptbot". "MJ12bot" stays whole,
 // except in the Google dialect, where it does name the agent "mj".
 func (f *File) Agents() []string {
-	tokens := make([]string, 0, len(f.agents.lines))
-	for _, l := range f.agents.sorted() {
-		if token := productToken(l.name); token != "" {
-			tokens = append(tokens, token)
-		}
+	tokens := []string{}
+	for _, agent := range f.NamedAgents() {
+		tokens = append(tokens, agent.Token)
 	}
-	slices.Sort(tokens)
-	return slices.Compact(tokens)
+	return tokens
 }
 
-// AgentAsWritten returns the whole User-agent value that gives a token of [File.Agents], such as
-// "Offline Explorer" for "offline", or "" if none does. Of several values, it prefers one that is
-// just the token, and then the first in the file.
-func (f *File) AgentAsWritten(token string) string {
-	token = lowerASCII(token)
-	from, to := f.agents.withPrefix(token)
-	first, firstLine := "", int32(0)
-	for _, l := range f.agents.lines[from:to] {
-		if token == "" || productToken(l.name) != token {
-			continue
-		}
-		value := f.valueAt(l.start)
-		if strings.EqualFold(value, token) {
-			return value
-		}
-		if firstLine == 0 || l.line < firstLine {
-			first, firstLine = value, l.line
-		}
-	}
-	return first
+// A NamedAgent is one of [File.Agents], with the rules that it obeys.
+type NamedAgent struct {
+	Token string
+	// AsWritten is the whole User-agent value, such as "Offline Explorer" for "offline". Of several
+	// values, it is one that is just the token, or else the first in the file.
+	AsWritten string
+	Group     *Group
 }
 
-// valueAt returns the value of the line that starts at an offset. Reading the line again saves
-// keeping the value of every User-agent line.
-func (f *File) valueAt(start int32) string {
-	text := takeWhile(f.text[start:], func(c byte) bool { return c != '\n' && c != '\r' })
-	r := newLineReader(f, text)
-	r.next()
-	return r.value
+// NamedAgents returns [File.Agents], with what the file says to each.
+func (f *File) NamedAgents() []NamedAgent {
+	type naming struct {
+		token string
+		*agentLine
+	}
+	lines, namings := f.agents.sorted(), make([]naming, 0, 16)
+	for i := range lines {
+		if token := productToken(lines[i].name); token != "" {
+			namings = append(namings, naming{token, &lines[i]})
+		}
+	}
+	rank := func(n naming) int32 {
+		if strings.EqualFold(n.value, n.token) {
+			return n.line - math.MaxInt32
+		}
+		return n.line
+	}
+	slices.SortFunc(namings, func(a, b naming) int {
+		if a.token != b.token {
+			return strings.Compare(a.token, b.token)
+		}
+		return cmp.Compare(rank(a), rank(b))
+	})
+	namings = slices.CompactFunc(namings, func(a, b naming) bool { return a.token == b.token })
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	agents := make([]NamedAgent, len(namings))
+	for i, n := range namings {
+		agents[i] = NamedAgent{n.token, n.value, f.groupOfLines(f.linesObeyed(n.token))}
+	}
+	return agents
 }
 
 // groupOfLines returns the Group of an agent that these User-agent lines name. It overwrites lines.

@@ -1,6 +1,7 @@
 package robots_test
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -11,13 +12,15 @@ func TestAgentAsWritten(t *testing.T) {
 	const body = "\uFEFFUser-agent: Offline Explorer # a copier\r\nUser-agent: Offline Commander\rUser-agent: Wget/1.6\n" +
 		"User-agent: WGET\nUser-agent: wget-x\nUser-agent: MJ12bot/1\nUser-agent: * all"
 	file := robots.Parse([]byte(body), robots.RFC9309)
-	for token, want := range map[string]string{
+	got := map[string]string{}
+	for _, agent := range file.NamedAgents() {
+		got[agent.Token] = agent.AsWritten
+	}
+	want := map[string]string{
 		"offline": "Offline Explorer", "wget": "WGET", "wget-x": "wget-x", "mj12bot": "MJ12bot/1", "*": "* all",
-		"mj": "", "": "",
-	} {
-		if got := file.AgentAsWritten(token); got != want {
-			t.Errorf("%q: got %q, want %q", token, got, want)
-		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // An agentLine is a User-agent line.
 type agentLine struct {
 	name    string // see settings.agentName
-	start   int32  // offset in the file's text
+	value   string // as written
 	line    int32
 	section int32
 	list    int32 // see File.signals
@@ -35,24 +35,24 @@ type agentIndex struct {
 func (x *agentIndex) sorted() []agentLine {
 	x.sortOnce.Do(func() {
 		slices.SortFunc(x.lines, func(a, b agentLine) int {
-			return cmp.Or(strings.Compare(a.name, b.name), int(a.line-b.line))
+			if a.name != b.name {
+				return strings.Compare(a.name, b.name)
+			}
+			return int(a.line - b.line)
 		})
 	})
 	return x.lines
 }
 
-// withPrefix returns the range of the sorted lines whose names start with prefix.
-func (x *agentIndex) withPrefix(prefix string) (from, to int) {
+// from returns the first of the sorted lines whose name does not sort before this one.
+func (x *agentIndex) from(name string) int {
 	lines := x.sorted()
-	from = sort.Search(len(lines), func(i int) bool { return lines[i].name >= prefix })
-	rest := lines[from:]
-	return from, from + sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].name, prefix) })
+	return sort.Search(len(lines), func(i int) bool { return lines[i].name >= name })
 }
 
 // equalTo returns the lines that have this name.
 func (x *agentIndex) equalTo(name string) (found []int32) {
-	from, to := x.withPrefix(name)
-	for i := from; i < to && x.lines[i].name == name; i++ {
+	for i := x.from(name); i < len(x.lines) && x.lines[i].name == name; i++ {
 		found = append(found, int32(i))
 	}
 	return found
@@ -61,10 +61,8 @@ func (x *agentIndex) equalTo(name string) (found []int32) {
 // startingWith returns the lines whose names are token, or token followed by a byte that cannot
 // continue it: "gptbot/1.0" names gptbot, and "gptbot-x" does not.
 func (x *agentIndex) startingWith(token string) (found []int32) {
-	lines := x.sorted()
-	first := sort.Search(len(lines), func(i int) bool { return lines[i].name >= token })
-	for i := first; i < len(lines); i++ {
-		rest, ok := strings.CutPrefix(lines[i].name, token)
+	for i := x.from(token); i < len(x.lines); i++ {
+		rest, ok := strings.CutPrefix(x.lines[i].name, token)
 		if !ok {
 			break
 		}

@@ -64,7 +64,7 @@ func isAgentSeparator(r rune) bool { return r == ' ' || r == '\t' || r == ',' }
 
 func (p *parser) indexName(name string) {
 	section := int32(len(p.file.sections) - 1)
-	l := agentLine{name: name, start: int32(p.start), line: p.number, section: section, list: p.list}
+	l := agentLine{name: name, value: p.value, line: p.number, section: section, list: p.list}
 	p.file.agents.lines = append(p.file.agents.lines, l)
 	p.file.agents.initials |= initialsBit(name)
 }

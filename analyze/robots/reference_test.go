@@ -219,9 +219,10 @@ func FuzzCrawlerDialects(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, agent, path string) {
 		for _, d := range CrawlerDialects() {
 			file := Parse([]byte(text), d)
-			for _, named := range file.Agents() {
-				file.AgentAsWritten(named)
-				file.Agent(named).Policy()
+			for _, named := range file.NamedAgents() {
+				if named.Group.Policy(); named.Group != file.Agent(named.Token) {
+					t.Errorf("%v: %q has two groups", d, named.Token)
+				}
 			}
 			group := file.Agent(agent)
 			m := group.Match("/" + path)

@@ -6,9 +6,9 @@ package bodies
 
 import (
 	"cmp"
-	"container/list"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
@@ -34,8 +34,8 @@ type Store struct {
 	blobs    *spill.BlobStore
 	versions map[string]*Version // by SHA-256
 
-	parsed      map[parseKey]*list.Element // of recent
-	recent      list.List                  // of *parsedFile, the most recently used first
+	parsed      []*parsedFile // those that the versions hold
+	uses        int64         // counts the calls of parse
 	parsedBytes int64
 	carried     carriedFiles
 
@@ -45,29 +45,20 @@ type Store struct {
 // NewStore returns a Store that keeps bodies in memory up to the limit, an origin's parsed files up to as much
 // again, and those of earlier origins up to half as much.
 func NewStore(dialect robots.Dialect, limits spill.Limits) *Store {
-	return &Store{
-		dialect: dialect, limits: limits, blobs: spill.NewBlobStore(limits),
-		versions: map[string]*Version{}, parsed: map[parseKey]*list.Element{},
-	}
+	return &Store{dialect: dialect, limits: limits, blobs: spill.NewBlobStore(limits), versions: map[string]*Version{}}
 }
 
 // NextOrigin forgets the bodies of the current origin.
 func (s *Store) NextOrigin() {
 	s.blobs.Reset()
-	for element := s.recent.Back(); element != nil; element = element.Prev() {
-		s.carried.offer(element.Value.(*parsedFile), s.limits.Bytes/2)
+	for _, p := range s.parsed {
+		s.carried.offer(p, s.limits.Bytes/2)
 	}
-	s.recent.Init()
-	s.versions, s.parsed, s.parsedBytes = emptied(s.versions), emptied(s.parsed), 0
-}
-
-// emptied replaces a large map, since clearing it would cost every later origin its size.
-func emptied[K comparable, V any](m map[K]V) map[K]V {
-	if len(m) > leastCached {
-		return map[K]V{}
+	s.dropParsed(len(s.parsed))
+	if len(s.versions) > leastCached { // To clear a large map would cost every later origin its size.
+		s.versions = map[string]*Version{}
 	}
-	clear(m)
-	return m
+	clear(s.versions)
 }
 
 // Close frees the temporary file.
@@ -124,29 +115,34 @@ func (s *Store) get(blob spill.Blob) (body []byte) {
 
 // parse returns the version's parsed file, and makes it the most recently used.
 func (s *Store) parse(v *Version, dialect robots.Dialect) *parsedFile {
+	s.uses++
+	for _, p := range v.parsed {
+		if p.key.dialect == dialect {
+			p.lastUse = s.uses
+			return p
+		}
+	}
 	key := parseKey{v.SHA256, dialect}
-	if front := s.recent.Front(); front != nil && front.Value.(*parsedFile).key == key {
-		return front.Value.(*parsedFile)
-	}
-	if element := s.parsed[key]; element != nil {
-		s.recent.MoveToFront(element)
-		return element.Value.(*parsedFile)
-	}
 	p := s.carried.get(key)
 	if p == nil {
 		body := v.Body()
 		p = &parsedFile{key: key, File: robots.Parse(body, dialect), bytes: int64(len(body))*parsedFactor + parsedOverhead}
 	}
-	s.parsed[key] = s.recent.PushFront(p)
-	s.parsedBytes += p.bytes
-	for s.parsedBytes > s.limits.Bytes && s.recent.Len() > leastCached {
-		s.evictOldest()
+	p.version, p.lastUse = v, s.uses
+	v.parsed, s.parsed, s.parsedBytes = append(v.parsed, p), append(s.parsed, p), s.parsedBytes+p.bytes
+	for s.parsedBytes > s.limits.Bytes && len(s.parsed) > leastCached {
+		// A quarter go at once, so that they are seldom sorted.
+		slices.SortFunc(s.parsed, func(a, b *parsedFile) int { return cmp.Compare(a.lastUse, b.lastUse) })
+		s.dropParsed(len(s.parsed) / leastCached)
 	}
 	return p
 }
 
-func (s *Store) evictOldest() {
-	oldest := s.recent.Remove(s.recent.Back()).(*parsedFile)
-	delete(s.parsed, oldest.key)
-	s.parsedBytes -= oldest.bytes
+// dropParsed takes the first parsed files from their versions.
+func (s *Store) dropParsed(count int) {
+	for _, p := range s.parsed[:count] {
+		p.version.parsed = slices.DeleteFunc(p.version.parsed, func(held *parsedFile) bool { return held == p })
+		p.version, s.parsedBytes = nil, s.parsedBytes-p.bytes
+	}
+	s.parsed = slices.Delete(s.parsed, 0, count)
 }

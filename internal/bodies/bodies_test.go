@@ -27,8 +27,8 @@ func TestVersionsBeyondTheLimitStillAnswer(t *testing.T) {
 			}
 		}
 	}
-	if s.Err() != nil || s.recent.Len() != leastCached {
-		t.Errorf("got error %v and %d parsed files, want none and %d", s.Err(), s.recent.Len(), leastCached)
+	if s.Err() != nil || len(s.parsed) != leastCached {
+		t.Errorf("got error %v and %d parsed files, want none and %d", s.Err(), len(s.parsed), leastCached)
 	}
 }
 

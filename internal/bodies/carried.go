@@ -13,6 +13,7 @@ type carriedFiles struct {
 
 type carriedPlace struct {
 	lastCame uint64 // the hash of the last file that had this place
+	held     uint64 // the hash of file
 	file     *parsedFile
 }
 
@@ -22,8 +23,9 @@ func (c *carriedFiles) placeOf(hash uint64) *carriedPlace {
 
 // get returns nil if the file is not held.
 func (c *carriedFiles) get(key parseKey) *parsedFile {
-	if file := c.placeOf(key.hash()).file; file != nil && file.key == key {
-		return file
+	hash := key.hash()
+	if place := c.placeOf(hash); place.held == hash && place.file != nil && place.file.key == key {
+		return place.file
 	}
 	return nil
 }
@@ -42,7 +44,7 @@ func (c *carriedFiles) offer(file *parsedFile, limit int64) {
 	if place.file != nil {
 		c.count, c.bytes = c.count-1, c.bytes-place.file.bytes
 	}
-	place.file, c.count, c.bytes = file, c.count+1, c.bytes+file.bytes
+	place.file, place.held, c.count, c.bytes = file, hash, c.count+1, c.bytes+file.bytes
 }
 
 func (k parseKey) hash() uint64 { return xxhash.Sum64String(k.sha256) + uint64(k.dialect) }

@@ -18,6 +18,7 @@ type Version struct {
 	store  *Store
 	blob   spill.Blob
 	stored bool
+	parsed []*parsedFile // one for each dialect, while the store has room
 
 	// These outlive the parsed file. They are set once wasParsed is.
 	wasParsed, isRobotsTxt, hasStatements bool
@@ -36,9 +37,13 @@ type parseKey struct {
 
 type parsedFile struct {
 	*robots.File
-	key        parseKey
-	bytes      int64
+	key     parseKey
+	bytes   int64
+	version *Version // that holds it
+	lastUse int64
+
 	isLinted   bool
+	agents     []robots.NamedAgent // nil until asked for
 	warnings   []string
 	listed     []analyze.Statement             // nil until asked for
 	statements map[string]*signals.RobotsRules // by agent
@@ -68,6 +73,15 @@ func (v *Version) Warnings() []string {
 		p.warnings, p.isLinted = p.Warnings(), true
 	}
 	return p.warnings
+}
+
+// NamedAgents returns those of the parsed body, which must not be changed.
+func (v *Version) NamedAgents() []robots.NamedAgent {
+	p := v.store.parse(v, v.store.dialect)
+	if p.agents == nil {
+		p.agents = p.NamedAgents()
+	}
+	return p.agents
 }
 
 // Agent returns the group that applies to the agent.

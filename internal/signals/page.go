@@ -72,7 +72,7 @@ func fromHeaders(head []byte) []Statement {
 	return tdm.appendTo(list)
 }
 
-// headerFields yields the name and value, folded lines and all, of each field whose initial is that of a statement's.
+// headerFields yields the name and value, folded lines and all, of each field that may be a statement.
 func headerFields(head []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
 		for len(head) > 0 {
@@ -80,7 +80,7 @@ func headerFields(head []byte) iter.Seq2[[]byte, []byte] {
 			for end < len(head) && (head[end] == ' ' || head[end] == '\t') {
 				end = lineEnd(head, end)
 			}
-			if initial := head[0] | 0x20; initial == 'x' || initial == 't' || initial == 'c' {
+			if mayBeStatement(head[:end]) {
 				name, value, ok := bytes.Cut(head[:end], []byte{':'})
 				if ok && !yield(bytes.TrimSpace(name), value) {
 					return
@@ -89,6 +89,15 @@ func headerFields(head []byte) iter.Seq2[[]byte, []byte] {
 			head = head[end:]
 		}
 	}
+}
+
+// mayBeStatement goes by a few letters of "X-Robots-Tag", "TDM-", "Content-Signal" and "Content-Usage".
+func mayBeStatement(line []byte) bool {
+	if len(line) < len("tdm-policy:") {
+		return false
+	}
+	first, third, ninth := line[0]|0x20, line[2]|0x20, line[len("content-")]|0x20
+	return first == 'x' && third == 'r' || first == 't' && third == 'm' || first == 'c' && (ninth == 's' || ninth == 'u')
 }
 
 func lineEnd(b []byte, from int) int {

@@ -26,7 +26,7 @@ func Growing(e Entry) Entry {
 // digestOfEnds hashes both ends of the first size bytes of a file. A log that has been rotated, or emptied and written
 // again, has other lines there. It returns "" if they cannot be read.
 func digestOfEnds(file io.ReaderAt, size int64) string {
-	length := min(size, 4<<10)
+	length := min(size, 1<<10)
 	ends := make([]byte, 2*length)
 	for i, offset := range []int64{0, size - length} {
 		if _, err := file.ReadAt(ends[int64(i)*length:][:length], offset); err != nil {

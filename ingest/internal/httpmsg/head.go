@@ -89,7 +89,10 @@ func (h *Head) parseLines(data []byte) {
 func parseStatus(line []byte) int {
 	_, code, _ := bytes.Cut(line, []byte(" "))
 	code = field.Trim(code)
-	digits := len(code) - len(bytes.TrimLeft(code, "0123456789"))
+	digits := 0
+	for digits < len(code) && code[digits]-'0' <= 9 {
+		digits++
+	}
 	if digits != 3 {
 		return 0
 	}

@@ -14,7 +14,9 @@ type Request struct {
 // Parse reads the head that data starts with, and reports whether more bytes would make no difference.
 func (r *Request) Parse(data []byte) (done bool) {
 	*r = Request{}
-	data = bytes.TrimLeft(data, "\r\n")
+	for len(data) > 0 && (data[0] == '\r' || data[0] == '\n') {
+		data = data[1:]
+	}
 	for at := 0; at < len(data); {
 		line, size := field.Line(data[at:])
 		if size == 0 { // Some writers leave out the last line end.

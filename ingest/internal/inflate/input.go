@@ -3,8 +3,9 @@ package inflate
 import "io"
 
 const (
-	// readSize is the most that an Input reads at once, unless Peek needs more.
-	readSize = 256 << 10
+	// readSize is the most that an Input reads at once, unless Peek needs more. Its reads grow to that
+	// from firstReadSize, since many a file is opened only to see what it holds.
+	readSize, firstReadSize = 256 << 10, 8 << 10
 	// rewindSize is how many consumed bytes survive when the buffer slides.
 	rewindSize = 16 << 10
 	// overreadSize is the room after the buffered bytes. The decoder may read a
@@ -22,11 +23,12 @@ type Input struct {
 	buf      []byte // ends in overreadSize bytes that are never filled
 	pos, end int    // buf[pos:end] is unread
 	base     int64  // file offset of buf[0]
+	nextRead int
 }
 
 // Reset makes in read r, which stands at offset in its file. It keeps the buffer.
 func (in *Input) Reset(r io.Reader, offset int64) {
-	*in = Input{r: r, base: offset, buf: in.buf}
+	*in = Input{r: r, base: offset, buf: in.buf, nextRead: firstReadSize}
 }
 
 // Offset returns the file offset of the next unread byte.
@@ -63,7 +65,8 @@ func (in *Input) fill(n int) error {
 		if in.pos+n > len(in.buf)-overreadSize {
 			in.slide(n)
 		}
-		stop := min(max(in.end+readSize, in.pos+n), len(in.buf)-overreadSize)
+		stop := min(max(in.end+in.nextRead, in.pos+n), len(in.buf)-overreadSize)
+		in.nextRead = min(8*in.nextRead, readSize)
 		var got int
 		got, in.err = in.r.Read(in.buf[in.end:stop])
 		in.end += got

@@ -47,4 +47,8 @@ func TestInputGivesUpOnAStalledReader(t *testing.T) {
 	}
 }
 
-func newInput(r io.Reader, offset int64) *Input { return &Input{r: r, base: offset} }
+func newInput(r io.Reader, offset int64) *Input {
+	in := new(Input)
+	in.Reset(r, offset)
+	return in
+}

@@ -17,7 +17,8 @@ var algorithms = map[string]func() hash.Hash{
 // A BlockDigest checks a block against its WARC-Block-Digest. It can be used for one record after another.
 type BlockDigest struct {
 	stated, statedPayload []byte // copies of the header's fields; stated is empty if it is not to be checked
-	scratch, want         []byte
+	scratch, sum, got     []byte
+	want                  []byte // in base 32, as part of scratch
 	algorithm             string
 	hash                  hash.Hash
 }
@@ -48,9 +49,7 @@ func (d *BlockDigest) Start(head []byte) hash.Hash {
 		}
 		d.algorithm, d.hash = string(algorithm), newHash()
 	}
-	var err error
-	d.want, err = unpaddedBase32.AppendDecode(d.want[:0], value)
-	if err != nil || len(d.want) != d.hash.Size() {
+	if d.want = value; len(value) != unpaddedBase32.EncodedLen(d.hash.Size()) {
 		return nil
 	}
 	d.hash.Reset()
@@ -60,15 +59,21 @@ func (d *BlockDigest) Start(head []byte) hash.Hash {
 
 // Matches reports whether what was written since Start has the stated digest. A writer that miscounts
 // the line ends after a block may have digested some of them too, which is no alteration.
+// Nor is a digest that cannot be decoded.
 func (d *BlockDigest) Matches() bool {
-	for rest := []byte(WARC.terminator); ; rest = rest[1:] {
-		d.scratch = d.hash.Sum(d.scratch[:0])
-		if bytes.Equal(d.scratch, d.want) {
-			return true
-		}
+	d.sum = d.hash.Sum(d.sum[:0])
+	if d.got = unpaddedBase32.AppendEncode(d.got[:0], d.sum); bytes.Equal(d.got, d.want) {
+		return true // Encoding is several times as fast as decoding.
+	}
+	want, err := unpaddedBase32.AppendDecode(nil, d.want)
+	if err != nil || len(want) != len(d.sum) {
+		return true
+	}
+	for rest := []byte(WARC.terminator); !bytes.Equal(d.hash.Sum(nil), want); rest = rest[1:] {
 		if len(rest) == 0 {
 			return false
 		}
 		d.hash.Write(rest[:1])
 	}
+	return true
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/robotsaudit/robotsaudit/internal/distinct"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
 
@@ -49,7 +48,7 @@ type Chunk struct {
 type Buffers struct {
 	// These are the page being filled. A list of levels is empty if its highest level is 0.
 	repetitions, definitions runLengths
-	indexes                  runLengths // into the dictionary
+	indexes                  runLengths // into the dictionary, or else booleans
 	plain                    []byte     // values in the PLAIN encoding
 	numbers                  []int64    // values that are not yet encoded
 	// In the DeltaByteArray encoding, numbers says how many bytes each string shares with
@@ -58,7 +57,7 @@ type Buffers struct {
 
 	// These are the chunk so far.
 	held       []byte
-	dictionary distinct.Set
+	dictionary dictionary
 }
 
 // NewChunk starts the next chunk of the row group. Its pages are PLAIN, and
@@ -80,8 +79,8 @@ func (w *Writer) NewDictionaryChunk(leaf *Leaf, codec format.CompressionCodec) *
 
 // NewHeldChunk starts a chunk that can be filled before its turn: it stays in
 // memory, compressed with zstd, and takes its place in the row group when it is
-// closed. Integers from AppendRuns need the DeltaBinaryPacked encoding. Strings
-// may have RLEDictionary, DeltaByteArray or Plain, and all other values need Plain.
+// closed. Integers from AppendRuns need the RLEDictionary or DeltaBinaryPacked encoding, and doubles
+// RLEDictionary. Strings may have RLEDictionary, DeltaByteArray or Plain. Booleans need Plain.
 func (w *Writer) NewHeldChunk(leaf *Leaf, encoding format.Encoding) *Chunk {
 	return &Chunk{writer: w, leaf: leaf, codec: format.Zstd, encoding: encoding, isHeld: true}
 }
@@ -93,9 +92,9 @@ func (c *Chunk) Append(entry Entry) error {
 	switch {
 	case entry.Definition < c.leaf.MaxDefinition:
 	case c.leaf.Type.V == format.Boolean:
-		c.numbers = append(c.numbers, entry.Number())
+		c.indexes.add(uint32(entry.Number()&1), 1)
 	case c.encoding == format.RLEDictionary:
-		index, _ := c.dictionary.Add(entry.Value)
+		index, _ := c.dictionary.texts.Add(entry.Value)
 		c.indexes.add(index, 1)
 	case c.leaf.Width == 0:
 		c.plain = appendByteArray(c.plain, entry.Value)
@@ -182,7 +181,7 @@ func (c *Chunk) Close() {
 	c.meta, c.pages = format.ColumnMetaData{}, 0
 	c.held = c.held[:0]
 	c.texts, c.integers = bounds[string]{}, bounds[int64]{}
-	c.dictionary.Reset()
+	c.dictionary.reset()
 }
 
 // encodeBounds returns nil unless the leaf is a string or an integer outside any list.
@@ -191,7 +190,7 @@ func (c *Chunk) encodeBounds() (least, most []byte) {
 	case c.leaf.MaxRepetition > 0:
 	case c.leaf.isText() && c.texts.isSet && max(len(c.texts.least), len(c.texts.most)) <= maxBoundBytes:
 		least, most = []byte(c.texts.least), []byte(c.texts.most)
-	case c.encoding == format.DeltaBinaryPacked && c.integers.isSet:
+	case c.integers.isSet && c.leaf.Type.V != format.Double:
 		least = binary.LittleEndian.AppendUint64(nil, uint64(c.integers.least))[:c.leaf.Width]
 		most = binary.LittleEndian.AppendUint64(nil, uint64(c.integers.most))[:c.leaf.Width]
 	}

@@ -84,20 +84,16 @@ func (e *pageEncoder) addLevels(levels runLengths, maximum uint8) {
 func (c *Chunk) encodeNumbers(e *pageEncoder) ([]byte, error) {
 	switch {
 	case c.encoding == format.RLEDictionary:
-		width := widthOf(c.dictionary.Len() - 1)
+		width := widthOf(c.dictionary.len() - 1)
 		return c.indexes.appendEncoded(append(e.encoded[:0], byte(width)), width), nil
 	case c.encoding == format.DeltaBinaryPacked && c.leaf.Width == 4, c.encoding == format.DeltaByteArray:
 		return parquet.DeltaBinaryPacked.EncodeInt32(e.encoded, e.narrow(c.numbers))
 	case c.encoding == format.DeltaBinaryPacked:
 		return parquet.DeltaBinaryPacked.EncodeInt64(e.encoded, c.numbers)
 	case c.leaf.Type.V == format.Boolean:
-		packed := make([]byte, (len(c.numbers)+7)/8)
-		for i, bit := range c.numbers {
-			packed[i/8] |= byte(bit&1) << (i % 8)
-		}
-		return packed, nil
+		return c.indexes.appendPacked(e.encoded[:0], 1, (c.indexes.count()+7)&^7), nil
 	}
-	return parquet.Plain.EncodeInt64(e.encoded, c.numbers)
+	return e.encoded[:0], nil
 }
 
 func (e *pageEncoder) narrow(numbers []int64) []int32 {
@@ -112,8 +108,8 @@ func (e *pageEncoder) narrow(numbers []int64) []int32 {
 func (c *Chunk) writeDictionary() {
 	e := pageEncoders.Get().(*pageEncoder)
 	defer pageEncoders.Put(e)
-	dictionary := &format.DictionaryPageHeader{NumValues: int32(c.dictionary.Len()), Encoding: format.Plain}
-	c.writePage(e, pageHeader{Type: format.DictionaryPage, Dictionary: dictionary}, c.dictionary.Bytes())
+	dictionary := &format.DictionaryPageHeader{NumValues: int32(c.dictionary.len()), Encoding: format.Plain}
+	c.writePage(e, pageHeader{Type: format.DictionaryPage, Dictionary: dictionary}, c.dictionary.page())
 }
 
 // writePage compresses a page and completes its header. A dictionary is never

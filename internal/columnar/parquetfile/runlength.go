@@ -17,6 +17,13 @@ func (r *runLengths) add(number uint32, count int) {
 	}
 }
 
+func (r runLengths) count() (count uint32) {
+	for _, run := range r {
+		count += run.count
+	}
+	return count
+}
+
 // widthOf returns how many bits the numbers up to a maximum take.
 func widthOf(maximum int) int { return bits.Len(uint(max(maximum, 1))) }
 

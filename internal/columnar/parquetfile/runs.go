@@ -28,16 +28,16 @@ func (c *Chunk) AppendRuns(runs ...Run) (bytes int) {
 	c.appendRunLevels(runs)
 	present := c.leaf.MaxDefinition
 	switch {
+	case c.leaf.Type.V != format.ByteArray:
+		c.appendNumbers(runs)
 	case c.encoding == format.RLEDictionary:
 		return c.appendIndexes(runs)
-	case c.leaf.Width == 0:
+	default:
 		for i := range runs {
 			if run := &runs[i]; run.Definition == present {
 				bytes += c.appendText(c.escape(run.Text), int(run.Count))
 			}
 		}
-	default:
-		c.appendNumbers(runs)
 	}
 	return bytes
 }
@@ -54,16 +54,24 @@ func (c *Chunk) appendRunLevels(runs []Run) {
 }
 
 func (c *Chunk) appendNumbers(runs []Run) {
-	numbers := c.numbers
 	for i := range runs {
-		if run := &runs[i]; run.Definition == c.leaf.MaxDefinition {
+		switch run := &runs[i]; {
+		case run.Definition < c.leaf.MaxDefinition:
+		case c.encoding == format.RLEDictionary:
+			index, isNew := c.dictionary.addNumber(run.Number, c.leaf.Width)
+			if isNew {
+				c.integers.include(run.Number)
+			}
+			c.indexes.add(index, int(run.Count))
+		case c.encoding == format.DeltaBinaryPacked:
 			c.integers.include(run.Number)
 			for range run.Count {
-				numbers = append(numbers, run.Number)
+				c.numbers = append(c.numbers, run.Number)
 			}
+		default: // a boolean
+			c.indexes.add(uint32(run.Number), int(run.Count))
 		}
 	}
-	c.numbers = numbers
 }
 
 // appendText adds a string that has no dictionary, and returns how many bytes that took.
@@ -114,9 +122,9 @@ func (c *Chunk) appendIndexes(runs []Run) (bytes int) {
 		return text
 	}
 	if c.IsSorted {
-		w.runIndexes = c.dictionary.AddSorted(w.runIndexes[:0], texts, admit)
+		w.runIndexes = c.dictionary.texts.AddSorted(w.runIndexes[:0], texts, admit)
 	} else {
-		w.runIndexes = c.dictionary.AddAll(w.runIndexes[:0], texts, admit)
+		w.runIndexes = c.dictionary.texts.AddAll(w.runIndexes[:0], texts, admit)
 	}
 	for i, index := range w.runIndexes {
 		c.indexes.add(index, int(counts[i]))

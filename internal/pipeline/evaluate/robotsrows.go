@@ -101,14 +101,13 @@ func bodyDigestOf(rules analyze.Rules) string {
 }
 
 func (a *auditor) writeGroups(o *origin, version *bodies.Version) error {
-	file := version.File()
-	for _, agent := range file.Agents() {
-		group := file.Agent(agent)
+	for _, agent := range version.NamedAgents() {
+		group := agent.Group
 		allow, disallow := group.RuleCounts()
 		row := report.Group{
-			Origin: o.name, BodySHA256: version.SHA256, Agent: agent, Policy: string(group.Policy()),
+			Origin: o.name, BodySHA256: version.SHA256, Agent: agent.Token, Policy: string(group.Policy()),
 			AllowRules: int64(allow), DisallowRules: int64(disallow), CrawlDelay: crawlDelay(group),
-			AgentAsWritten: file.AgentAsWritten(agent),
+			AgentAsWritten: agent.AsWritten,
 		}
 		if err := a.parts.groups.write(o.name, &row); err != nil {
 			return err

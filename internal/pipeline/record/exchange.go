@@ -46,10 +46,11 @@ type Exchange struct {
 	Body      []byte
 }
 
-var bodyFaults = map[ingest.BodyFault]analyze.Fault{
+var bodyFaults = [...]analyze.Fault{
 	ingest.BodyCut:         analyze.FaultCut,
 	ingest.BodyInterrupted: analyze.FaultInterrupted,
 	ingest.BodyUndecodable: analyze.FaultUndecodable,
+	ingest.RecordAltered:   "", // It is a fault of the whole record.
 }
 
 // ExchangeOf returns the exchange of a capture. body is from ReadBody, or nil if it was not read.
@@ -94,10 +95,22 @@ func (e *Exchange) IsFinal() bool { return !e.IsRedirect() && !e.NeedsOriginal()
 
 // Append appends the exchange as a record. The body comes first, since all that follows is copied when it is read.
 func (e *Exchange) Append(to Encoder) Encoder {
-	to = e.appendFields(append(to, byte(KindExchange)).Bytes(e.Body), Key{}).Flags(e.Unread, e.HasBody, e.BodyApart)
+	to = e.appendFields(append(to, byte(KindExchange)).Bytes(e.Body), Key{}).Flags(e.Unread, e.HasBody)
 	to = to.Text(e.Location).Text(e.ContentType).Text(e.PayloadDigest).Int(int64(e.CacheMaxAge))
 	to = to.Uint(uint64(e.RefersTo)).Text(e.RefersToURL).time(e.RefersToTime)
-	return to.Text(string(e.Fault)).Text(string(e.BodyFault))
+	return to.Text(string(e.Fault)).Text(string(e.BodyFault)).Flags(e.BodyApart)
+}
+
+// WithoutBody returns the record of an exchange with its body apart. It overwrites value.
+func WithoutBody(value []byte) []byte {
+	rest := Decoder(value[1:])
+	if len(rest.Bytes()) == 0 {
+		return value
+	}
+	const headSize = 2 // of the kind and an empty body
+	value = value[len(value)-len(rest)-headSize:]
+	value[0], value[1] = byte(KindExchange), 0
+	return Encoder(value[:len(value)-1]).Flags(true) // BodyApart comes last.
 }
 
 // DecodeExchange reads a record. The Body is part of value.
@@ -111,9 +124,10 @@ func (e *Exchange) DecodeWhole(value []byte) {
 	d := textDecoder{Decoder: value[1:]}
 	e.Body = d.Bytes()
 	d.capture(&e.Capture, Key{})
-	d.Flags(&e.Unread, &e.HasBody, &e.BodyApart)
+	d.Flags(&e.Unread, &e.HasBody)
 	e.Location, e.ContentType, e.PayloadDigest = d.Text(), d.textLike(e.ContentType), d.Text()
 	e.CacheMaxAge = time.Duration(d.Int())
 	e.RefersTo, e.RefersToURL, e.RefersToTime = Hash(d.Uint()), d.Text(), d.time()
 	e.Fault, e.BodyFault = analyze.Fault(d.Text()), analyze.Fault(d.Text())
+	d.Flags(&e.BodyApart)
 }

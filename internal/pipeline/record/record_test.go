@@ -174,3 +174,15 @@ func TestABodyIsSharedOnceItsCopiesAddUp(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutBody(t *testing.T) {
+	for _, size := range []int{0, 1, 200, 20000} {
+		e := Exchange{Capture: Capture{Type: ingest.Response, URL: "https://a.example/robots.txt"}, HasBody: true}
+		e.Body = make([]byte, size)
+		got := WithoutBody(e.Append(nil))
+		e.Body, e.BodyApart = nil, size > 0
+		if want := e.Append(nil); string(got) != string(want) {
+			t.Errorf("with %d bytes: got %q, want %q", size, got, want)
+		}
+	}
+}

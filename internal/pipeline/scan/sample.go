@@ -47,7 +47,10 @@ func (s *Sample) offer(origin []byte, hash uint64, cost int64) {
 // trim sorts the picks, and keeps those with the lowest ranks.
 func (s *Sample) trim() {
 	slices.SortFunc(s.Picks, func(a, b Pick) int {
-		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Origin, b.Origin))
+		if a.Rank != b.Rank {
+			return cmp.Compare(a.Rank, b.Rank)
+		}
+		return cmp.Compare(a.Origin, b.Origin)
 	})
 	s.Picks = s.Picks[:min(len(s.Picks), sampleSize)]
 }

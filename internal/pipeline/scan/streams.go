@@ -91,15 +91,12 @@ func (s *streams) addPage(p *record.Page, path string) error {
 }
 
 func (s *streams) addExchange(e *record.Exchange) error {
-	order, answer := record.OrderOf(e.Time), *e
+	order := record.OrderOf(e.Time)
 	if err := s.add(Robots, order, e.Append(s.value[:0])); err != nil {
 		return err
 	}
-	if len(e.Body) > 0 {
-		answer.Body, answer.BodyApart = nil, true
-		s.value = answer.Append(s.value[:0])
-	}
-	if err := s.add(Answers, order, s.value); err != nil {
+	answer := record.WithoutBody(s.value)
+	if err := s.sorters[Answers].Add(s.key, order, answer); err != nil {
 		return err
 	}
 	if e.IsRobots() {
@@ -109,7 +106,7 @@ func (s *streams) addExchange(e *record.Exchange) error {
 	case !e.IsFinal() && (e.IsRobots() || e.Path == signals.TDMRepPath):
 		s.pendingFetches++
 		target, _ := weburl.Parse(cmp.Or(e.Redirect, e.URL))
-		return s.sorters[Pending].Add(target.AppendKey(nil), order, s.value)
+		return s.sorters[Pending].Add(target.AppendKey(nil), order, answer)
 	case e.IsRobots() && s.siblings != nil:
 		return s.siblings.Write(s.origin, new(e.AsFetch(s.names)))
 	}
