@@ -170,7 +170,7 @@ func (f *File) rulesOfLines(lines []int32) *Group {
 	if f.dialect.sharesGroups && len(lines) > 0 {
 		shared := f.shared[f.agents.lines[lines[0]].name]
 		if shared.group == nil {
-			shared.group = newGroup(f, shared.sections)
+			shared.group = new(Group).merge(f, shared.sections)
 		}
 		return shared.group
 	}
@@ -185,13 +185,13 @@ func (f *File) rulesOfLines(lines []int32) *Group {
 // groupOf returns the Group of these sections, and makes it on first use. The caller holds f.mu.
 func (f *File) groupOf(sections []int32) *Group {
 	if len(sections) == 1 {
-		s := f.sections[sections[0]]
-		if s.ownGroup == nil {
-			s.ownGroup = newGroup(f, sections)
+		g := &f.sections[sections[0]].ownGroup
+		if g.file == nil {
+			g.merge(f, sections)
 		}
-		return s.ownGroup
+		return g
 	}
-	return f.mergedGroup(keyOfIndexes(sections), func() *Group { return newGroup(f, sections) })
+	return f.mergedGroup(keyOfIndexes(sections), func() *Group { return new(Group).merge(f, sections) })
 }
 
 // mergedGroup returns the entry of f.merged, and makes it on first use. The caller holds f.mu.

@@ -44,8 +44,9 @@ type Rule struct {
 // product is at most mergeLimit.
 const mergeLimit = 16
 
-func newGroup(f *File, sections []int32) *Group {
-	g := &Group{file: f, sections: sections, lists: sections, delay: noDelay}
+// merge makes an empty group that of some sections, and returns it.
+func (g *Group) merge(f *File, sections []int32) *Group {
+	g.file, g.sections, g.lists, g.delay = f, sections, sections, noDelay
 	g.sets = g.firstSet[:0]
 	var small []*ruleSet
 	for _, i := range sections {

@@ -17,7 +17,8 @@ type File struct {
 	stripsTags       bool // HTML tags are removed from each line
 	onlyASCII        bool // see settings.asciiWithoutBOM
 
-	sections []*section
+	sections []*section // Its spare capacity may hold empty sections, for Reparse to fill.
+	rules    []rule     // the room for the rules of all sections
 	agents   agentIndex
 	shared   map[string]*sharedGroup // by agent name, if the dialect shares groups
 
@@ -47,7 +48,7 @@ type section struct {
 	firstLine  int32
 	agents     int32         // count of its User-agent lines
 	delay      time.Duration // noDelay if it gives none
-	ownGroup   *Group        // the Group of the agents that obey only this section, once asked for
+	ownGroup   Group         // of the agents that obey only this section; has no file until it is asked for
 }
 
 const noDelay time.Duration = -1
@@ -55,7 +56,23 @@ const noDelay time.Duration = -1
 // Parse reads a robots.txt as dialect d does. Like a crawler, it skips what it
 // cannot understand; [Lint] says what that was. It does not keep body.
 func Parse(body []byte, d Dialect) *File {
-	f := &File{dialect: &dialects[d], oversize: len(body) > d.SizeLimit()}
+	f := new(File)
+	f.Reparse(body, d)
+	return f
+}
+
+// Reparse makes f what Parse would return, in the memory that f already has. The Groups that f has
+// given must no longer be used. Strings and lists stay as they are.
+func (f *File) Reparse(body []byte, d Dialect) {
+	for _, s := range f.sections {
+		*s = section{}
+	}
+	clear(f.rules)
+	clear(f.agents.lines)
+	*f = File{
+		dialect: &dialects[d], oversize: len(body) > d.SizeLimit(),
+		sections: f.sections[:0], rules: f.rules[:0], agents: agentIndex{lines: f.agents.lines[:0]},
+	}
 	f.setText(body)
 	p := parser{lineReader: newLineReader(f, f.text), file: f, list: -1}
 	p.arena.chunk = min(len(f.text)/4, 2048)
@@ -64,17 +81,15 @@ func Parse(body []byte, d Dialect) *File {
 	}
 	p.closeSection()
 	f.isRobotsTxt = len(f.sections) > 0 || !f.startsWithMarkup && IsUsable(body)
-	return f
 }
 
 type parser struct {
 	lineReader
 	file        *File
 	arena       arena
-	open        *section  // nil outside any group
-	unused      []section // allocated for the sections to come
-	inAgentList bool      // a User-agent line would join the open section
-	rules       []rule    // the open section's rules; later sections use the spare capacity
+	open        *section // nil outside any group
+	inAgentList bool     // a User-agent line would join the open section
+	rules       []rule   // the open section's rules; later sections use the spare capacity
 
 	list          int32        // the index of the last list of agents; see File.signals
 	listHasSignal bool         // a signal has followed that list
@@ -113,12 +128,13 @@ func (l *line) belongsToGroup() bool {
 
 func (p *parser) openSection() {
 	p.closeSection()
-	if len(p.unused) == 0 {
-		p.unused = make([]section, min(len(p.file.sections)+1, 64)) // Many files list hundreds of agents.
+	f, count := p.file, len(p.file.sections)
+	f.sections = slices.Grow(f.sections, 1)[:count+1]
+	if f.sections[count] == nil {
+		f.sections[count] = new(section)
 	}
-	p.open, p.unused = &p.unused[0], p.unused[1:]
+	p.open = f.sections[count]
 	p.open.start, p.open.firstLine, p.open.delay = int32(p.start), p.number, noDelay
-	p.file.sections = append(p.file.sections, p.open)
 	p.inAgentList, p.hasStar = true, false
 	p.openList()
 }
@@ -136,7 +152,9 @@ func (p *parser) addToSection() {
 		if p.rules == nil {
 			// Allocate once for all the rules that the rest of the file is likely to hold.
 			rest := p.file.text[p.start:]
-			p.rules = make([]rule, 0, min(strings.Count(rest, "\n")+1, len(rest)/len("Disallow: /\n")+1))
+			likely := min(strings.Count(rest, "\n")+1, len(rest)/len("Disallow: /\n")+1)
+			p.file.rules = slices.Grow(p.file.rules, likely)[:likely]
+			p.rules = p.file.rules[:0:likely]
 		}
 		p.addRule()
 	case keyCrawlDelay:

@@ -38,6 +38,7 @@ type Store struct {
 	uses        int64         // counts the calls of parse
 	parsedBytes int64
 	carried     carriedFiles
+	spare       []*parsedFile // of earlier origins, whose memory the next files take over
 
 	err error
 }
@@ -48,11 +49,13 @@ func NewStore(dialect robots.Dialect, limits spill.Limits) *Store {
 	return &Store{dialect: dialect, limits: limits, blobs: spill.NewBlobStore(limits), versions: map[string]*Version{}}
 }
 
-// NextOrigin forgets the bodies of the current origin.
+// NextOrigin forgets the bodies of the current origin. Their versions, files and groups must no longer be used.
 func (s *Store) NextOrigin() {
 	s.blobs.Reset()
 	for _, p := range s.parsed {
-		s.carried.offer(p, s.limits.Bytes/2)
+		if !p.isCarried && len(s.spare) < leastCached {
+			s.spare = append(s.spare, p)
+		}
 	}
 	s.dropParsed(len(s.parsed))
 	if len(s.versions) > leastCached { // To clear a large map would cost every later origin its size.
@@ -125,8 +128,7 @@ func (s *Store) parse(v *Version, dialect robots.Dialect) *parsedFile {
 	key := parseKey{v.SHA256, dialect}
 	p := s.carried.get(key)
 	if p == nil {
-		body := v.Body()
-		p = &parsedFile{key: key, File: robots.Parse(body, dialect), bytes: int64(len(body))*parsedFactor + parsedOverhead}
+		p = s.parseBody(key, v.Body())
 	}
 	p.version, p.lastUse = v, s.uses
 	v.parsed, s.parsed, s.parsedBytes = append(v.parsed, p), append(s.parsed, p), s.parsedBytes+p.bytes
@@ -134,6 +136,22 @@ func (s *Store) parse(v *Version, dialect robots.Dialect) *parsedFile {
 		// A quarter go at once, so that they are seldom sorted.
 		slices.SortFunc(s.parsed, func(a, b *parsedFile) int { return cmp.Compare(a.lastUse, b.lastUse) })
 		s.dropParsed(len(s.parsed) / leastCached)
+	}
+	return p
+}
+
+// parseBody gives a file that is to be carried its own memory, since a spare's may be far more than it needs.
+func (s *Store) parseBody(key parseKey, body []byte) (p *parsedFile) {
+	isCarried := s.carried.cameBefore(key)
+	if last := len(s.spare) - 1; last >= 0 && !isCarried {
+		p, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		p = &parsedFile{File: new(robots.File)}
+	}
+	*p = parsedFile{File: p.File, key: key, bytes: int64(len(body))*parsedFactor + parsedOverhead, isCarried: isCarried}
+	p.Reparse(body, key.dialect)
+	if isCarried {
+		s.carried.hold(p, s.limits.Bytes/2)
 	}
 	return p
 }

@@ -30,14 +30,19 @@ func (c *carriedFiles) get(key parseKey) *parsedFile {
 	return nil
 }
 
-// offer holds a file that has come before. It first drops all the others if they take more than the limit.
-func (c *carriedFiles) offer(file *parsedFile, limit int64) {
+// cameBefore notes a file that is not held, and reports whether it was the last to come to its place.
+func (c *carriedFiles) cameBefore(key parseKey) bool {
+	hash := key.hash()
+	place := c.placeOf(hash)
+	cameBefore := place.lastCame == hash
+	place.lastCame = hash
+	return cameBefore
+}
+
+// hold first drops all the other files if they take more than the limit.
+func (c *carriedFiles) hold(file *parsedFile, limit int64) {
 	hash := file.key.hash()
 	place := c.placeOf(hash)
-	if place.lastCame != hash || place.file == file {
-		place.lastCame = hash
-		return
-	}
 	if c.bytes > limit && c.count >= leastCached {
 		*c = carriedFiles{}
 	}

@@ -37,10 +37,11 @@ type parseKey struct {
 
 type parsedFile struct {
 	*robots.File
-	key     parseKey
-	bytes   int64
-	version *Version // that holds it
-	lastUse int64
+	key       parseKey
+	bytes     int64
+	version   *Version // that holds it
+	lastUse   int64
+	isCarried bool
 
 	isLinted   bool
 	agents     []robots.NamedAgent // nil until asked for
