@@ -63,7 +63,7 @@ func (w *archiveWriter) write(s *sourceRecord) error {
 
 func (w *archiveWriter) writeRecord(s *sourceRecord) error {
 	row := recordRow{
-		Type: s.Type(), URL: s.Target(), File: w.names.Of(w.source),
+		Type: s.Type(), URL: w.shown(s.Target()), File: w.names.Of(w.source),
 		FailedDigests: strings.Join(s.Content.Digests.Failed, " and "),
 	}
 	if s.Offset != records.NoOffset {
@@ -82,6 +82,14 @@ func (w *archiveWriter) writeRecord(s *sourceRecord) error {
 		}
 	}
 	return err
+}
+
+// shown returns a text with its URLs as the bundle's records have them.
+func (e *exporter) shown(text string) string {
+	if e.keepsSecrets {
+		return text
+	}
+	return records.MaskUsers(text)
 }
 
 // maskSecrets returns the record as the bundle is to hold it, and notes in the row what was masked.

@@ -54,7 +54,7 @@ func (b *builder) writeCaptures() (err error) {
 		if err != nil {
 			return err
 		}
-		row.File = b.names.Of(row.File)
+		row.File, row.URL, row.UserAgent = b.names.Of(row.File), b.shown(row.URL), b.shown(row.UserAgent)
 		listed := listedCaptureOf(row)
 		if fetch := h.ByID[row.RobotsID]; fetch != nil {
 			listed.RobotsSHA256 = fetch.BodySHA256

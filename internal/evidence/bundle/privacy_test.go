@@ -71,6 +71,31 @@ func TestSecretsAreMasked(t *testing.T) {
 	}
 }
 
+func TestTrailersAndTheUsersOfURLsAreMasked(t *testing.T) {
+	t.Parallel()
+	const withUser, head = "http://SECRET1:SECRET2@a.example", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+	inChunks := func(url string, minutes int, body string) []byte {
+		stored := fmt.Sprintf("%x\r\n%s\r\n0\r\nSet-Cookie: SECRET3\r\n\r\n", len(body), body)
+		return warctest.Record("response", url, at(minutes), head+stored, "WARC-Payload-Digest: "+hashOf([]byte(stored)))
+	}
+	crawl := writeFile(t, "crawl.warc.gz", warctest.Gzip(
+		warctest.Record("response", rules, at(0), warctest.HTTP(301, "", "Location: "+withUser+"/rules")),
+		inChunks(withUser+"/rules", 0, closed), warctest.Request(withUser+"/x", at(1), "AlphaBot"),
+		inChunks(withUser+"/x", 1, strings.Repeat("Too long to be held in memory. ", 100_000))))
+	log := writeFile(t, "access.log", []byte(`192.0.2.7 - - [14/Mar/2025:12:02:00 +0000] "GET `+withUser+
+		`/x/2 HTTP/1.1" 200 1 "`+withUser+`/" "GPTBot/1.0"`+"\n"))
+	out := run(t, report.Options{Origin: site}, crawl, log)
+	wantHolds(t, string(must(os.ReadFile(filepath.Join(out, reportFile)))), false, "SECRET")
+	for _, keeps := range []bool{false, true} {
+		path, _ := export(t, Request{Out: out, KeepSecrets: keeps})
+		wantHolds(t, unzip(path).text(), keeps, "SECRET1", "SECRET2", "SECRET3")
+		wantHolds(t, string(unzip(path)[auditFolder+findingsFile]), !keeps, "http://***************@a.example/x,")
+		if v := verify(t, path); v.DifferenceCount+v.NoteCount > 0 || v.Judged != 2 {
+			t.Errorf("%+v", v)
+		}
+	}
+}
+
 // The forger mends every list and hash, so only the record's own digests and the judge are left to object.
 func TestAMaskedRecordCannotBeChanged(t *testing.T) {
 	t.Parallel()

@@ -35,6 +35,9 @@ func (b *builder) findLines() (err error) {
 			}
 		}
 		hasAll, err := b.tables.FindLines(b.ctx, b.archives, name, ofLog, func(id int, line history.WrittenLine) error {
+			for name, value := range line.Fields {
+				line.Fields[name] = b.shown(value)
+			}
 			return b.found.add("", uint64(id), foundCapture{Line: line})
 		})
 		if err != nil {

@@ -39,6 +39,11 @@ type Content struct {
 	hasStatedLength bool
 	payload         []byte // still coded
 	payloadErr      error  // why payload may not be what the crawler received
+
+	trailer             []byte // the fields after the last chunk
+	afterChunks         int64  // how far they start from the block's end
+	digestCoversTrailer bool   // the payload's digest is of its bytes as stored
+	isTrailerMasked     bool
 }
 
 // PlainContent returns the content of a file that is a robots.txt itself.

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/md5"
 	"crypto/sha1"
@@ -113,15 +114,21 @@ func newDigester(h *Header) *digester {
 // readPayload reads the payload to its end. The caller learns of a failure when it reads on.
 func (d *digester) readPayload(payload io.Reader, c *Content) {
 	if c.HeadErr != nil { // It is not known where the payload starts.
-		d.payload = summer{}
+		d.payload, d.unchunked = summer{}, summer{}
 	}
 	payload = io.TeeReader(payload, d.payload)
-	if d.payload.hash != nil && slices.Contains(c.codings(), "chunked") {
-		_, _ = io.Copy(d.unchunked, httputil.NewChunkedReader(payload))
+	if slices.Contains(c.codings(), "chunked") {
+		chunks := bufio.NewReader(payload)
+		if _, err := io.Copy(d.unchunked, httputil.NewChunkedReader(chunks)); err == nil {
+			kept := &prefixWriter{limit: maxHeaderBytes}
+			c.afterChunks, _ = io.Copy(kept, chunks)
+			c.trailer = kept.data
+		}
 	} else {
 		d.unchunked = summer{}
 	}
 	_, _ = io.Copy(io.Discard, payload)
+	c.digestCoversTrailer = d.payload.matches()
 }
 
 func (d *digester) outcome() (digests Digests) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// MaskedPrefix is how far into a record its secrets may lie: within its header and its HTTP head.
+// MaskedPrefix is how far into a record its header and its HTTP head may reach.
 const MaskedPrefix = 2 * maxHeaderBytes
 
 var (
@@ -19,8 +19,8 @@ var (
 	// secretArgument matches the same fields, and passwords, in a command line with quoted words, as wget's.
 	secretArgument = regexp.MustCompile(
 		`(?im)([\w-]*(?:cookie|authorization)|--[\w-]*password)(?:: *|=|" ")(.+?)(?:" "|"? *\r?$)`)
-	// secretInURL matches the password of a URL in such a line.
-	secretInURL   = regexp.MustCompile(`://[^\s/:@"]*:([^\s/"]+)@`)
+	// urlWithUser takes in the rest of each URL, so that another within its path, which rules may match, stays.
+	urlWithUser   = regexp.MustCompile(`://(?:([^\s/?#"<>]+)@)?[^\s"]*`)
 	interimStatus = regexp.MustCompile(`^HTTP/\S+ +1\d\d`)
 )
 
@@ -29,6 +29,7 @@ var (
 // Mask returns the names of the fields that it changed.
 func (r *Record) Mask(start []byte) (names []string) {
 	block := start[min(len(r.storedHeader), len(start)):]
+	names = maskUsers(start[:len(start)-len(block)])
 	block = block[:min(int64(len(block)), r.Content.size)]
 	switch {
 	case r.Type() == "warcinfo":
@@ -36,18 +37,37 @@ func (r *Record) Mask(start []byte) (names []string) {
 			names = append(names, string(block[match[2]:match[3]]))
 			overwrite(block[match[4]:match[5]])
 		}
-		for _, match := range secretInURL.FindAllSubmatch(block, -1) {
-			names = append(names, "password")
-			overwrite(match[1])
-		}
+		names = append(names, maskUsers(block)...)
 	case r.IsRequest() || r.IsAnswer() && r.Type() != "resource":
-		names = maskHeads(block)
+		inTrailer := maskHeads(r.Content.trailer)
+		names, r.Content.isTrailerMasked = slices.Concat(names, maskHeads(block), inTrailer), inTrailer != nil
 	}
 	for i, name := range names {
 		names[i] = strings.ToLower(strings.TrimSpace(name))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// maskUsers overwrites the user and password of each URL. The user goes too, since it is often a token.
+func maskUsers(text []byte) (names []string) {
+	if bytes.IndexByte(text, '@') < 0 {
+		return nil
+	}
+	for _, match := range urlWithUser.FindAllSubmatch(text, -1) {
+		if match[1] != nil {
+			names = append(names, "url-user")
+			overwrite(match[1])
+		}
+	}
+	return names
+}
+
+// MaskUsers returns a text with its URLs as Mask leaves those of a record.
+func MaskUsers(text string) string {
+	masked := []byte(text)
+	maskUsers(masked)
+	return string(masked)
 }
 
 // maskHeads goes by lines alone, since a head that cannot be parsed may hold secrets all the same.
@@ -66,7 +86,7 @@ func maskHeads(block []byte) (names []string) {
 		case secretField.Match(bytes.TrimSpace(name)):
 			secret = name
 		default:
-			secret = nil
+			names, secret = append(names, maskUsers(line)...), nil
 		}
 		if value = bytes.TrimSpace(value); secret != nil && len(value) > 0 {
 			overwrite(value)
@@ -85,31 +105,49 @@ func overwrite(secret []byte) {
 	}
 }
 
-// WithNewDigest returns a record that was masked, with the block digest that it now has. open gives its bytes.
-// A digest that failed before stays, so that masking hides no alteration.
-func (r *Record) WithNewDigest(open func() io.Reader) (io.Reader, error) {
-	if r.IsARC || slices.Contains(r.Content.Digests.Failed, blockDigest) {
-		return open(), nil
+// A patchedReader gives other bytes in place of those from an offset on.
+type patchedReader struct {
+	io.Reader
+	offset int64 // from the next byte
+	patch  []byte
+}
+
+func (r *patchedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if r.offset < int64(n) && -r.offset < int64(len(r.patch)) {
+		copy(p[max(r.offset, 0):n], r.patch[max(-r.offset, 0):])
 	}
+	r.offset -= int64(n)
+	return n, err
+}
+
+// WithNewDigest returns a record that was masked, with its masked trailer and the block digest that it now has.
+// open gives its bytes. A digest that failed before stays, so that masking hides no alteration.
+func (r *Record) WithNewDigest(open func() io.Reader) (io.Reader, error) {
+	c, stored := r.Content, make([]byte, len(r.storedHeader))
 	afterHeader := func() io.Reader {
 		record := open()
-		_, _ = io.CopyN(io.Discard, record, int64(len(r.storedHeader))) // A failure comes again with the next read.
-		return record
+		_, _ = io.ReadFull(record, stored) // A failure comes again with the next read.
+		return &patchedReader{record, c.size - c.afterChunks, c.trailer}
+	}
+	if r.IsARC || slices.Contains(c.Digests.Failed, blockDigest) {
+		return io.MultiReader(bytes.NewReader(stored), afterHeader()), nil
 	}
 	sum := sha256.New()
-	if _, err := io.CopyN(sum, afterHeader(), r.Content.size); err != nil {
+	if _, err := io.CopyN(sum, afterHeader(), c.size); err != nil {
 		return nil, err
 	}
+	// The payload of a warcinfo is its whole block, and some writers take a trailer for part of the payload.
+	isPayloadMasked := r.Type() == "warcinfo" && !slices.Contains(c.Digests.Failed, payloadDigest) ||
+		c.isTrailerMasked && c.digestCoversTrailer
 	var header bytes.Buffer
-	for line := range strings.Lines(string(r.storedHeader)) {
+	for line := range strings.Lines(string(stored)) {
 		name, _, _ := strings.Cut(line, ":")
 		// Readers differ on where a block ends that does not have its stated length, so that gets no digest.
-		if (line == "\r\n" || line == "\n") && r.Content.hasStatedLength {
+		if (line == "\r\n" || line == "\n") && c.hasStatedLength {
 			fmt.Fprintf(&header, "%s: sha256:%x%s", blockDigest, sum.Sum(nil), line)
 		}
-		// The payload of a warcinfo is its whole block.
-		isStale := strings.EqualFold(name, blockDigest) || strings.EqualFold(name, payloadDigest) &&
-			r.Type() == "warcinfo" && !slices.Contains(r.Content.Digests.Failed, payloadDigest)
+		isStale := strings.EqualFold(name, blockDigest) || isPayloadMasked && strings.EqualFold(name, payloadDigest)
 		if !isStale {
 			header.WriteString(line)
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -30,6 +31,8 @@ func digestField(name, text string) string {
 	return fmt.Sprintf("%s: sha256:%x", name, sha256.Sum256([]byte(text)))
 }
 
+const chunked = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+
 // In each block, SECRET is to be masked and nothing else.
 func TestMaskingChangesOnlySecretsAndTheDigest(t *testing.T) {
 	for _, c := range []struct{ recordType, block, names string }{
@@ -38,7 +41,10 @@ func TestMaskingChangesOnlySecretsAndTheDigest(t *testing.T) {
 		{"response", "HTTP/1.1 103 Hints\r\nSet-Cookie: SECRET\r\n\r\nHTTP/1.1 200 OK\r\nSet-Cookie2: SECRET\r\n\r\nSet-Cookie: body", "set-cookie set-cookie2"},
 		{"response", "\r\nHTTP/1.1 200 OK\r\nno colon\r\nX-Archive-Orig-Set-Cookie: SECRET", "x-archive-orig-set-cookie"},
 		{"revisit", "HTTP/1.1 304 Same\r\nSet-Cookie: SECRET\r\nCookie:\r\n\r\n", "set-cookie"},
-		{"warcinfo", `wget-arguments: "https://me:SECRET@a.example:8443/" "https://b.example:8443/@me"`, "password"},
+		{"warcinfo", `wget-arguments: "https://SECRET@a.example:8443/" "https://b.example:8443/@me"`, "url-user"},
+		{"request", "GET http://SECRET@a.example/?u=http://me@b HTTP/1.1\r\nReferer: http://SECRET@a.example?me@b\r\n\r\nhttp://me@body", "url-user"},
+		{"response", chunked + "11\r\n\n0\r\nSet-Cookie: a\r\n0\r\nSet-Cookie: SECRET\r\nA: b\r\n\r\n", "set-cookie"},
+		{"response", chunked + "Already joined\r\n0\r\nSet-Cookie: body\r\n\r\n", ""},
 		{"resource", "Cookie: a file\r\n", ""},
 		{"warcinfo", `wget-arguments: "--header=Cookie: SECRET" "--http-password" "SECRET" "-r" "--header" "Authorization: SECRET" ` + "\r\nrobots: off\r\n", "--http-password authorization cookie"},
 	} {
@@ -50,6 +56,19 @@ func TestMaskingChangesOnlySecretsAndTheDigest(t *testing.T) {
 			if !bytes.Equal(got, wantRecord) || names != c.names {
 				t.Errorf("masking %q gives\n%s", names, got)
 			}
+		}
+	}
+}
+
+func TestAPayloadDigestGoesOnlyIfItCoversAMaskedTrailer(t *testing.T) {
+	const stored = "4\r\npage\r\n0\r\nSet-Cookie: a\r\n\r\n"
+	for digested, want := range map[string]Digests{
+		"page": {Matched: []string{blockDigest, payloadDigest}}, stored: {Matched: []string{blockDigest}},
+		"other": {Matched: []string{blockDigest}, Failed: []string{payloadDigest}},
+	} {
+		record, _ := masked(t, warctest.Record("response", page, noon, chunked+stored, digestField(payloadDigest, digested)))
+		if all, _, _ := readAll(t, record); !reflect.DeepEqual(all[0].Content.Digests, want) {
+			t.Errorf("with a digest of %q, masking gives\n%s", digested, record)
 		}
 	}
 }
