@@ -180,6 +180,14 @@ func TestSummaryKeysArePromisedAndDocumented(t *testing.T) {
 
 var twoAgents = []string{"CCBot", "GPTBot"}
 
+func TestAnOverlongCellPadsNoOther(t *testing.T) {
+	long := strings.Repeat("a", 2_000_000)
+	lines := columns("lr", [][]string{{long, "1"}, {"b", "2"}})
+	if lines[0] != "  "+long+"  1" || lines[1] != "  b"+strings.Repeat(" ", 201)+"2" {
+		t.Errorf("%.300q", lines)
+	}
+}
+
 func TestPercentHidesNeitherPartNorRest(t *testing.T) {
 	for want, c := range map[string][2]int64{"0%": {0, 0}, "<0.1%": {1, 1e6}, "33.3%": {1, 3}, ">99.9%": {1e6 - 1, 1e6},
 		"100%": {7, 7}} {

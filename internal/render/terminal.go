@@ -268,11 +268,12 @@ func (s *Summary) nextLines() []string {
 
 // columns formats rows as a table. layout has a letter for each column: 'l' aligns it left, and 'r' right.
 func columns(layout string, rows [][]string) []string {
+	const maxWidth = 200 // A longer cell sticks out, and pads no other.
 	lines := make([]string, len(rows))
 	for column, side := range layout {
 		width := 0
 		for _, row := range rows {
-			width = max(width, len(row[column]))
+			width = max(width, min(len(row[column]), maxWidth))
 		}
 		if side == 'l' {
 			width = -width
