@@ -22,9 +22,10 @@ type Site struct {
 	Rules    []SiteRule   `json:"rules"`
 }
 
-// SiteCounts count the origin's captures that were judged for one agent.
+// SiteCounts give the origin's policy for one agent, and count the captures that were judged for it.
 type SiteCounts struct {
 	Agent      string `json:"agent"`
+	Policy     Text   `json:"policy"`
 	Captures   int64  `json:"captures"`
 	Allowed    int64  `json:"allowed"`
 	Disallowed int64  `json:"disallowed"`
@@ -62,7 +63,8 @@ func isBareSite(url string) bool {
 func (x *explainer) describeSite() *Site {
 	site := &Site{Counts: []SiteCounts{}, Versions: versionsOf(x.own.Rows), Rules: []SiteRule{}}
 	for row := range rowsOf(x.tables, report.Sites, x.origin) {
-		site.Counts = append(site.Counts, SiteCounts{row.Agent, row.Captures, row.Allowed, row.Disallowed, row.Unknown})
+		site.Counts = append(site.Counts,
+			SiteCounts{row.Agent, Text(row.Policy), row.Captures, row.Allowed, row.Disallowed, row.Unknown})
 	}
 	for row := range rowsOf(x.tables, report.Rules, x.origin) {
 		site.Rules = append(site.Rules, SiteRule{row.Agent, row.Rule, row.RuleLine, row.BodySHA256, row.Captures})
@@ -91,15 +93,21 @@ func versionsOf(fetches []*report.Fetch) []Version {
 
 func (p page) site() {
 	p.line("The site %s", p.Origin)
-	p.section("Its captures in the audit, without those of robots.txt:")
-	for _, c := range p.Site.Counts {
-		p.line("    for %s: %s, of which %s disallowed, %s allowed and %s unknown",
-			c.Agent, plaintext.Number(c.Captures),
-			plaintext.Number(c.Disallowed), plaintext.Number(c.Allowed), plaintext.Number(c.Unknown))
-	}
 	if len(p.Site.Counts) == 0 {
-		p.line("    none; under another scheme or port it would be another site")
+		p.line("It is not in the audit; under another scheme or port it would be another site.")
 	}
+	agents := map[Text][]string{} // by policy
+	for _, c := range p.Site.Counts {
+		agents[c.Policy] = append(agents[c.Policy], c.Agent)
+	}
+	for _, policy := range [][2]Text{{"all", "every URL"}, {"some", "some URLs"}, {"none", "no URL"}} {
+		if names := agents[policy[0]]; names != nil {
+			p.section("Its robots.txt forbids %s to:", policy[1])
+			p.prose("    ", strings.Join(names, ", "))
+		}
+	}
+	siteList(p, "Its captures in the audit, without those of robots.txt:",
+		slices.DeleteFunc(slices.Clone(p.Site.Counts), func(c SiteCounts) bool { return c.Captures == 0 }))
 	siteList(p, "Versions of its robots.txt:", p.Site.Versions)
 	siteList(p, "The rules that decided captures:", p.Site.Rules)
 	p.line("")
@@ -118,6 +126,11 @@ func siteList[T fmt.Stringer](p page, heading string, items []T) {
 	case len(items) > maxSiteItems:
 		p.line("    ... %s more; --json has them all", plaintext.Number(len(items)-maxSiteItems))
 	}
+}
+
+func (c SiteCounts) String() string {
+	return fmt.Sprintf("for %s: %s, of which %s disallowed, %s allowed and %s unknown", c.Agent,
+		plaintext.Number(c.Captures), plaintext.Number(c.Disallowed), plaintext.Number(c.Allowed), plaintext.Number(c.Unknown))
 }
 
 func (v Version) String() string {

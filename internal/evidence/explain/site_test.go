@@ -25,6 +25,14 @@ func TestABareSiteShowsMoreThanItsHomePage(t *testing.T) {
 		"The rules that decided captures: none")
 }
 
+func TestASiteWithNoPagesShowsWhomItBlocks(t *testing.T) {
+	crawl := writeWARC(t, warctest.Response(rules, at(0), 200,
+		"User-agent: A\nUser-agent: C\nDisallow: /\n\nUser-agent: B\nDisallow: /x\n"))
+	wantText(t, ask(t, Request{Out: run(t, report.Options{Agent: []string{"A", "B", "C", "D"}}, crawl), URL: site}),
+		"forbids every URL to: A, C Its robots.txt forbids some URLs to: B Its robots.txt forbids no URL to: D "+
+			"Its captures in the audit, without those of robots.txt: none")
+}
+
 func TestAnotherOriginsRulesAreShown(t *testing.T) {
 	const page = "https://a.example/x"
 	crawl := writeWARC(t, smallCrawl()[0], warctest.Response(page, at(1), 200, ""))
