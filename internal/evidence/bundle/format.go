@@ -13,7 +13,8 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// formatVersion is the version of what a bundle adds to WACZ.
+// formatVersion is the version of what a bundle adds to WACZ. Any change to the bytes of the derived files, even
+// to a word of the page, needs a new one, because Verify fails a bundle of this version whose files differ.
 const formatVersion = 2
 
 // The files of every bundle.

@@ -108,8 +108,8 @@ func (v *verifier) checkHashes(resources []resource) {
 	}
 }
 
-// compareDerived compares the files that the checks have written with the bundle's. Another release may
-// write them otherwise, so for its bundles a difference proves nothing, and they stay unchecked.
+// compareDerived compares the files that the checks have written with the bundle's. An earlier format
+// had them otherwise, so there a difference proves nothing, and they stay unchecked.
 func (v *verifier) compareDerived() error {
 	for _, name := range v.info.derivedFiles() {
 		sum := sha256.New()
@@ -118,7 +118,7 @@ func (v *verifier) compareDerived() error {
 		}
 		switch file, isThere := v.unpacked[name]; {
 		case !isThere || file.Hash == labelled(sum):
-		case v.OtherRelease != "":
+		case v.info.FormatVersion < formatVersion:
 			v.Unchecked = append(v.Unchecked, name)
 		default:
 			v.differ("%s is not the one that the bundle's records and lists give", name)

@@ -186,7 +186,7 @@ func formatTime(at time.Time) string {
 
 // describeFetch names no redirect's target, since that may be another site.
 func describeFetch(row *report.URL, fetch *report.Fetch) string {
-	text := "robots.txt as fetched at " + formatTime(fetch.FetchTime)
+	text := "robots.txt, as requested at " + formatTime(fetch.FetchTime)
 	switch {
 	case fetch.FetchTime.IsZero():
 		text = "A supplied robots.txt with no date"

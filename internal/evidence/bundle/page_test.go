@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/browsertest"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/warctest"
 )
@@ -75,19 +76,28 @@ func TestAnEditedPageOrIndexFails(t *testing.T) {
 		f.rehash()
 		wantDifference(t, f.zip(t), name+" is not the one")
 
-		// A bundle may claim to be another release's, but the first line then says what that costs.
 		f.replace(packageFile, software(), "robotsaudit v9")
 		f.rehash()
-		var text strings.Builder
-		must(0, verify(t, f.zip(t)).WriteText(&text, "it"))
-		if !strings.HasPrefix(text.String(), "VERIFIED, BUT "+name+" NOT CHECKED") {
-			t.Error(text.String())
-		}
+		wantDifference(t, f.zip(t), name+" is not the one")
 	}
 	f := unzip(path)
 	f.replace(packageFile, `"format_version": 2`, `"format_version": 1`)
 	f.rehash()
 	wantDifference(t, f.zip(t), "audit/report.html is not a file of a bundle in format 1")
+}
+
+// If this fails after a change to the page, the index or pages.jsonl, raise formatVersion and store a sample of it.
+func TestTheStoredBundleOfEachFormatVerifies(t *testing.T) {
+	t.Parallel()
+	for format := 2; format <= formatVersion; format++ {
+		v := verify(t, testdata(fmt.Sprintf("format-%d/bundle.wacz", format)))
+		if v.DifferenceCount > 0 || v.info.FormatVersion != format || v.Judged < v.Disallowed {
+			t.Errorf("format %d: %+v", format, v)
+		}
+		if format == formatVersion && len(v.Findings) != len(analyze.Findings) {
+			t.Errorf("the sample has %d findings, and so would not show a change to the words of the others", len(v.Findings))
+		}
+	}
 }
 
 func TestAnUnzippedBundleVerifies(t *testing.T) {

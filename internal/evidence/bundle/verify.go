@@ -19,9 +19,9 @@ type Verification struct {
 	// SHA256 is that of the bundle, unless it was unzipped. PackageHash is that of datapackage.json.
 	SHA256, PackageHash string
 	// OtherRelease says who wrote the bundle, by its own account, unless this release did.
-	// Unchecked then names the files that this one would write otherwise.
 	OtherRelease string
-	Unchecked    []string
+	// Unchecked names the files of an earlier format that this release would write otherwise.
+	Unchecked []string
 	// Findings count the disallowed captures, the gravest first.
 	Findings []*findingCount
 	// Masked counts the records whose secrets were overwritten.
