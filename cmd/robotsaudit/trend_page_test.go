@@ -85,6 +85,8 @@ func TestALargeTrendsPageAgreesWithItsTables(t *testing.T) {
 	if listed, total := len(p.cells("began")), p.figure("began"); listed != 100 || total <= 100 {
 		t.Errorf("%d of %d changes are listed, want 100 of more", listed, total)
 	}
+	wantMentions(t, browsertest.Evaluate[string](p.Page, `document.querySelector("#by-sites figure").textContent`),
+		"sites (unknown: not blocking)")
 	p.checkMoves("Crawler-1")
 	p.checkValues("by-sites", func(row *report.TrendPoint) string { return ifSegment(row, "all", row.Agent) })
 	p.checkValues("by-weight", func(row *report.TrendPoint) string { return ifSegment(row, "all", row.Agent) })

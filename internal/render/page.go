@@ -47,7 +47,6 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"findingsText":  findingsText,
 		"findingFigure": findingFigure,
 		"lower":         strings.ToLower,
-		"problemText":   problemText,
 		"alteredNote":   func() string { return alteredNote },
 		"command":       plaintext.Command,
 		"byFinding":     byFinding,
@@ -66,7 +65,6 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"domainName":    domainName,
 		"weight":        weightText,
 		"lossRemedy":    lossRemedy,
-		"shellWord":     plaintext.ShellWord,
 	}).ParseFS(templates, "page/*.html"))
 })
 

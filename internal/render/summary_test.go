@@ -188,6 +188,18 @@ func TestAnOverlongCellPadsNoOther(t *testing.T) {
 	}
 }
 
+func TestSourcesKeepWhatTellsThemApart(t *testing.T) {
+	for periods, want := range map[string]string{
+		"2023-01 2023-02": "2023-01 2023-02", "/data/a/robots/ /data/b/robots": "a b", "d/a.csv d/b.csv": "a.csv b.csv",
+		"d/snapshots-of-robots-2023-01.csv d/snapshots-of-robots-2023-07.csv": "2023-01 2023-07",
+		"d/snapshots-of-robots.csv": "snapshots-of-robot…",
+	} {
+		if got := strings.Join(shortNames(strings.Fields(periods)), " "); got != want {
+			t.Errorf("%s become %s, want %s", periods, got, want)
+		}
+	}
+}
+
 func TestPercentHidesNeitherPartNorRest(t *testing.T) {
 	for want, c := range map[string][2]int64{"0%": {0, 0}, "<0.1%": {1, 1e6}, "33.3%": {1, 3}, ">99.9%": {1e6 - 1, 1e6},
 		"100%": {7, 7}} {

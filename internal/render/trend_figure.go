@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -120,6 +121,9 @@ func (t *Trend) newFigure(lines []*tally.Line, by measure) *trendFigure {
 	x, y := newPeriodAxis(names), newShareAxis(slices.Concat(known, panel))
 	f.Known = newShareChart("All sites whose robots.txt is known", known, x, y)
 	f.Panel = newShareChart("Only the panel of "+plaintext.Count(t.PanelSites, "site"), panel, x, y)
+	if t.Last-t.First > 1 && (t.isBySource() || t.Manifest.Options.MaxAge != "") { // A site may be unknown in between.
+		f.Panel.Title = "Panel of " + plaintext.Count(t.PanelSites, "site") + " (unknown: not blocking)"
+	}
 	f.Denominator = newDenominatorChart(t.Series, x)
 	f.addValues(t.Periods, lines, by)
 	return f
@@ -175,28 +179,40 @@ func amountText(x float64) string {
 
 func shortLabel(text string) string { return plaintext.CutTo(24, text) }
 
+var (
+	pathParts = regexp.MustCompile(`[^/]+|/`)
+	nameParts = regexp.MustCompile(`\d[\d-]*\d|[^/_.-]+|.`)
+)
+
 // shortNames drops the folders and the file name that all sources share, and leaves other periods as they are.
+// If two would still look the same once cut, it drops the words that they share too.
 func shortNames(periods []string) []string {
+	distinct := func(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
+	if names := withoutSharedEnds(periods, pathParts); distinct(names) == distinct(periods) {
+		return names
+	}
+	return withoutSharedEnds(periods, nameParts)
+}
+
+// withoutSharedEnds drops the parts with which all texts start or end, but for each one's last, and cuts them short.
+func withoutSharedEnds(texts []string, part *regexp.Regexp) (names []string) {
 	const maxLength = 18
-	paths := make([][]string, len(periods))
-	for i, name := range periods {
-		paths[i] = strings.Split(strings.TrimRight(name, "/"), "/")
+	var all [][]string
+	for _, text := range texts {
+		all = append(all, part.FindAllString(strings.TrimRight(text, "/"), -1))
 	}
-	// A path of one part keeps it.
-	for !slices.ContainsFunc(paths, func(p []string) bool { return len(p) == 1 || p[0] != paths[0][0] }) {
-		for i := range paths {
-			paths[i] = paths[i][1:]
+	for range 2 { // Reversing them makes the second pass one over their ends.
+		for !slices.ContainsFunc(all, func(parts []string) bool { return len(parts) <= 1 || parts[0] != all[0][0] }) {
+			for i := range all {
+				all[i] = all[i][1:]
+			}
+		}
+		for _, parts := range all {
+			slices.Reverse(parts)
 		}
 	}
-	end := func(p []string) string { return p[len(p)-1] }
-	for !slices.ContainsFunc(paths, func(p []string) bool { return len(p) == 1 || end(p) != end(paths[0]) }) {
-		for i := range paths {
-			paths[i] = paths[i][:len(paths[i])-1]
-		}
-	}
-	names := make([]string, len(periods))
-	for i := range paths {
-		names[i] = plaintext.CutTo(maxLength, strings.Join(paths[i], "/"))
+	for _, parts := range all {
+		names = append(names, plaintext.CutTo(maxLength, strings.Join(parts, "")))
 	}
 	return names
 }
