@@ -80,7 +80,7 @@ func (v *Verification) WriteText(w io.Writer, name string) error {
 		text.Addf("VERIFIED: %s", name)
 	}
 	if v.OtherRelease != "" && v.DifferenceCount+len(v.Unchecked) > 0 {
-		text.Addf("The bundle says that another release wrote it (%s), which may judge and write otherwise.",
+		text.Addf("The bundle says that another release wrote it (%s), which may judge otherwise.",
 			v.OtherRelease)
 	}
 	if len(v.Unchecked) > 0 {
