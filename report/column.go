@@ -29,7 +29,7 @@ var kindNames = [...]string{
 
 func (k kind) String() string { return kindNames[k] }
 
-func (k kind) isInteger() bool { return k == kindInt32 || k == kindInt64 || k == kindTimestamp }
+func (k kind) isInteger() bool { return k >= kindInt32 && k <= kindTimestamp }
 
 // These are the traits of a column.
 const (

@@ -185,11 +185,14 @@ func (f *File) rulesOfLines(lines []int32) *Group {
 // groupOf returns the Group of these sections, and makes it on first use. The caller holds f.mu.
 func (f *File) groupOf(sections []int32) *Group {
 	if len(sections) == 1 {
-		g := &f.sections[sections[0]].ownGroup
-		if g.file == nil {
-			g.merge(f, sections)
+		s := f.sections[sections[0]]
+		if s.ownGroup == nil {
+			s.ownGroup = new(Group)
 		}
-		return g
+		if s.ownGroup.file == nil {
+			s.ownGroup.merge(f, sections)
+		}
+		return s.ownGroup
 	}
 	return f.mergedGroup(keyOfIndexes(sections), func() *Group { return new(Group).merge(f, sections) })
 }

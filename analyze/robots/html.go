@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// IsHTMLPage reports whether the body starts with markup and has no User-agent line.
-// Such a body is an error page or a challenge that was served in place of a robots.txt.
-func (f *File) IsHTMLPage() bool { return f.startsWithMarkup && len(f.sections) == 0 }
+// IsHTMLPage reports whether the body starts with markup and has no group with a rule or a statement. Such a body is
+// an error page or a challenge that was served in place of a robots.txt, even if it quotes the request's User-Agent.
+func (f *File) IsHTMLPage() bool { return f.startsWithMarkup && len(f.rules) == 0 && f.signals == nil }
 
 // startsWithMarkup takes the whole body, because a page may be one line that the size limit drops.
 func startsWithMarkup(body []byte) bool {

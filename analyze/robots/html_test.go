@@ -17,6 +17,7 @@ func TestIsHTMLPage(t *testing.T) {
 		{"XML error", `<?xml version="1.0"?><Error>AccessDenied</Error>`, true},
 		{"rules without an agent", "<pre>\nDisallow: /\n</pre>", true},
 		{"agent in a sentence", "<p>Your User-agent: curl</p>", true},
+		{"the request's headers", "<pre>Blocked:\nHost: a.example\nUser-Agent: CCBot/2.0\n</pre>", true},
 		{"one line over the size limit", "<html>" + strings.Repeat("x", 600<<10), true},
 		{"rules in markup", "<html><pre>\nuser-agent: *\nDisallow: /\n</pre>", false},
 		{"markup after a comment", "# <html>\n<html>", false},

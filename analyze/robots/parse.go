@@ -48,7 +48,7 @@ type section struct {
 	firstLine  int32
 	agents     int32         // count of its User-agent lines
 	delay      time.Duration // noDelay if it gives none
-	ownGroup   Group         // of the agents that obey only this section; has no file until it is asked for
+	ownGroup   *Group        // of the agents that obey only this section; nil, or with no file, until it is asked for
 }
 
 const noDelay time.Duration = -1
@@ -65,7 +65,9 @@ func Parse(body []byte, d Dialect) *File {
 // given must no longer be used. Strings and lists stay as they are.
 func (f *File) Reparse(body []byte, d Dialect) {
 	for _, s := range f.sections {
-		*s = section{}
+		if *s = (section{ownGroup: s.ownGroup}); s.ownGroup != nil {
+			*s.ownGroup = Group{}
+		}
 	}
 	clear(f.rules)
 	clear(f.agents.lines)
@@ -80,7 +82,7 @@ func (f *File) Reparse(body []byte, d Dialect) {
 		p.readLine()
 	}
 	p.closeSection()
-	f.isRobotsTxt = len(f.sections) > 0 || !f.startsWithMarkup && IsUsable(body)
+	f.isRobotsTxt = !f.IsHTMLPage() && (len(f.sections) > 0 || IsUsable(body))
 }
 
 type parser struct {

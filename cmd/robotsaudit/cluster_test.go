@@ -84,9 +84,10 @@ func TestRealSparkFromAndToS3(t *testing.T) {
 
 // A remoteCorpus is the crawl's URLs as two tables, and what a local filter makes of them.
 type remoteCorpus struct {
-	dir, listing, study string
-	local               map[string][]byte
-	requests            int // that the local filter made
+	server         *storetest.Server
+	listing, study string
+	local          map[string][]byte
+	requests       int // that the local filter made
 }
 
 func newRemoteCorpus(t *testing.T) *remoteCorpus {
@@ -99,41 +100,34 @@ func newRemoteCorpus(t *testing.T) *remoteCorpus {
 		stopOn(t, json.Unmarshal([]byte(row), &capture))
 		shards[fmt.Sprintf("shard%d.jsonl", i%2)] += fmt.Sprintf(`{"id":%d,"url":%q}`+"\n", i, capture.URL)
 	}
-	c.dir = writeTestFiles(t, shards)
+	c.server = storetest.Web(t, writeTestFiles(t, shards))
 	c.listing = writePathsListing(t, t.TempDir(), slices.Sorted(maps.Keys(shards)))
-	server, out := storetest.Web(t, c.dir), t.TempDir()
-	wantRunExit(t, 0, c.filter(server.URL, out))
-	c.local, c.requests = readFilteredFiles(t, out), server.Requests()
+	out := t.TempDir()
+	wantRunExit(t, 0, c.filter(out))
+	c.local, c.requests = readFolderFiles(t, out), c.server.Requests()
 	if len(c.local["removed/shard0.jsonl"]) == 0 || len(c.local["decisions/shard1.parquet"]) == 0 {
 		t.Fatalf("the local filter wrote only %q", slices.Sorted(maps.Keys(c.local)))
 	}
 	return c
 }
 
-func (c *remoteCorpus) filter(base, out string) []string {
+func (c *remoteCorpus) filter(out string) []string {
 	return []string{
-		"filter", c.listing, "--base", base, "--robots", c.study, "--agent", "CCBot,GPTBot", "--match", "site",
+		"filter", c.listing, "--base", c.server.URL, "--robots", c.study, "--agent", "CCBot,GPTBot", "--match", "site",
 		"--write", "kept,removed,decisions", "-o", out,
 	}
 }
 
 // failLastRequestOnce makes a task of the split stage fail. The first requests are the planner's.
-func (c *remoteCorpus) failLastRequestOnce(server *storetest.Server) {
+func (c *remoteCorpus) failLastRequestOnce() {
 	answer := storetest.Before(func() {})
 	faults := slices.Repeat([]storetest.Fault{answer}, c.requests-1)
-	server.Next(append(faults, storetest.Status(http.StatusNotFound, ""))...)
-}
-
-// readFilteredFiles leaves out the manifest, which holds the inputs' addresses and the time of the run.
-func readFilteredFiles(t *testing.T, out string) map[string][]byte {
-	files := readFolderFiles(t, out)
-	delete(files, report.ManifestFile)
-	return files
+	c.server.Next(append(faults, storetest.Status(http.StatusNotFound, ""))...)
 }
 
 func (c *remoteCorpus) wantLocalFiles(t *testing.T, out string) {
 	t.Helper()
-	got := readFilteredFiles(t, out)
+	got := readFolderFiles(t, out)
 	for name, content := range c.local {
 		if !bytes.Equal(got[name], content) {
 			t.Errorf("%s is\n%.500q, and locally\n%.500q", name, got[name], content)
@@ -147,9 +141,9 @@ func (c *remoteCorpus) wantLocalFiles(t *testing.T, out string) {
 func TestRealSparkRetriesATaskAndFiltersAsLocally(t *testing.T) {
 	spark := twoSparkExecutors(t)
 	corpus := newRemoteCorpus(t)
-	server, out, events := storetest.Web(t, corpus.dir), t.TempDir(), t.TempDir()
-	corpus.failLastRequestOnce(server)
-	wantRunExit(t, 0, corpus.filter(server.URL, out), spark, logSparkEvents(events))
+	out, events := t.TempDir(), t.TempDir()
+	corpus.failLastRequestOnce()
+	wantRunExit(t, 0, corpus.filter(out), spark, logSparkEvents(events))
 	corpus.wantLocalFiles(t, out)
 	if _, failures := countSparkAttempts(t, events); failures != 1 {
 		t.Errorf("%d attempts failed; want 1", failures)
@@ -159,9 +153,9 @@ func TestRealSparkRetriesATaskAndFiltersAsLocally(t *testing.T) {
 func TestRealSlurmResumesAndFiltersAsLocally(t *testing.T) {
 	needSlurm(t)
 	corpus := newRemoteCorpus(t)
-	server, out := storetest.Web(t, corpus.dir), t.TempDir()
-	args := append(corpus.filter(server.URL, out), "--engine", "slurm", "--", "--mem=1G")
-	corpus.failLastRequestOnce(server)
+	out := t.TempDir()
+	args := append(corpus.filter(out), "--engine", "slurm", "--", "--mem=1G")
+	corpus.failLastRequestOnce()
 	wantMentions(t, wantRunExit(t, exitFailed, args), "split", ".jsonl", "404")
 	wantUnfinished(t, out)
 	wantRunExit(t, 0, args)

@@ -98,7 +98,7 @@ func (f *jobFlags) printFilter(cmd *cobra.Command, text []byte) error {
 func (f *jobFlags) checkFilterGate(cmd *cobra.Command, unknown, rows int64) error {
 	switch allowsAll := f.maxUnknown.isPercent && f.maxUnknown.amount == 100; {
 	case rows == 0 && (f.failOnUnknown || (f.maxUnknown.text != "" && !allowsAll)):
-		warn(cmd, "the gate failed: there is no row; --max-unknown 100% allows that")
+		warn(cmd, "the gate failed: there is no row; --max-unknown 100%% allows that")
 	case f.maxUnknown.isExceededBy(unknown, rows) || (f.failOnUnknown && unknown > 0):
 		warn(cmd, "the gate failed: no verdict for %s of %s; give more rules with --robots, "+
 			"or allow that with --max-unknown", plaintext.Number(unknown), plaintext.Count(rows, "row"))

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,6 +65,37 @@ func TestWhatWithdrawsAReservation(t *testing.T) {
 			if got := slices.Sorted(maps.Keys(got)); !slices.Equal(got, want) {
 				t.Errorf("--at %s by %s removes %q, want %q", at, filepath.Base(source), got, want)
 			}
+		}
+	}
+}
+
+func TestReservationsReachTheSitesOtherOrigins(t *testing.T) {
+	const tdmRep, reserves = "/.well-known/tdmrep.json", `[{"location": "/", "tdm-reservation": 1}]`
+	at := time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
+	folder := t.TempDir()
+	archive := writeInput(t, folder, "crawl.warc.gz", warctest.Gzip(
+		warctest.Response("https://a.example"+tdmRep, at, 200, reserves),
+		warctest.Response("https://b.example"+tdmRep, at.Add(time.Hour), 200, reserves),
+		warctest.Response("https://www.b.example"+tdmRep, at, 200, `[{"location": "/", "tdm-reservation": 0}]`),
+		warctest.Response("https://c.example"+tdmRep, at, 301, "", "Location: https://files.example/tdm.json"),
+		warctest.Response("https://files.example/tdm.json", at, 200, reserves),
+		warctest.Response("https://d.example/robots.txt", at, 200, "User-agent: GPTBot\nDisallow: /"),
+	))
+	study := filepath.Join(folder, "study")
+	wantRunExit(t, 0, []string{"run", archive}, "-o", study)
+	removed := []string{
+		"http://a.example/1", "http://b.example/1", "http://www.c.example/1", "https://a.example./1",
+		"https://www.a.example/1", "https://www.d.example./1",
+	}
+	kept := []string{"https://www.b.example/1", "http://www.b.example/1", "https://sub.a.example/1"}
+	rows := writeInput(t, folder, "corpus.csv", []byte("url\n"+strings.Join(slices.Concat(removed, kept), "\n")))
+	for _, source := range []string{archive, study} {
+		filter := []string{"filter", rows, "--agent=GPTBot", "--max-unknown=100%", "--robots", source}
+		if got := slices.Sorted(maps.Keys(removedURLs(t, filter))); !slices.Equal(got, removed) {
+			t.Errorf("%s removes %q, want %q", filepath.Base(source), got, removed)
+		}
+		if got := removedURLs(t, append(filter, "--match=origin")); len(got) > 0 {
+			t.Errorf("%s removes %v under --match origin", filepath.Base(source), got)
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (s *s3Source) glob(ctx context.Context, address string) ([]Entry, error) {
 		return nil, withAddress(address, err)
 	}
 	if !doublestar.ValidatePattern(pattern) {
-		return nil, withAddress(address, doublestar.ErrBadPattern)
+		return nil, describeGlobError(Redact(address), doublestar.ErrBadPattern)
 	}
 	matches, err := b.glob(ctx, "", pattern)
 	return matches, withAddress(address, err)

@@ -184,13 +184,13 @@ func (c *Chunk) Close() {
 	c.dictionary.reset()
 }
 
-// encodeBounds returns nil unless the leaf is a string or an integer outside any list.
+// encodeBounds returns nil unless the leaf is a string or a signed integer outside any list.
 func (c *Chunk) encodeBounds() (least, most []byte) {
 	switch {
 	case c.leaf.MaxRepetition > 0:
 	case c.leaf.isText() && c.texts.isSet && max(len(c.texts.least), len(c.texts.most)) <= maxBoundBytes:
 		least, most = []byte(c.texts.least), []byte(c.texts.most)
-	case c.integers.isSet && c.leaf.Type.V != format.Double:
+	case c.integers.isSet && c.leaf.Type.V != format.Double && !c.leaf.isUnsigned():
 		least = binary.LittleEndian.AppendUint64(nil, uint64(c.integers.least))[:c.leaf.Width]
 		most = binary.LittleEndian.AppendUint64(nil, uint64(c.integers.most))[:c.leaf.Width]
 	}

@@ -43,6 +43,11 @@ func (l *Leaf) isText() bool {
 	return isString
 }
 
+func (l *Leaf) isUnsigned() bool {
+	integer, _ := l.LogicalType.Value.(*format.IntType)
+	return integer != nil && !integer.IsSigned
+}
+
 // listLeaves returns the leaves of a schema, in the order of their chunks.
 func listLeaves(schema Field) (leaves []Leaf, err error) {
 	defer catch(&err)

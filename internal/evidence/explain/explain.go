@@ -43,6 +43,7 @@ type explainer struct {
 	own, history  *history.History // that of the URL's origin, and the one that the current capture cites
 	siblings      []analyze.SiblingOrigin
 	tdmFiles      *bodies.TDMFiles // read when first needed
+	tdmURL        string           // of those files, which under --match may be a sibling's
 	archives      *confirm.Archives
 	checked       map[*report.Fetch][]Record
 }

@@ -32,7 +32,7 @@ func (x *explainer) addStatements(c *Capture, judged *analyze.Capture, j *analyz
 		}
 	}
 	add(c.URL, inForce.Page)
-	add(x.origin.String()+signals.TDMRepPath, inForce.TDMRep)
+	add(x.tdmURL, inForce.TDMRep)
 	add(x.history.Origin+weburl.RobotsPath, slices.Concat(inForce.Robots, licenses(j)))
 }
 
@@ -77,7 +77,7 @@ func (x *explainer) readTDMFiles() *bodies.TDMFiles {
 	for row := range rowsOf(x.tables, report.Signals, x.origin, ofTDMRep) {
 		if u, _ := weburl.Parse(row.URL); u.Path == signals.TDMRepPath && !row.FetchTime.IsZero() {
 			byTime[row.FetchTime] = append(byTime[row.FetchTime], statementOf(row))
-			urls[row.URL] = true
+			urls[row.URL], x.tdmURL = true, u.String()
 		}
 	}
 	// In older folders, a 404 that withdrew the file has a row only in the urls table.

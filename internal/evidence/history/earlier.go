@@ -39,7 +39,9 @@ type rulesAsBefore struct {
 	dialect robots.Dialect
 }
 
-func (r rulesAsBefore) IsRobotsTxt() bool { return !r.version.File().IsHTMLPage() }
+func (r rulesAsBefore) IsRobotsTxt() bool {
+	return !r.version.File().IsHTMLPage() || len(r.version.NamedAgents()) > 0
+}
 
 // Agent knows no family in rfc9309, and of Google's only that of Googlebot.
 func (r rulesAsBefore) Agent(token string) *robots.Group {

@@ -29,6 +29,7 @@ type origin struct {
 	History
 	tdmFiles   bodies.TDMFiles
 	tdmURLs    []string // in step with tdmFiles
+	tdmRank    int      // of the origin that served them: its place among the siblings, or -1 for this one
 	timeline   *analyze.Timeline
 	agents     agentList
 	duplicates duplicates
@@ -63,12 +64,19 @@ func (o *origin) mayHaveStatements(c *capture) bool {
 }
 
 // addTDMFile passes over captures that show neither a file nor its absence, so that a refusal or a challenge page
-// withdraws no reservation.
+// withdraws no reservation. It keeps the origin's own captures or, failing those, its first sibling's.
 func (o *origin) addTDMFile(e *record.Exchange) {
 	isFile := e.HasBody && e.BodyFault == "" && signals.IsTDMRep(e.Body)
 	isGone := e.Status == http.StatusNotFound || e.Status == http.StatusGone
 	if e.Time.IsZero() || !isFile && !isGone {
 		return
+	}
+	source, _ := weburl.Parse(e.URL)
+	switch rank := slices.Index(o.Siblings(), source.Origin); {
+	case rank >= 0 && !o.hasCaptures, rank > o.tdmRank && o.tdmURLs != nil:
+		return
+	case rank != o.tdmRank:
+		o.tdmFiles, o.tdmURLs, o.tdmRank = bodies.TDMFiles{}, nil, rank
 	}
 	o.tdmFiles.Add(o.loader.bodies, e.Time, e.Body)
 	o.tdmURLs = append(o.tdmURLs[:len(o.tdmFiles.Declarations)-1], e.URL)

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"strings"
+
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -24,6 +26,15 @@ func SiblingsOf(origin weburl.Origin, match string) []weburl.Origin {
 		return siblings[:min(len(siblings), 1)]
 	}
 	return nil
+}
+
+// HomeOf returns the origin under which a row of a corpus is judged. A final dot names the same host to DNS, and
+// crawlers drop it, so under --match site it is no reason to miss the site's rules.
+func HomeOf(origin weburl.Origin, match string) weburl.Origin {
+	if match == MatchSite {
+		origin.Host = strings.TrimSuffix(origin.Host, ".")
+	}
+	return origin
 }
 
 func normalizeMatch(o *report.Options) error {

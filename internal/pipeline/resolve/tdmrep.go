@@ -1,8 +1,11 @@
 package resolve
 
 import (
+	"cmp"
+
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/signals"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // emitTDMRep adds the last answer of a fetch to the robots stream, as if the first URL had given it.
@@ -14,5 +17,8 @@ func (r *resolver) emitTDMRep(f *pendingFetch) error {
 	answer := f.current
 	answer.URL, answer.Path, answer.Time = f.hops[0].URL, signals.TDMRepPath, f.hops[0].FetchTime
 	r.buffer = answer.Append(r.buffer[:0])
-	return r.robots.Add(r.originKey(answer.URL), record.OrderOf(answer.Time), r.buffer)
+	first, _ := weburl.Parse(answer.URL)
+	order := record.OrderOf(answer.Time)
+	return cmp.Or(r.robots.Add(r.originKey(answer.URL), order, r.buffer),
+		r.job.LendTDMRep(r.robots, first.Origin, order, r.buffer))
 }

@@ -106,6 +106,9 @@ func (s *scanner) emitCapture(read *ingest.Capture, from *sender) error {
 	}
 	var c record.Capture
 	origin := c.Keep(read, s.next, s.input.Name, &s.urls)
+	if s.joinsPages && c.Type == ingest.Listed && s.input.Role == plan.RoleAudit {
+		origin = plan.HomeOf(origin, s.job.Plan.Options.Match)
+	}
 	s.correctClock(&c)
 	s.setOrigin(origin)
 	audited := s.describeRequest(&c, read, from)

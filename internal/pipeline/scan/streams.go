@@ -90,9 +90,13 @@ func (s *streams) addPage(p *record.Page, path string) error {
 	return s.add(Captures, record.PageOrder(path), p.Append(s.value[:0]))
 }
 
-func (s *streams) addExchange(e *record.Exchange) error {
+func (s *scanner) addExchange(e *record.Exchange) error {
 	order := record.OrderOf(e.Time)
-	if err := s.add(Robots, order, e.Append(s.value[:0])); err != nil {
+	err := s.add(Robots, order, e.Append(s.value[:0]))
+	if err == nil && e.Path == signals.TDMRepPath && e.IsFinal() {
+		err = s.job.LendTDMRep(s.sorters[Robots], s.origin, order, s.value)
+	}
+	if err != nil {
 		return err
 	}
 	answer := record.WithoutBody(s.value)
