@@ -25,13 +25,18 @@ open("in/json.jsonl", "w").writelines(json.dumps(r, separators=(",", ":")) + "\n
 csv.writer(open("in/python.csv", "w")).writerows([rows[0].keys()] + [r.values() for r in rows])
 `
 
-func TestARowGoesIfAnyOfItsURLsDoes(t *testing.T) {
-	dir := writeTestFiles(t, map[string]string{"in/README": "", "robots.txt": "User-agent: B\nDisallow: /x\n"})
-	python := exec.CommandContext(t.Context(), sharedtest.Program(t, sharedtest.DataFramePython), "-c", writeLists)
+func writeDataFrames(t *testing.T, dir, script string) {
+	t.Helper()
+	python := exec.CommandContext(t.Context(), sharedtest.Program(t, sharedtest.DataFramePython), "-c", script)
 	python.Dir = dir
 	if output, err := python.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
+}
+
+func TestARowGoesIfAnyOfItsURLsDoes(t *testing.T) {
+	dir := writeTestFiles(t, map[string]string{"in/README": "", "robots.txt": "User-agent: B\nDisallow: /x\n"})
+	writeDataFrames(t, dir, writeLists)
 	filter := "filter in --robots https://a.example=robots.txt --agent A,B --url-column page -o out --url-column "
 	wantMentions(t, runCaseCommand(t, dir, strings.Fields(filter+"imagse"), []int{1}), "imagse")
 	runCaseCommand(t, dir, strings.Fields(filter+"images"), []int{0})
@@ -52,11 +57,30 @@ func TestARowGoesIfAnyOfItsURLsDoes(t *testing.T) {
 	}
 }
 
+func TestTheLastURLOfALongListCountsWithNoFlag(t *testing.T) {
+	dir := writeTestFiles(t, map[string]string{"in/README": "", "robots.txt": "User-agent: *\nDisallow: /x\n"})
+	writeDataFrames(t, dir, `
+import json, pyarrow as pa, pyarrow.parquet as pq
+urls = ["https://a.example/%060d" % i for i in range(1000)] + ["https://a.example/x"]
+for name, cell in [("typed", urls), ("json", json.dumps(urls)), ("joined", " ".join(urls))]:
+    pq.write_table(pa.table({"url": [cell]}), "in/%s.parquet" % name, use_dictionary=False)
+`)
+	runCaseCommand(t, dir, strings.Fields("filter in --robots https://a.example=robots.txt --agent A -o out"), []int{0})
+	for _, name := range []string{"typed", "json", "joined"} {
+		got := readDecisions(t, report.Decisions, filepath.Join(dir, "out", "decisions", name+".parquet"))
+		if want := "0 https://a.example/x disallowed rule 2 https://a.example [A] true"; !slices.Equal(got, []string{want}) {
+			t.Errorf("%s: got %.300q", name, got)
+		}
+	}
+}
+
 func TestListsOfURLsInTextAreReadAsPeopleWriteThem(t *testing.T) {
 	cells := map[string]bool{
 		"OPEN SHUT": true, "OPEN\nSHUT": true, "OPEN|SHUT": true, "OPEN;SHUT": true, "OPEN,SHUT": true,
 		"OPEN?a=1, SHUT": true, "[OPEN?a=1,SHUT]": true, "[OPEN SHUT]": true, "{OPEN,SHUT}": true, `{"OPEN","SHUT"}`: true,
 		"('OPEN', 'SHUT')": true, `[["OPEN"], ["SHUT"]]`: true, `[null,{"alt":"a, b","src":"SHUT"}]`: true,
+		"[None None 'SHUT']": true, "['OPEN' nan\n 'SHUT']": true, "{NULL,SHUT}": true, `{"alt": "a", "src": "SHUT"}`: true,
+		"{OPEN,NULL,OPEN/end,NULL}": true, "[None 'OPEN' None]": false, "[OPEN/a b.jpg, NULL]": false,
 		"OPEN/y,OPEN": true, // A rule matches it as one URL.
 		"OPEN OPEN":   false, "OPEN?from=a,SHUT": false, "OPEN/2020/SHUT": false, "[{'alt': 'a', 'src': 'OPEN'}]": false,
 	}
@@ -66,7 +90,7 @@ func TestListsOfURLsInTextAreReadAsPeopleWriteThem(t *testing.T) {
 		table += fmt.Sprintf("\"%s\",%t\n", spell.Replace(cell), goes)
 	}
 	dir := writeTestFiles(t, map[string]string{
-		"a.csv": table, "robots.txt": "User-agent: *\nDisallow: /x\nDisallow: /open/y,\n",
+		"a.csv": table, "robots.txt": "User-agent: *\nDisallow: /x\nDisallow: /open/y,\nDisallow: /*end$\n",
 	})
 	runCaseCommand(t, dir, strings.Fields(
 		"filter a.csv --robots https://a.example=robots.txt --agent A --url-column urls --max-unknown 0 -o out"), []int{0})
@@ -81,10 +105,12 @@ func TestATableThatLacksANamedColumnOfURLsIsRefused(t *testing.T) {
 	dir := writeTestFiles(t, map[string]string{
 		"in/both.csv":  "page,image\nhttps://a.example/,https://a.example/\n",
 		"in/image.csv": "image,width\nhttps://a.example/x,1\n",
+		"one.jsonl":    `{"url":"https://a.example/"}`,
 		"one.csv":      "page\nhttps://a.example/\nhttps://a.example/x\n",
 	})
 	for input, missing := range map[string]string{
 		"in --url-column page --url-column image": `"page"`, "one.csv --url-column image": `"image"`,
+		"one.jsonl --url-column image": `"image" in any row; the columns of the first rows are "url"` + "\n",
 	} {
 		said := runCaseCommand(t, dir, strings.Fields("filter --agent A -o out "+input), []int{1})
 		wantMentions(t, said, "there is no column "+missing)

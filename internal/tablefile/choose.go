@@ -196,8 +196,11 @@ func (c *chooser) chooseURL(opts Options) error {
 			"or name a column with --column path=NAME or --url-column")}
 	}
 	if len(candidates) == 0 {
-		return fmt.Errorf("%w; the columns are %s; name one with --url-column, or for a log with --column path=NAME "+
-			"or --log-format", errNoURLColumn, listNames(c.columns))
+		flags := "--url-column"
+		if !opts.IsCorpus {
+			flags += ", or for a log with --column path=NAME or --log-format"
+		}
+		return fmt.Errorf("%w; the columns are %s; name one with %s", errNoURLColumn, listNames(c.columns), flags)
 	}
 	return c.chooseOnly(urlRole, candidates, "URL", "--url-column")
 }
@@ -208,8 +211,9 @@ func (c *chooser) chooseURL(opts Options) error {
 //  2. The least nested of the columns that have a usual name and hold some URL. A nested column describes only a
 //     part of the row. "url" is not preferred to "link", since either may be the page and the other its target.
 //  3. The first column named "url" or "uri", whatever it holds.
-//  4. The text columns of any name that hold mostly URLs.
-//  5. The first column with a usual name and no values. An "address" that has values but no URL holds streets.
+//  4. In a corpus, the typed lists that have a usual name.
+//  5. The text columns of any name that hold mostly URLs.
+//  6. The first column with a usual name and no values. An "address" that has values but no URL holds streets.
 //
 // A column for a referrer, a redirect or a parent is never a candidate.
 func (c *chooser) urlCandidates() []int {
@@ -226,6 +230,10 @@ func (c *chooser) urlCandidates() []int {
 	}
 	if len(certain) > 0 {
 		return certain[:1]
+	}
+	lists := c.where(func(col column) bool { return col.isList && col.hasName(urlNames...) && !c.isOtherURL(col) })
+	if c.takesLists && len(lists) > 0 {
+		return lists
 	}
 	texts := c.where(func(col column) bool { return col.form == text && !c.isOtherURL(col) })
 	if found := c.holding(texts, mostly, isURL); len(found) > 0 {

@@ -75,6 +75,7 @@ func sniffJSONLines(h *head) (shape, bool) {
 	// The first rows may lack a time that later ones have, so the likeliest key for it is added.
 	if !found.hasColumn(allTimeNames...) && found.hasColumn(urlNames...) {
 		add(fetchTimeNames[0])
+		found.schema[len(found.schema)-1].isGuessed = true
 	}
 	found.keys = newJSONLines(columns)
 	found.syntax = found.keys

@@ -127,9 +127,7 @@ func (s *memberSource) start(columns []int, from, to int64) ([]*vector, error) {
 	vectors, err := s.source.start(parents, from, to)
 	for i, objects := range vectors {
 		if m, ok := s.memberAt(columns[i]); ok {
-			if table, ok := s.source.(*parquetSource); ok {
-				table.readers[i].limit = textfile.MaxWindow // An object may be far longer than any URL.
-			}
+			objects.limit = textfile.MaxWindow // An object may be far longer than any URL.
 			vectors[i] = newVector(s.columns()[columns[i]])
 			s.picked = append(s.picked, pickedMember{m.path, objects, vectors[i]})
 		}

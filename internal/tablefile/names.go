@@ -87,6 +87,7 @@ func quote(value string) string {
 func listNames(columns []column) string {
 	const most = 40
 	var names []string
+	columns = filter(columns, func(c column) bool { return !c.isGuessed })
 	for _, c := range columns[:min(len(columns), most)] {
 		names = append(names, quote(c.name))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/columnar/arrowipc"
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
 // Detect tells a table's format from its start. Columns that are ambiguous, or
@@ -40,7 +41,7 @@ func Detect(r io.Reader, opts Options) (Format, error) {
 	// A text with any URL may be a table whose column the user will name, even if no column can be chosen here.
 	mayBeNamed := slices.ContainsFunc(slices.Concat(table.samples...), isURL) ||
 		opts.urlName() != "" && !lacks(seenColumns(table.schema), opts.urlName())
-	found := Options{Defaults: opts.Defaults, logFormat: opts.logFormat}
+	found := Options{Defaults: opts.Defaults, IsCorpus: opts.IsCorpus, logFormat: opts.logFormat}
 	if _, err := chooseWithMembers(table, found); errors.Is(err, ErrNotTable) && !mayBeNamed {
 		return 0, err
 	}
@@ -166,6 +167,11 @@ func (r *Reader) start(chosen [roleCount]int, moreURLs []int, from, to int64) er
 		r.vectors[role] = vectors[i]
 	}
 	r.moreURLs = vectors[len(roles):]
+	for i, v := range vectors {
+		if r.opened.IsCorpus && !v.isList && (i >= len(roles) || v == r.vectors[urlRole]) {
+			v.limit = textfile.MaxWindow // One text may list many URLs.
+		}
+	}
 	r.weights = numberColumn{index: chosen[weightRole], values: r.vectors[weightRole]}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
-	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // A parquetColumn fills a vector from a leaf.
@@ -19,17 +18,14 @@ type parquetColumn struct {
 	*vector
 	leaf  *parquetfile.Leaf
 	index int
-	limit int // the length to which a text may be cut
 	// items are those read so far of a list's row, if it has begun.
 	items  []byte
 	inList bool
 }
 
 func (s *parquetSource) newColumn(leaf int) *parquetColumn {
-	// One byte too many keeps a URL that is too long from passing for whole.
 	c := &parquetColumn{
 		Column: s.file.NewColumn(), vector: newVector(s.list[leaf]), leaf: &s.file.Leaves[leaf], index: leaf,
-		limit: weburl.MaxLength + 1,
 	}
 	if c.form != text { // Values are read as they are stored, and then converted.
 		c.texts = make([]string, batchRows)

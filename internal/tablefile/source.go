@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
+	"github.com/robotsaudit/robotsaudit/internal/weburl"
 )
 
 // A source is a table in one format.
@@ -58,6 +59,8 @@ type column struct {
 	form   form
 	unit   time.Duration // of an instant or a clock
 	isLate bool          // it is a key that the user named, and that the first rows lack
+	// isGuessed marks a key that the first rows lack, and that later ones may have. No message names it.
+	isGuessed bool
 	// isList marks a list of texts. It is unreadable, except as URLs: a vector joins its items with itemSeparator.
 	isList bool
 	// isUint64 says that the integers are the bits of unsigned ones.
@@ -74,10 +77,11 @@ type vector struct {
 	floats   []float64 // NaN for null
 	null     []bool    // which of integers are null
 	times    timetext.Parser
+	limit    int // the length to which a source may cut a text
 }
 
 func newVector(c column) *vector {
-	v := &vector{column: c}
+	v := &vector{column: c, limit: weburl.MaxLength + 1} // One byte too many keeps a cut URL from passing for whole.
 	if c.isList {
 		v.form = text
 	}

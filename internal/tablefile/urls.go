@@ -79,16 +79,19 @@ func appendURLs(urls []string, v *vector, i int) []string {
 
 const (
 	spaces        = " \t\r\n"
+	nullPattern   = `(?i:null|none|nan)`
 	quotedPattern = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
 )
 
 var (
 	// listItem matches an item of a list in a cell of text, as JSON, Python and databases write one: in double quotes,
 	// in single quotes, or bare. A bare URL may hold commas, so only one before a space or a quote ends it.
-	listItem   = regexp.MustCompile(quotedPattern + `|[^\s,"'](?:[^,]|,[^\s"',])*`)
+	// NumPy puts only spaces between items.
+	listItem   = regexp.MustCompile(quotedPattern + `|[^\s,"'](?:[^\s,]|(?:,|\s+)[^\s"',])*`)
 	quotedItem = regexp.MustCompile(quotedPattern)
-	// nestedStart matches the start of a list of lists or of objects.
-	nestedStart = regexp.MustCompile(`^(\s|,|null|None)*[\[{(]`)
+	bareNulls  = regexp.MustCompile(`(^|[\s,])(` + nullPattern + `([\s,]+|$))+`)
+	// nestedStart matches what follows the bracket of an object, or of a list of lists or of objects.
+	nestedStart = regexp.MustCompile(`^([\s,]|` + nullPattern + `)*([\[{(]|(` + quotedPattern + `)\s*:)`)
 	// nextURL matches a separator, which is its group, and the start of a URL.
 	nextURL = regexp.MustCompile(`([\s,;|]+)(?i:https?)://`)
 )
@@ -106,8 +109,8 @@ func splitList(cell string) (items []string) {
 	for _, item := range listItem.FindAllString(cell, -1) {
 		if item[0] == '"' || item[0] == '\'' {
 			items = append(items, unquoteItem(item))
-		} else if strings.Trim(strings.ReplaceAll(item, "null", ""), ", ") != "" { // Compact JSON has "null,null".
-			items = append(items, splitJoined(strings.TrimSpace(item), true)...)
+		} else {
+			items = append(items, splitJoined(strings.TrimSpace(bareNulls.ReplaceAllString(item, " ")), true)...)
 		}
 	}
 	return items
