@@ -24,6 +24,8 @@ var (
 	archiveName = regexp.MustCompile(`(?i)\.(w?arc|wet)(` + compressed + `)?(\.open)?$|\.wacz$`)
 	tableName   = regexp.MustCompile(
 		`(?i)\.(parquet|arrow|jsonl|ndjson|csv|tsv)(` + compressed + `)?$|\.json` + compressed + `$`)
+	// corpusName matches the other names of a corpus's files, which no crawler gives to a list or a report.
+	corpusName = regexp.MustCompile(`(?i)^part-[0-9]|\.(feather|ipc|arrows|pq|tgz|tar(` + compressed + `)?)$`)
 	// bundleName matches what may hold archives or tables, and cannot be looked into.
 	bundleName = regexp.MustCompile(
 		`(?i)\.(zip|7z|rar|tgz|tbz2?|txz|tar` + anyCompression + `?)$|\.(w?arc|wet)` + otherCompression + `$`)

@@ -33,7 +33,8 @@ func newFoundFile(word string, entry store.Entry, role Role) foundFile {
 func (f *foundFile) isStandaloneTable() bool {
 	base := filepath.Base(f.Name)
 	listsPages := base == "pages.jsonl" || base == "extraPages.jsonl"
-	return f.Role == RoleAudit && f.kind == ingest.Table && tableName.MatchString(base) && !listsPages
+	isNamedAsOne := tableName.MatchString(base) || corpusName.MatchString(base)
+	return f.Role == RoleAudit && f.kind == ingest.Table && isNamedAsOne && !listsPages
 }
 
 // addFound adds the inputs among the files of a folder or glob. An index, a list
@@ -139,7 +140,8 @@ func chooseFiles(files []foundFile, wanted ingest.Kind) (taken []foundFile, skip
 	for _, f := range files {
 		notInput := errors.Is(f.err, ingest.ErrNotInput)
 		switch {
-		case notInput && !f.isSideFile() && (f.looksLikeData(wanted) || isRead[series(&f)]):
+		case notInput && !f.isSideFile() && !errors.Is(f.err, errEmptyShard) &&
+			(f.looksLikeData(wanted) || isRead[series(&f)]):
 			f.Unreadable, f.err = whyUnreadable(f.err), nil
 			taken = append(taken, f)
 		case notInput, f.err == nil && f.kind != wanted && !f.isStandaloneTable():

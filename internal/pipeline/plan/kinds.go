@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +11,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 )
 
 // detectors is how many files are looked into at once.
@@ -17,6 +20,10 @@ const detectors = 8
 // addNamed adds a file that was named outright, and so must be an input.
 func (l *lister) addNamed(ctx context.Context, in Input) error {
 	kind, err := l.detect(ctx, in.Entry)
+	if errors.Is(err, errEmptyShard) && l.isCopied(in.Role) && len(l.request.Inputs) > 1 {
+		l.Notice(fmt.Sprintf("skipped %s, which has no rows", in.Name))
+		return nil
+	}
 	if errors.Is(err, ingest.ErrNotInput) && in.Role == RoleAudit && l.request.Options.URLColumn != "" {
 		// It may be a table after all, once its column is named. Its first row will tell.
 		kind, err = ingest.Table, nil
@@ -48,9 +55,31 @@ func (l *lister) isCopied(role Role) bool { return role == RoleAudit && l.plan.N
 func (l *lister) detect(ctx context.Context, entry store.Entry) (kind ingest.Kind, err error) {
 	err = lookInto(ctx, l.Client, l.Buffers, store.Growing(entry), func(object store.Object, limits compression.Limits) error {
 		kind, err = l.plan.ReaderOptions("", limits).Detect(object)
+		if errors.Is(err, ingest.ErrNotInput) && isEmptyShard(entry, object, limits) {
+			return errEmptyShard
+		}
 		return err
 	})
 	return kind, err
+}
+
+var errEmptyShard = fmt.Errorf("%w: it is whole, but has nothing in it", ingest.ErrNotInput)
+
+// isEmptyShard reports whether a file shows that nothing was put into it: it decompresses to no bytes, or is a tar file
+// with only its end. A file of no bytes does not, since a failed download leaves one too.
+func isEmptyShard(entry store.Entry, object store.Object, limits compression.Limits) bool {
+	const shortestTar, longestTar = 2 * tablefile.TarBlock, 20 * tablefile.TarBlock
+	if entry.Size <= 0 || entry.Size > longestTar {
+		return false
+	}
+	stream, _, err := compression.NewReader(bufio.NewReader(io.NewSectionReader(object, 0, entry.Size)), limits)
+	if err != nil {
+		return false
+	}
+	content, err := io.ReadAll(io.LimitReader(stream, longestTar+1))
+	isTarEnd := bundleName.MatchString(store.Redact(entry.Address)) && len(content) >= shortestTar &&
+		len(content) <= longestTar && len(bytes.Trim(content, "\x00")) == 0
+	return err == nil && (len(content) == 0 || isTarEnd)
 }
 
 // readFirstRow returns the columns that a table or log is read by, and any fault that would end its scan at once.
