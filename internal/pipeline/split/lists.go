@@ -17,39 +17,24 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// lists writes the files that are made from sorted records, and ranks their first lines for the report. It keeps
-// its first error.
-type lists struct {
-	ctx      context.Context
-	job      *work.Job
-	manifest *report.Manifest
-	counted  *tally.Filter
-	err      error
-}
-
-// A listWriter writes the lines of a list, and returns how many.
+// A listWriter writes the lines of a list from sorted records, and returns how many.
 type listWriter func(to io.Writer, records *work.StreamReader) (lines int64, err error)
 
-func (l *lists) write(name string, sorted []spill.SortedFile, writeLines listWriter) {
-	if l.err == nil {
-		l.err = l.stage(name, sorted, writeLines)
-	}
-}
-
-func (l *lists) stage(name string, sorted []spill.SortedFile, writeLines listWriter) error {
-	records, err := l.job.OpenStream(l.ctx, sorted, spill.Range{}, l.job.Memory/4)
+func stageList(
+	ctx context.Context, job *work.Job, name string, sorted []spill.SortedFile, writeLines listWriter,
+) (report.File, error) {
+	records, err := job.OpenStream(ctx, sorted, spill.Range{}, job.Memory/4)
 	if err != nil {
-		return err
+		return report.File{}, err
 	}
 	defer records.Close()
 	var lines int64
-	file, err := l.job.StageWhole(l.ctx, name, func(w io.Writer) (err error) {
+	file, err := job.StageWhole(ctx, name, func(w io.Writer) (err error) {
 		lines, err = writeLines(w, records)
 		return cmp.Or(err, records.Err())
 	})
 	file.Rows = lines
-	l.manifest.Files = append(l.manifest.Files, file)
-	return err
+	return file, err
 }
 
 // appendRemoval encodes one removed row, for addRemoval to read once the rows are sorted by domain.
@@ -72,24 +57,25 @@ func addRemoval(d *tally.Domain, value record.Decoder, agents []string) {
 	}
 }
 
+// lists has the listWriters, which also rank their first lines for the report.
+type lists struct {
+	counted *tally.Filter
+	agents  []string
+}
+
 // domains writes what was removed of each domain.
-func (l *lists) domains(agents []string) listWriter {
-	return func(to io.Writer, removals *work.StreamReader) (int64, error) {
-		lines := plaintext.NewJSONEncoder(to)
-		for removals.More() {
-			d := tally.Domain{Domain: string(removals.Record().Group), Agents: map[string]tally.Amount{}}
-			removals.Take([]byte(d.Domain), func(value []byte) { addRemoval(&d, value, agents) })
-			if err := lines.Encode(d); err != nil {
-				return 0, err
-			}
-			l.counted.Domains.Add(d)
-		}
-		return l.counted.Domains.Total, nil
+func (l lists) domains(to io.Writer, removals *work.StreamReader) (_ int64, err error) {
+	for lines := plaintext.NewJSONEncoder(to); err == nil && removals.More(); {
+		d := tally.Domain{Domain: string(removals.Record().Group), Agents: map[string]tally.Amount{}}
+		removals.Take([]byte(d.Domain), func(value []byte) { addRemoval(&d, value, l.agents) })
+		l.counted.Domains.Add(d)
+		err = lines.Encode(d)
 	}
+	return l.counted.Domains.Total, err
 }
 
 // unknownHosts writes the hosts whose rows have no verdict, those with most rows first.
-func (l *lists) unknownHosts(to io.Writer, hosts *work.StreamReader) (int64, error) {
+func (l lists) unknownHosts(to io.Writer, hosts *work.StreamReader) (int64, error) {
 	lines := csv.NewWriter(to)
 	err := lines.Write([]string{"host", "rows", "reason"})
 	for ; err == nil && hosts.More(); hosts.Advance() {
@@ -102,7 +88,7 @@ func (l *lists) unknownHosts(to io.Writer, hosts *work.StreamReader) (int64, err
 }
 
 // robotsToFetch writes the URL of the robots.txt of each origin that has no rules, those with most rows first.
-func (l *lists) robotsToFetch(to io.Writer, origins *work.StreamReader) (_ int64, err error) {
+func (l lists) robotsToFetch(to io.Writer, origins *work.StreamReader) (_ int64, err error) {
 	for ; err == nil && origins.More(); origins.Advance() {
 		l.counted.OriginsToFetch++
 		_, err = io.WriteString(to, record.DecodeUnjudged(origins.Record().Value).Name+weburl.RobotsPath+"\n")

@@ -173,10 +173,9 @@ func (noWatcher) Pair(_, _ int64)       {}
 
 func corpusOptions(p *plan.Plan, input int, limits compression.Limits) corpus.Options {
 	o := p.Options
-	return corpus.Options{
-		Name:      p.Inputs[input].Name,
+	return corpus.Options{Name: p.Inputs[input].Name, Options: tablefile.Options{
 		URLColumn: o.URLColumn, TimeColumn: o.TimeColumn, DateOrder: o.DateOrder, WeightColumn: o.WeightColumn,
 		MoreURLColumns: o.MoreURLColumns, IDColumn: o.IDColumn, Quoting: o.Quoting, DecimalMark: o.DecimalMark,
 		Columns: o.Columns, Limits: limits,
-	}
+	}}
 }

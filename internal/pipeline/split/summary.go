@@ -1,6 +1,7 @@
 package split
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
@@ -37,13 +38,14 @@ func Summarize(
 		return nil, err
 	}
 	totals.fill(counted, agents)
-	l := &lists{ctx: ctx, job: job, manifest: m, counted: counted}
-	l.write(render.DomainsFile, domains, l.domains(agents))
-	l.write(render.UnknownHostsFile, evaluated.UnknownHosts, l.unknownHosts)
-	l.write(render.ToFetchFile, evaluated.OriginsToFetch, l.robotsToFetch)
-	if l.err != nil {
-		return nil, l.err
+	l := lists{counted, agents}
+	domainList, domainsErr := stageList(ctx, job, render.DomainsFile, domains, l.domains)
+	hostList, hostsErr := stageList(ctx, job, render.UnknownHostsFile, evaluated.UnknownHosts, l.unknownHosts)
+	fetchList, fetchErr := stageList(ctx, job, render.ToFetchFile, evaluated.OriginsToFetch, l.robotsToFetch)
+	if err := cmp.Or(domainsErr, hostsErr, fetchErr); err != nil {
+		return nil, err
 	}
+	m.Files = append(m.Files, domainList, hostList, fetchList)
 
 	filter := &render.Filter{Manifest: m, Agents: agents, Tally: counted, Problems: problems}
 	file, err := job.StageWhole(ctx, plan.PageFile, filter.WriteHTML)

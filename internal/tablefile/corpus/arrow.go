@@ -73,13 +73,8 @@ func gatherEntries(rows *decider, keptEntries, removedEntries *arrowipc.UsedEntr
 func eachBatch(rows *decider, visit func(arrow.Record, halves) error) error {
 	lists := array.NewListBuilder(memory.DefaultAllocator, arrow.BinaryTypes.String)
 	var h halves
-	for row := 0; ; {
-		remove, agents, err := rows.next()
-		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a failure.
-			return nil
-		} else if err != nil {
-			return err
-		}
+	row := 0
+	return rows.each(func(remove bool, agents []string) (err error) {
 		if remove {
 			h.removed.Add(row, row+1)
 			lists.Append(true)
@@ -90,12 +85,11 @@ func eachBatch(rows *decider, visit func(arrow.Record, halves) error) error {
 		row++
 		if batch := rows.table.Arrow().Current; row == int(batch.NumRows()) {
 			h.agents = lists.NewArray()
-			if err := visit(batch, h); err != nil {
-				return err
-			}
+			err = visit(batch, h)
 			row, h = 0, halves{}
 		}
-	}
+		return err
+	})
 }
 
 func withoutAgents(batch arrow.Record) (others []arrow.Array) {

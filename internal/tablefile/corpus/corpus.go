@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/robotsaudit/robotsaudit/internal/compression"
 	"github.com/robotsaudit/robotsaudit/internal/problem"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 )
@@ -18,20 +17,12 @@ const agentsColumn = "disallowed_agents"
 // checkedRows is how many rows Check reads.
 const checkedRows = 1000
 
-// Options name a table, for errors, and its columns, as ingest.Options do.
+// Options say how to read a table.
 type Options struct {
-	Name, URLColumn, TimeColumn, DateOrder, Quoting string
-	// MoreURLColumns name the columns of URLs after URLColumn. Any of them may hold lists.
-	MoreURLColumns []string
-	// WeightColumn, if set, is a numeric column whose values are given to decide, as are those of IDColumn.
-	WeightColumn, IDColumn string
-	// Limits bound the memory of a decompressor and of a long row.
-	Limits compression.Limits
+	tablefile.Options
+	Name string // is for errors
 	// Begin, if set, is told before Split's first row what IDColumn holds.
 	Begin func(tablefile.IDKind)
-	// DecimalMark and Columns are as in tablefile.Options.
-	DecimalMark string
-	Columns     map[string]string
 }
 
 // A Description is what Check finds of a table.
@@ -80,7 +71,7 @@ func Split(ctx context.Context, src io.Reader, kept, removed io.Writer, opts Opt
 		rows := &decider{ctx: ctx, table: table, decide: decide}
 		switch format := table.Format(); {
 		case copiesNothing:
-			err = rows.decideAll()
+			err = rows.each(nil)
 		case table.Samples() != nil:
 			err = splitSamples(rows, src, kept, removed, opts.Limits)
 		case format == tablefile.Parquet:
@@ -98,12 +89,8 @@ func Split(ctx context.Context, src io.Reader, kept, removed io.Writer, opts Opt
 }
 
 func open(src io.Reader, opts Options) (*tablefile.Reader, error) {
-	table, err := tablefile.NewReader(src, tablefile.Options{
-		URLColumn: opts.URLColumn, MoreURLColumns: opts.MoreURLColumns, TimeColumn: opts.TimeColumn,
-		WeightColumn: opts.WeightColumn, IDColumn: opts.IDColumn, Columns: opts.Columns,
-		DateOrder: opts.DateOrder, DecimalMark: opts.DecimalMark, Quoting: opts.Quoting, Limits: opts.Limits,
-		IsCorpus: true,
-	})
+	opts.IsCorpus = true
+	table, err := tablefile.NewReader(src, opts.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -170,11 +157,17 @@ func (d *decider) next() (remove bool, agents []string, err error) {
 	return remove, agents, nil
 }
 
-func (d *decider) decideAll() error {
+// each decides the remaining rows, and gives each decision to visit unless that is nil.
+func (d *decider) each(visit func(remove bool, agents []string) error) error {
 	for {
-		if _, _, err := d.next(); err == io.EOF { //nolint:errorlint // A wrapped EOF is a failure.
+		remove, agents, err := d.next()
+		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a failure.
 			return nil
-		} else if err != nil {
+		}
+		if err == nil && visit != nil {
+			err = visit(remove, agents)
+		}
+		if err != nil {
 			return err
 		}
 	}

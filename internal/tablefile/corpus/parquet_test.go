@@ -16,6 +16,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 
+	"github.com/robotsaudit/robotsaudit/internal/tablefile"
 	"github.com/robotsaudit/robotsaudit/internal/testkit/sharedtest"
 )
 
@@ -55,7 +56,7 @@ func readRows[T any](t *testing.T, data []byte) []T {
 
 func TestParquet(t *testing.T) {
 	table := documents(t, 5, parquet.MaxRowsPerRowGroup(1))
-	kept, removed, weights := splitEverySecond(t, table, Options{WeightColumn: "tokens"})
+	kept, removed, weights := splitEverySecond(t, table, Options{Options: tablefile.Options{WeightColumn: "tokens"}})
 	all := readRows[document](t, table)
 	if got := readRows[document](t, kept); !reflect.DeepEqual(got, []document{all[0], all[2], all[4]}) {
 		t.Errorf("kept %+v", got)

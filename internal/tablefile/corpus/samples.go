@@ -13,7 +13,7 @@ import (
 func splitSamples(rows *decider, src io.Reader, kept, removed io.Writer, limits compression.Limits) error {
 	var decided decisionLog
 	rows.decide = decided.record(rows.decide)
-	if err := rows.decideAll(); err != nil {
+	if err := rows.each(nil); err != nil {
 		return err
 	}
 	if err := rewind(src); err != nil {

@@ -18,32 +18,26 @@ type textSplitter struct {
 
 func splitText(rows *decider, text *tablefile.Text, kept, removed io.Writer) (err error) {
 	s := &textSplitter{text: text}
-	s.kept, err = text.Layout().NewWriter(kept)
-	if err != nil {
+	if s.kept, err = text.Layout().NewWriter(kept); err != nil {
 		return err
 	}
-	s.removed, err = text.Layout().NewWriter(removed)
-	if err != nil {
+	if s.removed, err = text.Layout().NewWriter(removed); err != nil {
 		return err
 	}
 	text.Skipped = s.copySkipped
-	for {
-		remove, agents, err := rows.next()
-		switch {
-		case err == io.EOF: //nolint:errorlint // A wrapped EOF is a failure.
-			return errors.Join(s.kept.Close(), s.removed.Close())
-		case err != nil:
-		case remove:
-			s.last = s.removed
-			err = s.copyWithAgents(agents)
-		default:
-			s.last = s.kept
-			err = s.copyTo(s.kept)
-		}
-		if err != nil {
-			return err
-		}
+	if err := rows.each(s.copyRow); err != nil {
+		return err
 	}
+	return errors.Join(s.kept.Close(), s.removed.Close())
+}
+
+func (s *textSplitter) copyRow(remove bool, agents []string) error {
+	if remove {
+		s.last = s.removed
+		return s.copyWithAgents(agents)
+	}
+	s.last = s.kept
+	return s.copyTo(s.kept)
 }
 
 func (s *textSplitter) copySkipped(kind tablefile.LineKind) error {

@@ -103,7 +103,7 @@ func TestCompressionAndEncodingAreKept(t *testing.T) {
 	if found, err := Check(bytes.NewReader(table), Options{}); err != nil || found.Extension != ".tsv.gz" {
 		t.Errorf("Check: got %q, %v", found.Extension, err)
 	}
-	kept, removed, weights := splitEverySecond(t, table, Options{WeightColumn: "n"})
+	kept, removed, weights := splitEverySecond(t, table, Options{Options: tablefile.Options{WeightColumn: "n"}})
 	if !bytes.Equal(kept, gzipped(wide("url\tn\n$é\t1\n"))) ||
 		!bytes.Equal(removed, gzipped(wide("url\tn\tdisallowed_agents\n$😀\t2\tGPTBot,CCBot\n"))) ||
 		!slices.Equal(weights, []float64{1, 2}) {
@@ -136,7 +136,7 @@ func TestCheckRefuses(t *testing.T) {
 		"url,n,date\n$1,1,03/04/2025\n":  "--date-order",
 		"Nothing of interest is here.\n": "not a URL table",
 	} {
-		_, err := Check(strings.NewReader(urls(table)), Options{Name: "t", WeightColumn: "n"})
+		_, err := Check(strings.NewReader(urls(table)), Options{Name: "t", Options: tablefile.Options{WeightColumn: "n"}})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "t: ") {
 			t.Errorf("%q: got %v, want %q", table, err, want)
 		}
