@@ -90,9 +90,10 @@ func newGrid(h *head, separator byte) *grid {
 		}
 		row.filled = len(filter(row.values, func(value string) bool { return value != "" }))
 		row.urls = len(filter(row.values, isURL))
-		// Excel's "sep=;" belongs to the title, and a line that starts with a bar is Markdown.
+		// Excel's "sep=;" belongs to the title, and a line that starts with a bar is Markdown. A caption may start
+		// either way, so a URL between tabs outweighs both.
 		isMarkup := isFiller([]byte(row.raw)) || strings.HasPrefix(row.raw, "sep=") || strings.HasPrefix(row.raw, "|")
-		if row.filled > 0 && !isMarkup {
+		if row.filled > 0 && (!isMarkup || separator == '\t' && row.urls > 0) {
 			g.rows = append(g.rows, row)
 		}
 		s.Advance(length)

@@ -61,9 +61,10 @@ func TestText(t *testing.T) {
 			"disallowed_agents\turl\nGPTBot,CCBot\t$2\n"},
 		"one column": {".csv", "url\n$1\n$2,3\n", "url\n$1\n",
 			"url,disallowed_agents\n\"$2,3\",\"GPTBot,CCBot\"\n"},
-		"no header": {".tsv", "$1\ta\n$2\tb\n", "$1\ta\n", "$2\tb\tGPTBot,CCBot\n"},
-		"no rows":   {".csv", "url;n", "url;n", "url;n;disallowed_agents"},
-		"list":      {".txt", "# seeds\n$1\n$2\n$3", "# seeds\n$1\n$3", "$2\n"},
+		"no header":             {".tsv", "$1\ta\n$2\tb\n", "$1\ta\n", "$2\tb\tGPTBot,CCBot\n"},
+		"caption like Markdown": {".tsv", "| a\t$1\nb\t$2\n", "| a\t$1\n", "b\t$2\tGPTBot,CCBot\n"},
+		"no rows":               {".csv", "url;n", "url;n", "url;n;disallowed_agents"},
+		"list":                  {".txt", "# seeds\n$1\n$2\n$3", "# seeds\n$1\n$3", "$2\n"},
 		"JSON Lines": {
 			".jsonl",
 			`{"url":"$1", "n":1.10}` + "\n" + `{ "url":"$2","m":{"disallowed_agents":1} } ` + "\r\n{cut\n{}\n{}\n" +
