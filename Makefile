@@ -8,6 +8,7 @@ BENCH_EARLIER ?= $(BENCH_DIR)/robotsaudit-e8f0dfd
 FUZZTIME  ?= 1m
 FUZZ_PACKAGES   ?= ./...
 ENGINE_PACKAGES ?= ./internal/engine ./cmd/robotsaudit
+SPARK_TESTS     ?= RealSpark
 
 python        := internal/engine/spark_driver.py internal/tablefile/corpus/testdata/halves.py
 real_archives := $(wildcard ../shared/archives/real)
@@ -23,7 +24,7 @@ test:
 
 test-spark:
 	@test -n "$$SPARK_HOME" || { echo "set SPARK_HOME; see docs/contributing.md" >&2; exit 1; }
-	go test -count=1 -p 1 -v -run RealSpark $(ENGINE_PACKAGES)
+	go test -count=1 -p 1 -v -run '$(SPARK_TESTS)' $(ENGINE_PACKAGES)
 
 test-slurm:
 	scripts/with-slurm.sh go test -count=1 -p 1 -v -run RealSlurm $(ENGINE_PACKAGES)

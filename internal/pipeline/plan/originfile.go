@@ -25,7 +25,7 @@ type originFile struct {
 }
 
 // datedOrigin matches ORIGIN@TIME. Otherwise what follows an "@" is a host, which has a dot before any colon.
-var datedOrigin = regexp.MustCompile(`^(.+://[^@]+)@([^@.:]*|\d[^@.:]*[T ][^@]*|\d+\.\d+\.\d+)$`)
+var datedOrigin = regexp.MustCompile(`^(.+://.+)@([^@.:]*|\d[^@.:]*[T ][^@]*|\d+\.\d+\.\d+)$`)
 
 // cutOriginFile reads such a word. An address such as s3://bucket/crawl=x does not count as one.
 func cutOriginFile(word string) (f originFile, ok bool) {
