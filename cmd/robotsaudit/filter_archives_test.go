@@ -287,6 +287,8 @@ func TestAnArchivesOwnStatementsReserveItsPagesAndTheirText(t *testing.T) {
 	wantMentions(t, said, "Removed 0 of 5", "Kept 2 rows that a statement reserves")
 	said = runCaseCommand(t, dir, []string{"filter", "in", "--agent", "GPTBot", "-o", "out"}, []int{0})
 	wantMentions(t, said, "Removed 2 of 5", "2  reserved")
+	said = runCaseCommand(t, dir, []string{"filter", "in", "--weight-column", "tokens", "-o", "weighed"}, []int{2})
+	wantMentions(t, said, "has no column for --weight-column")
 }
 
 // Whatever is damaged, each byte is in one output, no closed text is kept, and the run says that something is wrong.

@@ -62,6 +62,9 @@ func PlanTables(ctx context.Context, environment plan.Environment, p *plan.Plan)
 			return usage.Errorf("%s is no archive, so it does not show who fetched its rows; "+
 				"say whose rules count, as with --agent @ai-training", in.Name)
 		}
+		if in.IsArchive && p.Options.WeightColumn != "" {
+			return usage.Errorf("%s is an archive, and has no column for --weight-column; filter it by itself", in.Name)
+		}
 		// The subfolders are kept, because one such as lang=en stands for a column.
 		table := plan.Table{Input: i, File: cmp.Or(in.Below, path.Base(filepath.ToSlash(in.Name)))}
 		// The tables of one corpus are alike, and a remote one costs requests to check.
