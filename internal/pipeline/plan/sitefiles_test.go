@@ -32,6 +32,7 @@ func TestATimeIsToldFromAUserName(t *testing.T) {
 		"https://a.example:81/@2024-03-01T06:00+01:00=f": "https://a.example:81@2024-03-01T05:00:00Z=f",
 		"https://a.example@20240301120000=f@1=x":         "https://a.example@2024-03-01T12:00:00Z=f@1=x",
 		"https://me:secret@a.example=f":                  "https://a.example=f",
+		"https://me:secret@a.example@2024-03-01=f":       "https://a.example@2024-03-01=f",
 		"https://me@10.0.0.1:81=f":                       "https://10.0.0.1:81=f",
 	} {
 		if f, ok := cutOriginFile(word); !ok || f.redacted() != want {
