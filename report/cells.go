@@ -1,8 +1,10 @@
 package report
 
+import "github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
+
 // cells are one column's fields in the rows of a batch.
 type cells interface {
-	bind(field) // adds that of the next row
+	bind(*column) // adds that of the next row
 	addRuns(to *leafWriter, rows int)
 }
 
@@ -15,7 +17,9 @@ type cellsOf[Field comparable, Pointer interface {
 	last   Field // the value of the last run
 }
 
-func (c *cellsOf[Field, Pointer]) bind(f field) { c.fields = append(c.fields, f.(Pointer)) }
+func (c *cellsOf[Field, Pointer]) bind(next *column) {
+	c.fields = append(c.fields, next.field.(Pointer))
+}
 
 func (c *cellsOf[Field, Pointer]) addRuns(to *leafWriter, rows int) {
 	rest := c.fields[:rows]
@@ -46,32 +50,42 @@ func countEqual[Field comparable](fields []*Field, value *Field) int {
 }
 
 // textCells are the cells of strings, which are most of them. Go compares even empty strings by a call.
-type textCells struct{ fields []*stringField }
+type textCells struct {
+	fields []*stringField
+	keys   []*int // in step with fields, if the column has them
+}
 
-func (c *textCells) bind(f field) { c.fields = append(c.fields, f.(*stringField)) }
-
-func (c *textCells) addRuns(to *leafWriter, rows int) {
-	rest := c.fields[:rows]
-	if len(to.waiting) > 0 {
-		count := countEqualTexts(rest, stringField(to.waiting[0].Text))
-		to.waiting[0].Count += int32(count)
-		rest = rest[count:]
-	}
-	for len(rest) > 0 {
-		count := 1 + countEqualTexts(rest[1:], *rest[0])
-		to.addRun(rest[0].get(), count)
-		rest = rest[count:]
+func (c *textCells) bind(next *column) {
+	c.fields = append(c.fields, next.field.(*stringField))
+	if next.key != nil {
+		c.keys = append(c.keys, next.key)
 	}
 }
 
-func countEqualTexts(fields []*stringField, want stringField) (count int) {
+func (c *textCells) addRuns(to *leafWriter, rows int) {
+	fields, at := c.fields[:rows], 0
+	if len(to.waiting) > 0 {
+		at = countEqualTexts(fields, to.waiting[0].Text)
+		to.waiting[0].Count += int32(at)
+	}
+	for at < len(fields) {
+		count := 1 + countEqualTexts(fields[at+1:], string(*fields[at]))
+		run := to.addRun(fields[at].get(), count)
+		if c.keys != nil {
+			run.Key = int32(*c.keys[at])
+		}
+		at += count
+	}
+}
+
+func countEqualTexts(fields []*stringField, want string) (count int) {
 	if want == "" {
 		for count < len(fields) && *fields[count] == "" {
 			count++
 		}
 		return count
 	}
-	for count < len(fields) && *fields[count] == want {
+	for count < len(fields) && parquetfile.SameText(string(*fields[count]), want) {
 		count++
 	}
 	return count
@@ -80,6 +94,6 @@ func countEqualTexts(fields []*stringField, want stringField) (count int) {
 // binaryCells give no runs, because each is written as its row comes.
 type binaryCells []*binaryField
 
-func (c *binaryCells) bind(f field) { *c = append(*c, f.(*binaryField)) }
+func (c *binaryCells) bind(next *column) { *c = append(*c, next.field.(*binaryField)) }
 
 func (c *binaryCells) addRuns(*leafWriter, int) {}

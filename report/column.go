@@ -52,6 +52,7 @@ type column struct {
 	meaning string
 
 	field   field    // unless a list
+	key     *int     // of a string that may have one, as in a parquetfile.Run
 	list    list     // if a list
 	members []column // of a list's item; a list of strings has one
 }
@@ -75,6 +76,11 @@ type field interface {
 
 func stringColumn(name string, p *string, traits int, meaning string) column {
 	return column{name: name, kind: kindString, traits: traits, meaning: meaning, field: (*stringField)(p)}
+}
+
+func (c column) keyedBy(key *int) column {
+	c.key = key
+	return c
 }
 
 type stringField string

@@ -115,7 +115,7 @@ func (e *parquetEncoder) bind(columns []column) {
 			lists[0].list.bind(c.list)
 			leaves, lists = leaves[len(c.members):], lists[1:]
 		} else {
-			leaves[0].cells.bind(c.field)
+			leaves[0].cells.bind(c)
 			leaves = leaves[1:]
 		}
 	}

@@ -64,7 +64,13 @@ type URL struct {
 	AddressCheck     string // an analyze.AddressCheck
 	RefusedElsewhere bool   // the client's name was refused robots.txt at another address
 	NotSent          bool   // the request never left the client
+
+	userAgentKey int
 }
+
+// SetUserAgentKey lets a Writer find the row's UserAgent by a small number, which is faster. The rows of one file
+// that have the same key, other than 0, must have the same UserAgent. The file's bytes do not depend on the keys.
+func (u *URL) SetUserAgentKey(key int) { u.userAgentKey = key }
 
 // A Site is a row of the sites table: one origin and agent.
 type Site struct {

@@ -149,7 +149,9 @@ func fill(random *rand.Rand, given, stored reflect.Value) {
 func fillParts(random *rand.Rand, given, stored reflect.Value) {
 	if given.Kind() == reflect.Struct {
 		for i := range given.NumField() {
-			fill(random, given.Field(i), stored.Field(i))
+			if given.Field(i).CanSet() {
+				fill(random, given.Field(i), stored.Field(i))
+			}
 		}
 		return
 	}

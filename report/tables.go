@@ -54,7 +54,7 @@ func urlColumns(r *URL) []column {
 		stringsColumn("disallowed_agents", &r.DisallowedAgents, "Those of all the agents asked for whose verdict is `disallowed`"),
 		stringColumn("clean_url", &r.CleanURL, nullable, "The URL as Clean-param leaves it, where that changes it"),
 		stringColumn("ai_training", &r.AITraining, nullable|repetitive, "`reserved` if a statement in force opts out, else `granted` if one opts in"),
-	}, placeColumns(&r.Place, "the capture's record"), requestColumns(&r.Request), []column{
+	}, placeColumns(&r.Place, "the capture's record"), requestColumns(&r.Request, &r.userAgentKey), []column{
 		stringColumn("method", &r.Method, nullable|repetitive, "The request's method"),
 		stringColumn("referrer", &r.Referrer, nullable|repetitive, "Its Referer header, or the `via` of a Heritrix log"),
 		stringColumn("client_ip", &r.ClientIP, nullable|repetitive, addressMeaning),
@@ -80,9 +80,9 @@ func urlColumns(r *URL) []column {
 	})
 }
 
-func requestColumns(r *Request) []column {
+func requestColumns(r *Request, userAgentKey *int) []column {
 	return []column{
-		stringColumn("user_agent", &r.UserAgent, nullable|repetitive, "The request's User-Agent"),
+		stringColumn("user_agent", &r.UserAgent, nullable|repetitive, "The request's User-Agent").keyedBy(userAgentKey),
 		stringColumn("crawler", &r.Crawler, nullable|repetitive,
 			"The client's product token. Null for a browser, and for a client with no name or an unknown one"),
 		stringColumn("client_kind", &r.ClientKind, nullable|repetitive,
@@ -161,7 +161,7 @@ func fetchColumns(r *Fetch) []column {
 		stringColumn("payload_digest", &r.PayloadDigest, nullable,
 			"The payload digest in the archive, by which revisits find this body"),
 	)
-	return append(append(columns, requestColumns(&r.Request)...),
+	return append(append(columns, requestColumns(&r.Request, nil)...),
 		stringColumn("fetch_kind", &r.FetchKind, nullable|repetitive,
 			"`supplied` for a file that does not expire, `snapshot` for a copy from a table or folder, "+
 				"or `logged` for a line of a log. Null for records of an archive"),

@@ -103,6 +103,28 @@ func TestSameRowsGiveSameBytes(t *testing.T) {
 	})
 }
 
+func TestKeysOfUserAgentsChangeNoByte(t *testing.T) {
+	write := func(keyOf func(row, userAgent int) int) []byte {
+		var file bytes.Buffer
+		w := URLs.NewWriter(&file, Parquet)
+		for i := range maxGroupRows + 1000 {
+			n := i * i % 97
+			row := URL{Request: Request{UserAgent: strings.Repeat("\xff", n)}}
+			row.SetUserAgentKey(keyOf(i, n))
+			_ = w.Write(&row) // Close repeats any error.
+		}
+		if err := w.Close(); err != nil {
+			t.Fatal(err)
+		}
+		return file.Bytes()
+	}
+	withNone := write(func(_, _ int) int { return 0 })
+	withSeveralOrNone := write(func(row, userAgent int) int { return (3*userAgent + row%3) * min(row%5, 1) })
+	if !bytes.Equal(withNone, withSeveralOrNone) {
+		t.Error("the keys changed the file")
+	}
+}
+
 var errDiskFull = errors.New("disk full")
 
 // A failingWriter fails one write, and accepts those before and after it.

@@ -80,3 +80,29 @@ func wantTruths(t *testing.T, out string, truths map[[2]string][]string) (rows i
 	}
 	return rows
 }
+
+// The scan has numbers for only some User-Agents, and passes the others on as text.
+func TestEachLineKeepsItsUserAgentAmongVeryMany(t *testing.T) {
+	const distinct = 34_000
+	userAgentOf := func(line int) string {
+		n := line % distinct
+		return fmt.Sprintf("Bot%c/%d%s", 'a'+n%26, n, strings.Repeat("x", n%1000/999*300))
+	}
+	var log strings.Builder
+	for line := range distinct + 2000 {
+		fmt.Fprintf(&log, "192.0.2.1 - - [01/Mar/2025:10:00:00 +0000] \"GET /%d HTTP/1.1\" 200 1 \"-\" %q\n",
+			line, userAgentOf(line))
+	}
+	folder := t.TempDir()
+	out := filepath.Join(folder, "out")
+	wantRunExit(t, 0, "run", writeInput(t, folder, "access.log", []byte(log.String())), "--origin", aSite, "-o", out)
+	rows := tableRows(t, out, report.URLs)
+	if len(rows) != distinct+2000 {
+		t.Fatalf("there are %d rows", len(rows))
+	}
+	for line, row := range rows {
+		if want := userAgentOf(line); row.UserAgent != want || row.Crawler != want[:4] || row.Agent != want[:4] {
+			t.Fatalf("line %d has %q of %s, judged for %s; want %q", line, row.UserAgent, row.Crawler, row.Agent, want)
+		}
+	}
+}

@@ -10,9 +10,6 @@ import (
 	"slices"
 )
 
-// EntryBytes is about what a string takes in a Set, beside its text.
-const EntryBytes = 32
-
 // A Set holds less than 4 GiB of strings. The zero value is empty.
 type Set struct {
 	data   []byte
@@ -100,6 +97,12 @@ func (s *Set) grow() {
 
 // Len returns how many strings the set holds.
 func (s *Set) Len() int { return len(s.starts) }
+
+// Size returns about how many bytes the set takes.
+func (s *Set) Size() int {
+	const startAndSlots = 28
+	return len(s.data) + startAndSlots*s.Len()
+}
 
 // At returns the string with that index, which must not be changed.
 func (s *Set) At(index uint32) []byte {

@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"github.com/robotsaudit/robotsaudit/internal/distinct"
 )
@@ -11,6 +12,9 @@ type dictionary struct {
 	texts   distinct.Set
 	numbers map[int64]uint32 // gives the index of each
 	plain   []byte           // the numbers in the PLAIN encoding
+
+	first []string // the first few texts, as they were given
+	byKey []uint32 // the index plus one of each text that came with a Key
 }
 
 // addNumber returns the index of a number that takes width bytes, and whether it is new.
@@ -27,6 +31,39 @@ func (d *dictionary) addNumber(number int64, width int) (index uint32, isNew boo
 	return index, true
 }
 
+// few is the size up to which it is faster to compare a text with each of a dictionary's than to hash it.
+const few = 8
+
+// recall returns the index of a run's text, if that can be told without hashing it.
+func (d *dictionary) recall(run *Run) (index uint32, isKnown bool) {
+	if run.Key > 0 && int(run.Key) < len(d.byKey) {
+		return d.byKey[run.Key] - 1, d.byKey[run.Key] > 0
+	}
+	if d.texts.Len() <= few {
+		for i, text := range d.first {
+			if SameText(text, run.Text) {
+				return uint32(i), true
+			}
+		}
+	}
+	return 0, false
+}
+
+func (d *dictionary) remember(run *Run, index uint32) {
+	if int(index) == len(d.first) && index < few {
+		d.first = append(d.first, run.Text)
+	}
+	if run.Key > 0 {
+		d.byKey = append(d.byKey, make([]uint32, max(int(run.Key)+1-len(d.byKey), 0))...)
+		d.byKey[run.Key] = index + 1
+	}
+}
+
+// SameText is a == b, but spares a call where both are the same string in memory, as equal cells mostly are.
+func SameText(a, b string) bool {
+	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
+}
+
 func (d *dictionary) len() int { return d.texts.Len() + len(d.numbers) }
 
 // page returns the values in the PLAIN encoding.
@@ -40,5 +77,5 @@ func (d *dictionary) page() []byte {
 func (d *dictionary) reset() {
 	d.texts.Reset()
 	clear(d.numbers)
-	d.plain = d.plain[:0]
+	d.plain, d.first, d.byKey = d.plain[:0], nil, d.byKey[:0]
 }

@@ -5,8 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/parquet-go/parquet-go/format"
-
-	"github.com/robotsaudit/robotsaudit/internal/distinct"
 )
 
 // A Run is a series of equal entries. It has a value only if its Definition is the leaf's highest.
@@ -14,6 +12,8 @@ type Run struct {
 	Text   string // of a byte array
 	Number int64  // an integer, the bits of a double, or 0 or 1 for a boolean
 	Count  int32
+	// Key is 0, or a small number that no other Text has. A dictionary then finds the text without reading it.
+	Key int32
 
 	Repetition, Definition uint8
 }
@@ -106,29 +106,46 @@ func commonPrefix(a, b string) (n int) {
 }
 
 // appendIndexes returns how many bytes it added to the dictionary.
-func (c *Chunk) appendIndexes(runs []Run) (bytes int) {
-	w := c.writer
-	texts, counts := w.runTexts[:0], w.runCounts[:0]
+func (c *Chunk) appendIndexes(runs []Run) int {
+	w, d, present := c.writer, &c.dictionary, c.leaf.MaxDefinition
+	for ; len(runs) > 0; runs = runs[1:] {
+		if run := &runs[0]; run.Definition == present {
+			index, isKnown := d.recall(run)
+			if !isKnown {
+				break
+			}
+			c.indexes.add(index, int(run.Count))
+		}
+	}
+	if len(runs) == 0 {
+		return 0
+	}
+	texts := w.runTexts[:0]
 	for i := range runs {
-		if runs[i].Definition == c.leaf.MaxDefinition {
-			texts, counts = append(texts, runs[i].Text), append(counts, runs[i].Count)
+		if runs[i].Definition == present {
+			texts = append(texts, runs[i].Text)
 		}
 	}
 	// The dictionary holds only escaped strings, so one that is found there needs no check.
 	admit := func(text string) string {
 		text = c.escape(text)
 		c.texts.include(text)
-		bytes += distinct.EntryBytes + len(text)
 		return text
 	}
+	before := d.texts.Size()
 	if c.IsSorted {
-		w.runIndexes = c.dictionary.texts.AddSorted(w.runIndexes[:0], texts, admit)
+		w.runIndexes = d.texts.AddSorted(w.runIndexes[:0], texts, admit)
 	} else {
-		w.runIndexes = c.dictionary.texts.AddAll(w.runIndexes[:0], texts, admit)
+		w.runIndexes = d.texts.AddAll(w.runIndexes[:0], texts, admit)
 	}
-	for i, index := range w.runIndexes {
-		c.indexes.add(index, int(counts[i]))
+	indexes := w.runIndexes
+	for i := range runs {
+		if run := &runs[i]; run.Definition == present {
+			d.remember(run, indexes[0])
+			c.indexes.add(indexes[0], int(run.Count))
+			indexes = indexes[1:]
+		}
 	}
-	w.runTexts, w.runCounts = texts, counts
-	return bytes
+	w.runTexts = texts
+	return d.texts.Size() - before
 }

@@ -24,7 +24,6 @@ type Writer struct {
 
 	// These are the strings that a chunk is adding, their counts, and their indexes in its dictionary.
 	runTexts   []string
-	runCounts  []int32
 	runIndexes []uint32
 }
 

@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
@@ -26,7 +25,7 @@ type agentList struct {
 	audited, end int
 	judgements   []judgement // are that capture's own
 
-	resolved  *resolve.Result
+	origin    int // counts the origins so far
 	areGiven  bool
 	firstWith map[classAndGroup]int // is used by split
 	ofUnknown string                // the agent of an unknown client
@@ -48,13 +47,14 @@ func newAgentList(resolved *resolve.Result, areGiven bool) agentList {
 	return agentList{
 		tokens: append([]string{}, resolved.Agents...), classOf: make([]int, count),
 		end:      count,
-		resolved: resolved, areGiven: areGiven, firstWith: map[classAndGroup]int{},
+		areGiven: areGiven, firstWith: map[classAndGroup]int{},
 		ofUnknown: resolved.AgentOfUnknown(),
 	}
 }
 
 // reset makes ready for the next origin.
 func (a *agentList) reset() {
+	a.origin++
 	if !a.areGiven {
 		a.tokens, a.classOf, a.indexes = a.tokens[:1], a.classOf[:1], nil
 	}
@@ -84,19 +84,18 @@ func (a *agentList) split(version analyze.Rules) {
 	}
 }
 
-// identify sets what the capture's client is counted as, and its agent.
-func (a *agentList) identify(c *capture) {
-	c.countedAs = a.resolved.CountedAs(c.judged.Client)
-	if !a.areGiven {
-		c.agent = a.indexOf(cmp.Or(c.countedAs.Agent(), a.ofUnknown))
+// identify gives a sender its agent at the current origin.
+func (a *agentList) identify(s *sender) {
+	if !a.areGiven && s.origin != a.origin {
+		s.agent, s.origin = a.indexOf(cmp.Or(s.countedAs.Agent(), a.ofUnknown)), a.origin
 	}
 }
 
 // turnTo makes an identified capture the current one.
 func (a *agentList) turnTo(c *capture) {
 	if !a.areGiven {
-		a.audited, a.end = c.agent, c.agent+1
-		if c.countedAs == analyze.OtherCrawlers {
+		a.audited, a.end = c.from.agent, c.from.agent+1
+		if c.from.countedAs == analyze.OtherCrawlers {
 			a.tokens[a.audited] = c.judged.Client.Agent()
 		}
 	}
@@ -147,30 +146,4 @@ func (a *agentList) judgement(agent int) *analyze.Judgement { return &a.judgemen
 
 func (a *agentList) judgementOf(agent int) *judgement {
 	return &a.judgements[a.classOf[agent]-a.audited]
-}
-
-// spellings gives each crawler one spelling in all tables.
-type spellings struct {
-	resolved *resolve.Result
-	known    map[analyze.Client]analyze.Client
-}
-
-func (s *spellings) of(client analyze.Client) analyze.Client {
-	if client.Crawler() == "" {
-		return client
-	}
-	if spelling, found := s.known[client]; found {
-		return spelling
-	}
-	crawler := s.resolved.Crawlers[strings.ToLower(string(client))]
-	if crawler == nil {
-		return client
-	}
-	spelling := analyze.Client(crawler.Token)
-	if client == spelling {
-		s.known[spelling] = spelling // Later lookups of the spelling then find its bytes in the cache.
-	} else {
-		s.known[analyze.Client(strings.Clone(string(client)))] = spelling
-	}
-	return spelling
 }

@@ -13,8 +13,7 @@ type capture struct {
 	record.Capture
 	judged     analyze.Capture       // the same, as the judge takes it
 	pageCopies []analyze.Declaration // archived copies of its page, in order of time
-	countedAs  analyze.Client        // its client, or what stands for that in the totals
-	agent      int                   // its own in the list of agents, where those are not given
+	from       *sender               // takes the place of Sender, which a record may leave out
 	judgements []judgement           // by class, from the first agent that it concerns
 	order      uint64                // of its record
 	// isDuplicate says that an earlier input holds the same record of an archive.
@@ -58,8 +57,7 @@ func (r *captureReader) read(c *capture, from *spill.Record, origin string) bool
 	*j = analyze.Capture{}
 	j.URL, j.Time, j.TimePrecision, j.BadTime = c.Path, c.Time, c.TimePrecision, c.BadTime
 	j.Status, j.Statements, j.Input = c.Status, c.Statements, c.InputKind()
-	j.Method, j.NotSent, j.StartedBefore = c.Method, c.NotSent, c.StartedBefore
-	j.CrawlerKind, j.Address = c.CrawlerKind, c.Address
+	j.Method, j.NotSent, j.StartedBefore, j.Address = c.Method, c.NotSent, c.StartedBefore, c.Address
 	j.IsHop = r.hops != nil && c.CanBeHop() && r.hops[hopKey{c.URL, record.OrderOf(c.Time)}]
 	c.order, c.pageCopies = from.Order, nil
 	if r.pages != nil && record.PageOrder(c.Path) == r.pagesOrder {

@@ -33,17 +33,17 @@ func (h *History) hasStatements() bool {
 // A Loader is the one way in which a record of a fetch gets into a History. It holds the bodies of
 // the origin or site that is being evaluated, and must be closed.
 type Loader struct {
-	resolved  *resolve.Result
-	spellings spellings
-	bodies    *bodies.Store
-	shared    sharedBodies
+	resolved *resolve.Result
+	// lastClient and its spelling spare most fetches a lookup.
+	lastClient, lastSpelling analyze.Client
+	bodies                   *bodies.Store
+	shared                   sharedBodies
 }
 
 // NewLoader returns a Loader that keeps about that many bytes each of bodies and of parsed files.
 func NewLoader(ctx context.Context, job *work.Job, resolved *resolve.Result, memory int64) *Loader {
 	return &Loader{
-		resolved: resolved, spellings: spellings{resolved, map[analyze.Client]analyze.Client{}},
-		bodies: bodies.NewStore(job.Plan.Judging().Dialect, job.Limits(memory)),
+		resolved: resolved, bodies: bodies.NewStore(job.Plan.Judging().Dialect, job.Limits(memory)),
 		shared: sharedBodies{read: job.SpillReader(ctx), limit: memory / 2},
 	}
 }
@@ -60,7 +60,10 @@ func (l *Loader) err() error { return cmp.Or(l.shared.err, l.bodies.Err()) }
 // Add gives a fetch its ID and Rules, and appends it to the history of its origin, unless that has
 // this very fetch already. It also reports whether the fetch's body is new to the loader.
 func (l *Loader) Add(to *History, origin string, f *record.Fetch) (isAdded, isNewVersion bool) {
-	f.Client = l.spellings.of(f.Client)
+	if f.Client != l.lastClient {
+		l.lastClient, l.lastSpelling = f.Client, spelling(l.resolved, f.Client)
+	}
+	f.Client = l.lastSpelling
 	if f.Position.Number > 0 {
 		f.Position.Number += l.resolved.CapturesBefore(f.Start)
 	}

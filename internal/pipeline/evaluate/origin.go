@@ -22,6 +22,7 @@ type origin struct {
 	loader   *Loader
 	match    string
 	siblings siblings
+	senders  senders
 
 	weburl.Origin
 	name string // empty for the captures whose URL cannot be read
@@ -88,22 +89,19 @@ func (o *origin) optOut(c *capture, agent int) analyze.OptOut {
 	return o.timeline.OptOut(&c.judged, token, o.agents.judgement(agent), o.tdmFiles.Declarations, c.pageCopies)
 }
 
-// identify gives each capture its client as the tables spell it, and its agent.
+// identify gives each capture its sender, and that its agent.
 func (o *origin) identify(batch []capture) {
 	for i := range batch {
 		c := &batch[i]
-		if c.judged.Client = o.resolved.NamedClient; c.Client != "" {
-			c.judged.Client = o.loader.spellings.of(c.Client)
-		}
-	}
-	for i := range batch {
-		o.agents.identify(&batch[i])
+		c.from = o.senders.of(&c.Request)
+		c.judged.Client, c.judged.CrawlerKind = c.from.client, c.from.CrawlerKind
+		o.agents.identify(c.from)
 	}
 }
 
 // judge completes an identified capture, and judges it for the agents that it concerns.
 func (o *origin) judge(c *capture) {
-	if c.Client != "" {
+	if c.from.Client != "" {
 		o.knowsClients = true
 		c.judged.Position = c.Position(o.names)
 		if c.Number > 0 {

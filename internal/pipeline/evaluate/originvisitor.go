@@ -55,7 +55,7 @@ func judgeRange(
 		names: job.InputName, resolved: resolved, options: out.judging(job.Plan.Judging()),
 		signals: job.Plan.Options.Signals, match: job.Plan.Options.Match,
 		loader: NewLoader(ctx, job, resolved, memory/16), siblings: newSiblings(ctx, job, resolved, keys, memory),
-		agents: newAgentList(resolved, len(job.Plan.Agents) > 0),
+		agents: newAgentList(resolved, len(job.Plan.Agents) > 0), senders: senders{resolved: resolved},
 	}
 	defer o.loader.Close()
 	defer o.siblings.close()

@@ -47,7 +47,7 @@ func (v *originVisitor) judgeInTimeOrder(ctx context.Context, key []byte, captur
 	defer sorted.Close()
 	var reader captureReader
 	for sorted.Next() {
-		reader.readRow(&v.batch[0], sorted.Record().Value)
+		reader.readRow(&v.batch[0], record.NewDecoder(sorted.Record().Value))
 		if err := cmp.Or(ctx.Err(), v.judge(v.batch[:1])); err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func (r *captureReader) readRow(c *capture, d record.Decoder) {
 	r.reset()
 	r.read(c, &spill.Record{Order: d.Uint(), Value: d.Bytes()}, "")
 	d.Flags(&c.judged.IsHop)
-	for len(d) > 0 {
+	for d.More() {
 		r.addPage(record.DecodePage(d.Bytes()), r.pagesOrder)
 	}
 	c.pageCopies = r.pages

@@ -55,7 +55,7 @@ func (a *auditor) capture(o *origin, c *capture) error {
 	}
 	cameTooSoon := a.current.counts[audited].CrawlDelayBreaches > delayBreaches
 	a.tally.AddURL(row, tally.Circumstances{
-		Capture: &c.judged, Judgement: j, Client: c.countedAs, CameTooSoon: cameTooSoon,
+		Capture: &c.judged, Judgement: j, Client: c.from.countedAs, CameTooSoon: cameTooSoon,
 	})
 	return a.parts.urls.write(o.name, row)
 }
@@ -67,9 +67,10 @@ func fillCapture(row *report.URL, o *origin, c *capture) {
 	row.FetchTime, row.BadTime, row.FetchStatus, row.FetchRedirect = c.Time, c.BadTime, c.Status, c.Redirect
 	row.RecordType, row.InputKind, row.IsHop = string(c.Type), string(c.judged.Input), c.judged.IsHop
 	row.File, row.Offset, row.Length = c.FileName(o.names), c.Offset, c.Length
-	fillRequest(&row.Request, c.UserAgent, c.judged.Client, c.TimePrecision, c.judged.Position.Number)
-	row.Method, row.Referrer, row.NotSent, row.CrawlerKind = c.Method, c.Referrer, c.NotSent, string(c.CrawlerKind)
-	row.ClientIP, row.AddressCheck = c.Address.IP, string(c.Address.Check)
+	fillRequest(&row.Request, c.from.UserAgent, c.judged.Client, c.TimePrecision, c.judged.Position.Number)
+	row.SetUserAgentKey(c.SenderNumber)
+	row.Method, row.Referrer, row.NotSent = c.Method, c.Referrer, c.NotSent
+	row.CrawlerKind, row.ClientIP, row.AddressCheck = string(c.from.CrawlerKind), c.Address.IP, string(c.Address.Check)
 }
 
 // fillJudgement sets the columns that say what the rules make of the capture, for the audited agent.

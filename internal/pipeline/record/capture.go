@@ -156,7 +156,7 @@ type CaptureDecoder struct{ text textDecoder }
 
 // Decode is [Capture.Decode].
 func (d *CaptureDecoder) Decode(c *Capture, value []byte, key Key) {
-	d.text.Decoder = value[1:]
+	d.text.Decoder = NewDecoder(value[1:])
 	if KindOf(value) == KindExchange {
 		d.text.Bytes() // This skips the body.
 	}
@@ -195,7 +195,8 @@ func (d *textDecoder) capture(c *Capture, key Key) {
 	d.Flags(&ownURL, &ownTime, &hasRequest, &isArchived, &hasStatements, &c.BadTime)
 	pathSize := int(d.Uint())
 	c.URL = d.copyAfter(key.Origin)[:len(key.Origin)+pathSize]
-	c.Path, d.Decoder = c.URL[len(key.Origin):], d.Decoder[pathSize:]
+	c.Path = c.URL[len(key.Origin):]
+	d.at += pathSize
 	c.Type, c.TimePrecision, c.Status = recordTypes[d.Uint()], time.Duration(d.Uint()), int(d.Int())
 	c.Time, c.Statements = timeOf(key.Order), nil
 	c.Request = Request{}

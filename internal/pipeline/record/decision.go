@@ -78,7 +78,7 @@ func (d *Decision) Append(e Encoder) Encoder {
 
 // Decode reads a record into d.
 func (d *Decision) Decode(value []byte) {
-	from := Decoder(value)
+	from := NewDecoder(value)
 	var hasBody bool
 	d.Ground = Ground(from.Uint())
 	from.Flags(&d.Remove, &d.IsOfCapture, &hasBody)
@@ -89,10 +89,10 @@ func (d *Decision) Decode(value []byte) {
 	d.RobotsOrigin, d.RobotsTime = from.textLike(d.RobotsOrigin), from.time()
 	d.RobotsSHA256 = [sha256.Size]byte{}
 	if hasBody {
-		from = from[copy(d.RobotsSHA256[:], from):]
+		copy(d.RobotsSHA256[:], from.take(sha256.Size))
 	}
 	d.Agents = d.Agents[:0]
-	for len(from) > 0 {
+	for from.More() {
 		d.Agents = append(d.Agents, int(from.Uint()))
 	}
 }
@@ -112,6 +112,6 @@ func (u *Unjudged) Append(e Encoder) Encoder { return e.Text(u.Name).Int(u.Rows)
 
 // DecodeUnjudged reads a record.
 func DecodeUnjudged(value []byte) Unjudged {
-	d := Decoder(value)
+	d := NewDecoder(value)
 	return Unjudged{d.Text(), d.Int(), d.Text()}
 }

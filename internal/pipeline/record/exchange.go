@@ -103,12 +103,12 @@ func (e *Exchange) Append(to Encoder) Encoder {
 
 // WithoutBody returns the record of an exchange with its body apart. It overwrites value.
 func WithoutBody(value []byte) []byte {
-	rest := Decoder(value[1:])
+	rest := NewDecoder(value[1:])
 	if len(rest.Bytes()) == 0 {
 		return value
 	}
 	const headSize = 2 // of the kind and an empty body
-	value = value[len(value)-len(rest)-headSize:]
+	value = value[len(value)-len(rest.Rest())-headSize:]
 	value[0], value[1] = byte(KindExchange), 0
 	return Encoder(value[:len(value)-1]).Flags(true) // BodyApart comes last.
 }
@@ -121,7 +121,7 @@ func DecodeExchange(value []byte) (e Exchange) {
 
 // DecodeWhole is DecodeExchange into e. It may be given the last exchange, whose strings it reuses.
 func (e *Exchange) DecodeWhole(value []byte) {
-	d := textDecoder{Decoder: value[1:]}
+	d := textDecoder{Decoder: NewDecoder(value[1:])}
 	e.Body = d.Bytes()
 	d.capture(&e.Capture, Key{})
 	d.Flags(&e.Unread, &e.HasBody)

@@ -173,7 +173,7 @@ func (f *Fetch) Append(e Encoder) Encoder {
 
 // DecodeFetch reads a record. The Body is part of value.
 func DecodeFetch(value []byte) (f Fetch) {
-	d := Decoder(value[1:])
+	d := NewDecoder(value[1:])
 	var isShared bool
 	d.Flags(&f.BadTime, &f.NotModified, &f.HasLength, &f.HasBody, &f.Imported, &f.RetriesDropped, &f.AnyScheme,
 		&isShared)

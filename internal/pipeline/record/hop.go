@@ -18,6 +18,6 @@ func (h *Hop) Append(e Encoder) Encoder {
 
 // DecodeHop reads a record.
 func DecodeHop(value []byte) Hop {
-	d := Decoder(value[1:])
+	d := NewDecoder(value[1:])
 	return Hop{d.Text(), d.time()}
 }

@@ -50,7 +50,7 @@ func (p *Placed) Append(e Encoder) Encoder {
 
 // Decode reads a record into p.
 func (p *Placed) Decode(value []byte) {
-	d := Decoder(value)
+	d := NewDecoder(value)
 	p.Role, p.Owner, p.Offset, p.Length, p.Start = RecordRole(d.Uint()), d.Int(), d.Int(), d.Int(), d.Int()
 	p.End, p.URL, p.ID = p.Start+d.Int(), d.Text(), d.Text()
 }

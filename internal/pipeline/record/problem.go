@@ -34,7 +34,7 @@ func (p *Problem) Append(e Encoder) Encoder {
 
 // DecodeProblem reads a record.
 func DecodeProblem(value []byte) (p Problem) {
-	d := Decoder(value)
+	d := NewDecoder(value)
 	d.Flags(&p.Row.Lost, &p.InRow)
 	p.Identity = d.Identity()
 	p.Row.File, p.Row.Offset = d.Text(), d.optional()

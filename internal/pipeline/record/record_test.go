@@ -36,6 +36,16 @@ func fill(random *rand.Rand, v reflect.Value) {
 	case *analyze.AddressCheck:
 		*p = addressChecks[random.IntN(len(addressChecks))]
 		return
+	case *Request:
+		for _, field := range v.Fields() {
+			if random.IntN(2) == 0 {
+				fill(random, field)
+			}
+		}
+		if p.SenderNumber != 0 {
+			p.Sender = Sender{}
+		}
+		return
 	case *report.Optional[int64]:
 		*p = report.Some(random.Int64())
 		return
@@ -90,6 +100,7 @@ func TestEveryFieldComesBack(t *testing.T) {
 		f.ID, f.Redirected, f.Body = "", len(f.Hops) > 1, append([]byte{}, f.Body...)
 		return DecodeFetch(f.Append(nil))
 	})
+	checkRoundTrip(t, func(s *Sender) Sender { return DecodeSender(s.Append(nil)) })
 	checkRoundTrip(t, func(h *Hop) Hop { return DecodeHop(h.Append(nil)) })
 	checkRoundTrip(t, func(p *Page) Page { return DecodePage(p.Append(nil)) })
 	checkRoundTrip(t, func(p *Problem) Problem { return DecodeProblem(p.Append(nil)) })

@@ -49,7 +49,7 @@ func EachHostKey(origin weburl.Origin, buffer *[]byte, add func(key []byte) erro
 
 // DecodeSibling reads a record of the siblings stream. The fetch's Body is part of value.
 func DecodeSibling(value []byte) (weburl.Origin, Fetch) {
-	d := Decoder(value)
+	d := NewDecoder(value)
 	origin := weburl.Origin{Scheme: d.Text(), Host: d.Text(), Port: d.Text()}
-	return origin, DecodeFetch(d)
+	return origin, DecodeFetch(d.Rest())
 }

@@ -53,18 +53,30 @@ func (e Encoder) optional(n report.Optional[int64]) Encoder {
 
 // A Decoder reads what an Encoder wrote, in the same sequence. Runs are
 // checksummed, so it does not look for damage.
-type Decoder []byte
+type Decoder struct {
+	record []byte
+	at     int // Moving an index takes a third of the instructions of moving a slice.
+}
+
+// NewDecoder returns a Decoder at the start of a record.
+func NewDecoder(record []byte) Decoder { return Decoder{record: record} }
+
+// Rest returns what has not been read.
+func (d *Decoder) Rest() []byte { return d.record[d.at:] }
+
+// More reports whether anything is left to read.
+func (d *Decoder) More() bool { return d.at < len(d.record) }
 
 // Uint reads a number.
 func (d *Decoder) Uint() (n uint64) {
 	// This is binary.Uvarint without its checks, and so small enough to be inlined.
-	for i, b := range *d {
-		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
-			*d = (*d)[i+1:]
-			break
+	for shift := 0; ; shift += 7 {
+		b := d.record[d.at]
+		d.at++
+		if n |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			return n
 		}
 	}
-	return n
 }
 
 // Int reads a number that may be negative.
@@ -74,11 +86,11 @@ func (d *Decoder) Int() int64 {
 }
 
 // Bytes reads a byte string, without copying it.
-func (d *Decoder) Bytes() []byte {
-	size := d.Uint()
-	b := (*d)[:size:size]
-	*d = (*d)[size:]
-	return b
+func (d *Decoder) Bytes() []byte { return d.take(int(d.Uint())) }
+
+func (d *Decoder) take(size int) []byte {
+	d.at += size
+	return d.record[d.at-size : d.at : d.at]
 }
 
 // Text reads a string.
@@ -100,16 +112,12 @@ func (d *Decoder) textLike(last string) string {
 	return last
 }
 
-func (d *Decoder) fixed() uint64 {
-	n := binary.LittleEndian.Uint64(*d)
-	*d = (*d)[8:]
-	return n
-}
+func (d *Decoder) fixed() uint64 { return binary.LittleEndian.Uint64(d.take(8)) }
 
 func (d *Decoder) time() time.Time { return timeOf(d.fixed()) }
 
 func (d *Decoder) hash() Hash {
-	if (*d)[0] == 0 {
+	if d.record[d.at] == 0 {
 		return Hash(d.Uint())
 	}
 	return Hash(d.fixed())
@@ -134,24 +142,25 @@ const maxBlock = 1 << 10
 
 // copyAfter makes the copy, of a prefix and the rest of the record, and returns it.
 func (d *textDecoder) copyAfter(prefix string) string {
-	size := len(prefix) + len(d.Decoder)
+	size := len(prefix) + len(d.Rest())
 	if last := d.block.Cap(); last-d.block.Len() < size {
 		d.block.Reset()
 		d.block.Grow(max(size, min(2*last, maxBlock)))
 	}
 	d.block.WriteString(prefix)
-	d.block.Write(d.Decoder)
+	d.block.Write(d.Rest())
 	d.whole = d.block.String()[d.block.Len()-size:]
 	return d.whole
 }
 
 // Text reads a string.
 func (d *textDecoder) Text() string {
-	size := len(d.Bytes())
-	end := len(d.whole) - len(d.Decoder)
+	size := int(d.Uint())
 	if size == 0 {
 		return "" // An empty part would keep the whole in memory.
 	}
+	d.at += size
+	end := len(d.whole) - (len(d.record) - d.at)
 	return d.whole[end-size : end]
 }
 

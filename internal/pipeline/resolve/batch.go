@@ -64,7 +64,7 @@ func (r *resolver) addLookup(f *pendingFetch, want criteria, order uint64) error
 // add adds a record of kindLookup.
 func (b *lookupBatch) add(r *spill.Record) error {
 	var inPages bool
-	fetch := record.Decoder(r.Value[1:])
+	fetch := record.NewDecoder(r.Value[1:])
 	fetch.Flags(&inPages)
 	key := fetch.Bytes()
 	b.inUse[key[0]] = true
@@ -73,7 +73,7 @@ func (b *lookupBatch) add(r *spill.Record) error {
 	if inPages {
 		b.pageOrigins.add(r.Group)
 	}
-	return b.lookups.Add(key, r.Order, fetch)
+	return b.lookups.Add(key, r.Order, fetch.Rest())
 }
 
 // An originSet holds the keys of the origins to search. Once it outgrows its limit, it stands for all origins

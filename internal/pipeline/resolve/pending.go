@@ -48,7 +48,7 @@ func (f *pendingFetch) append(e record.Encoder) record.Encoder {
 
 // decode reads a record into f, whose memory it reuses. f then refers to the value.
 func (f *pendingFetch) decode(value []byte) {
-	d := record.Decoder(value)
+	d := record.NewDecoder(value)
 	f.first = d.Bytes()
 	d.Flags(&f.isOfTDMRep)
 	f.hops, f.used = d.Hops(), f.used[:0]
@@ -56,7 +56,7 @@ func (f *pendingFetch) decode(value []byte) {
 		f.used = append(f.used, d.Identity())
 	}
 	f.revisitStatus, f.wantDigest, f.lookup = int(d.Int()), d.Text(), lookup(d.Uint())
-	f.current.DecodeWhole(d)
+	f.current.DecodeWhole(d.Rest())
 }
 
 func (r *resolver) startRequest(value []byte) error {

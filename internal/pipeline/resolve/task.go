@@ -26,6 +26,7 @@ type Result struct {
 	AgentReason string
 	// Crawlers are the busiest that made audited requests, by token in lower case.
 	Crawlers map[string]*scan.Crawler
+	Senders  map[int][]byte // as in a scan.Result
 	// NamedClient is the one that --crawler names for inputs that show no client. It is otherwise unknown.
 	NamedClient analyze.Client `json:",omitempty"`
 	// PieceCaptures tells, for each input read in pieces, how many captures each held.
@@ -89,7 +90,7 @@ func Run(ctx context.Context, job *work.Job) error {
 		Siblings: slices.Concat(scanned.Sorted[scan.Siblings], p.Output.Siblings),
 		Hosts:    scanned.Sorted[scan.Hosts], Layout: scanned.Sorted[scan.Layout],
 	}
-	result.NamedClient = scanned.NamedClient(job.Plan)
+	result.NamedClient, result.Senders = scanned.NamedClient(job.Plan), scanned.Senders
 	result.Agents, result.AgentReason = chooseAgents(job.Plan, &scanned.Clients, result.NamedClient)
 	for _, input := range scanned.Inputs {
 		if input.PieceCaptures != nil {

@@ -96,7 +96,7 @@ func (s *scanner) needsExchange(c *record.Capture) bool {
 }
 
 // emitCapture puts a capture into the streams that need it.
-func (s *scanner) emitCapture(read *ingest.Capture, from *sender) error {
+func (s *scanner) emitCapture(read *ingest.Capture, from sender) error {
 	switch {
 	case read.SameRow: // Rows are counted, and not their URLs.
 		s.next.Ordinal--

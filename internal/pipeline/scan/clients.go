@@ -1,15 +1,12 @@
 package scan
 
 import (
-	"cmp"
-	"hash/maphash"
 	"slices"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/ingest"
 	"github.com/robotsaudit/robotsaudit/internal/addresses"
-	"github.com/robotsaudit/robotsaudit/internal/crawlers"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 )
@@ -70,69 +67,9 @@ func (c *Crawler) addPolicy(policy string) {
 	}
 }
 
-// A sender is what a scanner remembers of one User-Agent, so that each request costs one lookup.
-type sender struct {
-	client    analyze.Client
-	kind      analyze.CrawlerKind
-	addresses *addresses.Set // those given for the crawler, or nil
-	isAudited bool           // --crawler does not leave it out
-	counts    *Crawler       // set once a crawler's request has been counted
-}
-
-// unknownSender is that of a capture whose request is not shown. It is never changed.
-var unknownSender = new(sender)
-
-// maxSenders bounds the User-Agents that are remembered.
-const maxSenders = 1 << 15
-
-// senders finds a User-Agent's sender by a hash alone, since comparing the text would miss the CPU's caches several
-// times for each line of a log. The seed is random, so no input can be made to collide, and the chance that a new
-// User-Agent has the hash of a remembered one is under 1 in 10^14.
-type senders struct {
-	byHash map[uint64]*sender
-	// distinct lets the User-Agents that differ in nothing that matters here, such as those of browsers, share one.
-	distinct map[sender]*sender
-}
-
-var senderSeed = maphash.MakeSeed()
-
-// senderHash is 0, which no sender has, for a capture whose request is not shown.
-func senderHash(c *ingest.Capture) uint64 {
-	if !c.HasRequest {
-		return 0
-	}
-	return maphash.String(senderSeed, c.UserAgent)
-}
-
-func (s *scanner) senderOf(c *ingest.Capture) *sender {
-	if !c.HasRequest {
-		return unknownSender
-	}
-	hash, userAgent := senderHash(c), c.UserAgent
-	if known := s.senders.byHash[hash]; known != nil {
-		return known
-	}
-	if len(s.senders.byHash)%maxSenders == 0 {
-		s.senders = senders{map[uint64]*sender{}, map[sender]*sender{}}
-	}
-	client, program := analyze.Unnamed, crawlers.Classify(userAgent)
-	if userAgent != "" {
-		client = cmp.Or(analyze.Client(strings.Clone(program.Token)), analyze.Browser)
-	}
-	from := sender{
-		client: client, kind: program.Kind,
-		addresses: s.job.Addresses().RangeOf(client.Crawler()), isAudited: s.job.Plan.Audits(client),
-	}
-	if s.senders.distinct[from] == nil {
-		s.senders.distinct[from] = &from
-	}
-	s.senders.byHash[hash] = s.senders.distinct[from]
-	return s.senders.byHash[hash]
-}
-
 // describeRequest fills in how the capture was made. It reports whether the capture
 // is one to audit, and if so counts its request.
-func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture, from *sender) (isAudited bool) {
+func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture, from sender) (isAudited bool) {
 	c.Method, c.Referrer, c.Address.IP = read.Method, read.Referrer, read.ClientIP
 	c.Log, c.StartedBefore, c.NotSent = read.Log, read.StartOffset, read.NotSent
 	// A table's plain "ip" may be the client's, so a name beside it that impostors use needs the proof of a server's log.
@@ -159,16 +96,18 @@ func (s *scanner) describeRequest(c *record.Capture, read *ingest.Capture, from 
 	c.Client, c.UserAgent, c.CrawlerKind = from.client, read.UserAgent, from.kind
 	if read.Info != nil {
 		c.Software = read.Info.Software
+	} else if c.Type == ingest.Listed { // Only the evaluate stage reads such rows.
+		c.SenderNumber = from.number
 	}
 	if !isInput || !from.isAudited {
 		return false
 	}
-	s.countRequest(from, read)
+	s.countRequest(from.program, read)
 	return true
 }
 
 // countRequest counts an audited request. That of a monitor does not count toward the main crawler.
-func (s *scanner) countRequest(from *sender, read *ingest.Capture) {
+func (s *scanner) countRequest(from *program, read *ingest.Capture) {
 	var n int64
 	if from.kind != analyze.CrawlerMonitor || read.Log != ingest.ServerLog {
 		n = 1

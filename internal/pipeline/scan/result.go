@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"maps"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/work"
 	"github.com/robotsaudit/robotsaudit/internal/spill"
@@ -16,6 +17,9 @@ type Result struct {
 	Selection      Selection
 	PendingFetches int64 // counts the records of the Pending stream
 	Samples        []Sample
+	// Senders holds the record.Sender that each SenderNumber stands for. Which senders have a number, and what it
+	// is, depends on the timing of the workers, so nothing in the output may.
+	Senders map[int][]byte `json:",omitempty"`
 }
 
 // InputCounts are what was found in one input.
@@ -43,6 +47,10 @@ func (r *Result) add(next *Result) {
 	}
 	r.Inputs = append(r.Inputs, next.Inputs...)
 	r.Samples = append(r.Samples, next.Samples...)
+	if r.Senders == nil {
+		r.Senders = map[int][]byte{}
+	}
+	maps.Copy(r.Senders, next.Senders)
 	r.PendingFetches += next.PendingFetches
 	r.Clients.add(&next.Clients)
 	r.Selection.add(&next.Selection)

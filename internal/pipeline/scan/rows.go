@@ -8,7 +8,7 @@ import "github.com/robotsaudit/robotsaudit/ingest"
 type rowBatch struct {
 	rows    [batchRows]ingest.Capture
 	hashes  [batchRows]uint64 // of the User-Agents
-	senders [batchRows]*sender
+	senders [batchRows]sender
 	count   int
 }
 
@@ -35,7 +35,7 @@ func (s *scanner) emitRows() error {
 		b.senders[i] = s.senders.byHash[b.hashes[i]]
 	}
 	for i := range rows {
-		if b.senders[i] == nil {
+		if b.senders[i].program == nil {
 			b.senders[i] = s.senderOf(&rows[i])
 		}
 		if err := s.emitCapture(&rows[i], b.senders[i]); err != nil {

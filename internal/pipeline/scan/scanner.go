@@ -62,7 +62,7 @@ func newScanner(t *task, u *unit, file *work.SpillFile) *scanner {
 	}
 	s.names, s.siblings = t.job.InputName, t.job.NewSiblingWriter(s.sorters[Siblings])
 	s.bodies = record.NewBodySharer[string](file.Writer)
-	s.notesHosts = t.job.Plan.NeedsHosts()
+	s.notesHosts, s.senders.numbers = t.job.Plan.NeedsHosts(), t.numbers
 	return s
 }
 

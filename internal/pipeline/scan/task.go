@@ -35,6 +35,7 @@ func Run(ctx context.Context, job *work.Job, numbers []int) error {
 	for _, n := range numbers {
 		id := work.Task{Stage: work.Scan, Number: n}
 		t := &task{job: job, id: id, memory: share.Memory, unitCost: unitCost, slots: slots}
+		t.numbers = newSenderNumbers(n, len(job.Plan.ScanEnds))
 		tasks.Go(func() error { return t.run(ctx) })
 	}
 	return tasks.Wait()
@@ -47,6 +48,7 @@ type task struct {
 	memory   int64 // for each unit that is being read
 	unitCost int64
 	slots    chan struct{} // has room for one value for each worker, and is shared by all tasks of the process
+	numbers  *senderNumbers
 }
 
 // A unit is what one worker reads in one go: whole inputs, or a piece of one.
@@ -136,7 +138,7 @@ func (t *task) joinUnits(ctx context.Context, units []*unit) (*Result, error) {
 		}
 		result.add(u.result)
 	}
-	result.Samples = []Sample{mergeSamples(result.Samples)}
+	result.Samples, result.Senders = []Sample{mergeSamples(result.Samples)}, t.numbers.records
 	return result, nil
 }
 

@@ -110,10 +110,10 @@ type archiveSplit struct {
 }
 
 // add takes the next record of the layout.
-func (a *archiveSplit) add(order uint64, value record.Decoder) error {
+func (a *archiveSplit) add(order uint64, value []byte) error {
 	number, isPlaced := record.SplitLayoutOrder(order)
 	if !isPlaced {
-		a.fates.set(number, cmp.Or(a.fates.of(value.Int()), a.fates.of(number)))
+		a.fates.set(number, cmp.Or(a.fates.of(new(record.NewDecoder(value)).Int()), a.fates.of(number)))
 		return nil
 	}
 	p := &a.placed

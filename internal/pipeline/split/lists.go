@@ -49,7 +49,7 @@ func appendRemoval(e record.Encoder, weight float64, agents []int) record.Encode
 func addRemoval(d *tally.Domain, value record.Decoder, agents []string) {
 	row := tally.Amount{Rows: 1, Weight: math.Float64frombits(value.Uint())}
 	d.Add(row)
-	for len(value) > 0 {
+	for value.More() {
 		agent := agents[value.Uint()]
 		total := d.Agents[agent]
 		total.Add(row)
@@ -67,7 +67,7 @@ type lists struct {
 func (l lists) domains(to io.Writer, removals *work.StreamReader) (_ int64, err error) {
 	for lines := plaintext.NewJSONEncoder(to); err == nil && removals.More(); {
 		d := tally.Domain{Domain: string(removals.Record().Group), Agents: map[string]tally.Amount{}}
-		removals.Take([]byte(d.Domain), func(value []byte) { addRemoval(&d, value, l.agents) })
+		removals.Take([]byte(d.Domain), func(value []byte) { addRemoval(&d, record.NewDecoder(value), l.agents) })
 		l.counted.Domains.Add(d)
 		err = lines.Encode(d)
 	}

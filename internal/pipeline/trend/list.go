@@ -121,13 +121,13 @@ func loadList(ctx context.Context, job *work.Job) (*sortedList, error) {
 // addListRow takes in one record of the sorted list. A site that is listed in several rows, such as with and
 // without "www.", has their best rank, their first labels and the sum of their weights.
 func (s *site) addListRow(value []byte) {
-	d := record.Decoder(value)
+	d := record.NewDecoder(value)
 	rank := d.Int()
 	if rank > 0 && (s.Rank == 0 || rank < s.Rank) {
 		s.Rank = rank
 	}
 	s.weight.add(decodeWeight(&d))
-	for i := 0; len(d) > 0; i++ {
+	for i := 0; d.More(); i++ {
 		if !s.isListed {
 			s.Labels = append(s.Labels, "")
 		}

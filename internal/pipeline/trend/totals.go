@@ -60,7 +60,8 @@ func (t *runningTotals) advanceTo(p period) error {
 	return cmp.Or(t.err, d.Err())
 }
 
-func (t *runningTotals) add(d record.Decoder) {
+func (t *runningTotals) add(value []byte) {
+	d := record.NewDecoder(value)
 	of := decodeCohort(&d)
 	buckets := t.by.segmentsOf(of.bucket)
 	if of.bucket.by == 0 {
