@@ -80,19 +80,14 @@ func TestReservationsReachTheSitesOtherOrigins(t *testing.T) {
 		warctest.Response("https://c.example"+tdmRep, at, 301, "", "Location: https://files.example/tdm.json"),
 		warctest.Response("https://files.example/tdm.json", at, 200, reserves),
 		warctest.Response("https://d.example/robots.txt", at, 200, "User-agent: GPTBot\nDisallow: /"),
-		warctest.Response("https://e.example/1", at.Add(time.Hour), 200, "", "X-Robots-Tag: noai"),
-		warctest.Response("http://www.e.example/1", at, 200, "", "Content-Usage: train-ai=y"),
 	))
 	study := filepath.Join(folder, "study")
 	wantRunExit(t, 0, []string{"run", archive}, "-o", study)
 	removed := []string{
-		"http://a.example/1", "http://b.example/1", "http://e.example/1", "http://www.c.example/1",
-		"https://a.example./1", "https://www.a.example/1", "https://www.d.example./1",
+		"http://a.example/1", "http://b.example/1", "http://www.c.example/1", "https://a.example./1",
+		"https://www.a.example/1", "https://www.d.example./1",
 	}
-	kept := []string{
-		"https://www.b.example/1", "http://www.b.example/1", "https://sub.a.example/1", "http://e.example/2",
-		"http://www.e.example/1", "https://www.e.example/1",
-	}
+	kept := []string{"https://www.b.example/1", "http://www.b.example/1", "https://sub.a.example/1"}
 	rows := writeInput(t, folder, "corpus.csv", []byte("url\n"+strings.Join(slices.Concat(removed, kept), "\n")))
 	for _, source := range []string{archive, study} {
 		filter := []string{"filter", rows, "--agent=GPTBot", "--max-unknown=100%", "--robots", source}

@@ -28,7 +28,6 @@ type captureReader struct {
 	lastHopOrder uint64
 	pages        []analyze.Declaration
 	pagesOrder   uint64
-	pagesRank    int
 }
 
 type hopKey struct {
@@ -74,12 +73,9 @@ func (r *captureReader) addHop(hop record.Hop, order uint64) {
 	r.lastHopOrder = order
 }
 
-// addPage keeps the origin's own copies of a page or, failing those, its first sibling's.
 func (r *captureReader) addPage(page record.Page, order uint64) {
-	if r.pages == nil || order != r.pagesOrder || page.Rank < r.pagesRank {
-		r.pages, r.pagesOrder, r.pagesRank = nil, order, page.Rank
-	} else if page.Rank > r.pagesRank {
-		return
+	if order != r.pagesOrder {
+		r.pages, r.pagesOrder = nil, order
 	}
 	// Copies mostly come in order of time, so the search starts at the end.
 	at := len(r.pages)

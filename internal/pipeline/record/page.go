@@ -15,8 +15,6 @@ type Page struct {
 	URL        string
 	Time       time.Time
 	Statements []analyze.Statement
-	// Rank is 0 under the page's own origin. Under another, it counts that one's siblings from 1.
-	Rank int
 }
 
 // PageOrder is the order of a Page with that path. It is even, and comes just before RowOrder.
@@ -30,11 +28,16 @@ func RowOrder(path string) uint64 { return PageOrder(path) + 1 }
 
 // Append appends the page as a record.
 func (p *Page) Append(e Encoder) Encoder {
-	return append(e, byte(KindPage)).Text(p.URL).time(p.Time).statements(p.Statements).Int(int64(p.Rank))
+	return append(e, byte(KindPage)).Text(p.URL).time(p.Time).statements(p.Statements)
 }
 
 // DecodePage reads a record.
 func DecodePage(value []byte) Page {
+<<<<<<< ours
 	d := NewDecoder(value[1:])
 	return Page{d.Text(), d.time(), d.statements(), int(d.Int())}
+=======
+	d := Decoder(value[1:])
+	return Page{d.Text(), d.time(), d.statements()}
+>>>>>>> theirs
 }

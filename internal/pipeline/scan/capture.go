@@ -157,7 +157,7 @@ func (s *scanner) emitCapture(read *ingest.Capture, from sender) error {
 		}
 	}
 	if kept.statements != nil && s.joinsPages {
-		if err := s.addPage(record.Page{URL: c.URL, Time: c.Time, Statements: kept.statements}, c.Path); err != nil {
+		if err := s.addPage(&record.Page{URL: c.URL, Time: c.Time, Statements: kept.statements}, c.Path); err != nil {
 			return err
 		}
 	}

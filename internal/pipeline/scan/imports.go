@@ -187,5 +187,5 @@ func (s *scanner) importStatements(page *record.Page) error {
 	if !s.joinsPages {
 		return nil
 	}
-	return s.addPage(*page, u.Path)
+	return s.addPage(page, u.Path)
 }

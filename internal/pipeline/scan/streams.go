@@ -7,7 +7,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/robotsaudit/robotsaudit/ingest"
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/record"
 	"github.com/robotsaudit/robotsaudit/internal/signals"
 	"github.com/robotsaudit/robotsaudit/internal/sitelist"
@@ -87,15 +86,8 @@ func (s *scanner) addCapture(c *record.Capture, order uint64) error {
 	return s.add(Captures, order, value)
 }
 
-// addPage adds a page under the current origin, and under each other that --match lets it speak for.
-func (s *scanner) addPage(p record.Page, path string) error {
-	order := record.PageOrder(path)
-	err := s.add(Captures, order, p.Append(s.value[:0]))
-	for _, sibling := range plan.SiblingsOf(s.origin, s.job.Plan.Options.Match) {
-		p.Rank++
-		err = cmp.Or(err, s.sorters[Captures].Add(sibling.AppendKey(nil), order, p.Append(s.value[:0])))
-	}
-	return err
+func (s *streams) addPage(p *record.Page, path string) error {
+	return s.add(Captures, record.PageOrder(path), p.Append(s.value[:0]))
 }
 
 func (s *scanner) addExchange(e *record.Exchange) error {
