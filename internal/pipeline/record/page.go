@@ -33,11 +33,6 @@ func (p *Page) Append(e Encoder) Encoder {
 
 // DecodePage reads a record.
 func DecodePage(value []byte) Page {
-<<<<<<< ours
 	d := NewDecoder(value[1:])
-	return Page{d.Text(), d.time(), d.statements(), int(d.Int())}
-=======
-	d := Decoder(value[1:])
 	return Page{d.Text(), d.time(), d.statements()}
->>>>>>> theirs
 }
