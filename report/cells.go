@@ -1,7 +1,5 @@
 package report
 
-import "github.com/robotsaudit/robotsaudit/internal/columnar/parquetfile"
-
 // cells are one column's fields in the rows of a batch.
 type cells interface {
 	bind(*column) // adds that of the next row
@@ -85,7 +83,7 @@ func countEqualTexts(fields []*stringField, want string) (count int) {
 		}
 		return count
 	}
-	for count < len(fields) && parquetfile.SameText(string(*fields[count]), want) {
+	for count < len(fields) && string(*fields[count]) == want {
 		count++
 	}
 	return count

@@ -2,7 +2,7 @@ package parquetfile
 
 import (
 	"encoding/binary"
-	"unsafe"
+	"slices"
 
 	"github.com/robotsaudit/robotsaudit/internal/distinct"
 )
@@ -39,14 +39,11 @@ func (d *dictionary) recall(run *Run) (index uint32, isKnown bool) {
 	if run.Key > 0 && int(run.Key) < len(d.byKey) {
 		return d.byKey[run.Key] - 1, d.byKey[run.Key] > 0
 	}
-	if d.texts.Len() <= few {
-		for i, text := range d.first {
-			if SameText(text, run.Text) {
-				return uint32(i), true
-			}
-		}
+	if d.texts.Len() > few {
+		return 0, false
 	}
-	return 0, false
+	at := slices.Index(d.first, run.Text)
+	return uint32(at), at >= 0
 }
 
 func (d *dictionary) remember(run *Run, index uint32) {
@@ -57,11 +54,6 @@ func (d *dictionary) remember(run *Run, index uint32) {
 		d.byKey = append(d.byKey, make([]uint32, max(int(run.Key)+1-len(d.byKey), 0))...)
 		d.byKey[run.Key] = index + 1
 	}
-}
-
-// SameText is a == b, but spares a call where both are the same string in memory, as equal cells mostly are.
-func SameText(a, b string) bool {
-	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
 }
 
 func (d *dictionary) len() int { return d.texts.Len() + len(d.numbers) }
