@@ -145,7 +145,7 @@ func (d *delimited) split(s *textfile.Scanner, q quoting) (length int, closed bo
 	data := textfile.TrimLineEnd(s.Window()[:length])
 	for at := 0; ; at++ {
 		f := field{start: at}
-		at = skipSpaces(data, at)
+		at = textfile.SkipSpaces(data, at)
 		f.quoted = q != noQuotes && at < len(data) && data[at] == '"'
 		if f.quoted {
 			at, length, closed = closingQuote(s, at+1, length, q)
@@ -155,7 +155,7 @@ func (d *delimited) split(s *textfile.Scanner, q quoting) (length int, closed bo
 			data = textfile.TrimLineEnd(s.Window()[:length]) // the field may have taken in more lines
 			at++
 			if d.separator != ' ' {
-				at = skipSpaces(data, at)
+				at = textfile.SkipSpaces(data, at)
 			}
 			if at < len(data) && data[at] != d.separator {
 				return length, false
@@ -171,13 +171,6 @@ func (d *delimited) split(s *textfile.Scanner, q quoting) (length int, closed bo
 			return length, true
 		}
 	}
-}
-
-func skipSpaces(data []byte, at int) int {
-	for at < len(data) && data[at] == ' ' {
-		at++
-	}
-	return at
 }
 
 // closingQuote finds the end of a quoted field. It searches the window from at, in the line that ends at lineEnd
@@ -196,7 +189,7 @@ func closingQuote(s *textfile.Scanner, at, lineEnd int, q quoting) (quote, end i
 		}
 		at += i
 		switch {
-		case q == backslashQuotes && isEscaped(data, at):
+		case q == backslashQuotes && textfile.IsEscaped(data, at):
 			at++
 		case q == standardQuotes && at+1 < lineEnd && data[at+1] == '"':
 			at += 2
@@ -204,15 +197,6 @@ func closingQuote(s *textfile.Scanner, at, lineEnd int, q quoting) (quote, end i
 			return at, lineEnd, true
 		}
 	}
-}
-
-// isEscaped reports whether an odd number of backslashes precedes data[at].
-func isEscaped(data []byte, at int) bool {
-	start := at
-	for start > 0 && data[start-1] == '\\' {
-		start--
-	}
-	return (at-start)%2 == 1
 }
 
 // usedWidth counts the fields up to the last that is not empty. Spreadsheets pad rows with empty fields.

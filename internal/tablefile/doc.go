@@ -11,7 +11,8 @@
 //  3. The columns of the URL, the time and so on are stated (given.go) or
 //     chosen (choose.go).
 //  4. A Reader turns their values into rows (reader.go). If it meets a date such
-//     as 03/04/2025, it infers the order from the table's other dates (dateorder.go).
+//     as 03/04/2025, it infers the order from the table's other dates (dateorder.go,
+//     search.go).
 //
 // The last two steps are the same for every format, so a table gives the same
 // rows however it was saved.

@@ -128,7 +128,7 @@ func (w *jsonWalker) text() bool {
 			return false
 		}
 		w.at += i + 1
-		if !isEscaped(w.data, w.at-1) {
+		if !textfile.IsEscaped(w.data, w.at-1) {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
 // A Parser reads the lines of one log, in order.
@@ -106,7 +107,7 @@ func (p *patternParser) Parse(line string, values []string) error {
 		if end < 0 {
 			return p.mismatch
 		}
-		at = skipSpaces(line, end)
+		at = textfile.SkipSpaces(line, end)
 	}
 	if !isWhole(line[at:]) {
 		return p.mismatch

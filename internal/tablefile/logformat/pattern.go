@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/logfield"
+	"github.com/robotsaudit/robotsaudit/internal/tablefile/textfile"
 )
 
 // A pattern is a compiled format string: some text, and then variables with the text that follows each.
@@ -82,7 +83,7 @@ func (p *pattern) match(line string, at int, values []string) int {
 		}
 		at += length + len(s.until)
 		if p.isPadded && at < len(line) && line[at] == ' ' && strings.HasSuffix(s.until, " ") {
-			at = skipSpaces(line, at)
+			at = textfile.SkipSpaces(line, at)
 		}
 	}
 	return at
@@ -178,22 +179,13 @@ func closingQuote(text, until string) int {
 		}
 		end += next
 		switch {
-		case isEscaped(text, end):
+		case textfile.IsEscaped(text, end):
 		case hasAt(text, end, until) && (len(until) > 1 || end+1 == len(text) || text[end+1] <= ' '):
 			return end
 		case opensRequest(text, end):
 			return -1
 		}
 	}
-}
-
-// isEscaped reports whether an odd number of backslashes precedes text[at].
-func isEscaped(text string, at int) bool {
-	start := at
-	for start > 0 && text[start-1] == '\\' {
-		start--
-	}
-	return (at-start)%2 == 1
 }
 
 // opensRequest reports whether the quote at text[at] follows a time in brackets. A server that is killed in mid-line
@@ -208,7 +200,7 @@ func opensRequest(text string, at int) bool {
 func isWhole(rest string) bool {
 	isOpen := false
 	for at := range len(rest) {
-		if rest[at] == '"' && !isEscaped(rest, at) {
+		if rest[at] == '"' && !textfile.IsEscaped(rest, at) {
 			if opensRequest(rest, at) {
 				return false
 			}
@@ -216,11 +208,4 @@ func isWhole(rest string) bool {
 		}
 	}
 	return !isOpen
-}
-
-func skipSpaces(line string, at int) int {
-	for at < len(line) && line[at] == ' ' {
-		at++
-	}
-	return at
 }

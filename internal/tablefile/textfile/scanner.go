@@ -164,3 +164,20 @@ func TrimLineEnd(line []byte) []byte {
 	}
 	return line
 }
+
+// SkipSpaces returns the first place from at on where text has no space.
+func SkipSpaces[Text string | []byte](text Text, at int) int {
+	for at < len(text) && text[at] == ' ' {
+		at++
+	}
+	return at
+}
+
+// IsEscaped reports whether an odd number of backslashes precedes text[at].
+func IsEscaped[Text string | []byte](text Text, at int) bool {
+	start := at
+	for start > 0 && text[start-1] == '\\' {
+		start--
+	}
+	return (at-start)%2 == 1
+}
