@@ -64,7 +64,7 @@ func (f *jobFlags) printAudit(cmd *cobra.Command, text []byte) error {
 	if f.failOnDisallowed && summary.Disallowed > 0 {
 		return exitFound
 	}
-	pages, unknown := summary.Captures-summary.Exempt, summary.Unknown
+	pages, unknown := summary.Pages(), summary.Unknown
 	judgedNone := pages > 0 && unknown == pages
 	if f.failOnDisallowed && judgedNone || f.maxUnknown.isExceededBy(unknown, pages) ||
 		f.failOnUnknown && (unknown > 0 || summary.Captures == 0) {
