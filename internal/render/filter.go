@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,8 +52,8 @@ type FilterSummary struct {
 	RemovedByAgent map[string]tally.Amount `json:"removed_by_agent"`
 	KeptReserved   int64                   `json:"kept_reserved"`
 	// UnknownReasons splits the rows of the ground "unknown" by their reason.
-	UnknownReasons map[string]int64 `json:"unknown_reasons"`
-	OriginsToFetch int64            `json:"origins_to_fetch"`
+	UnknownReasons tally.Counts `json:"unknown_reasons"`
+	OriginsToFetch int64        `json:"origins_to_fetch"`
 	// FirstRobotsTime and LastRobotsTime are those of the fetches that judged rows. They are null if none has one.
 	FirstRobotsTime     *time.Time          `json:"first_robots_time"`
 	LastRobotsTime      *time.Time          `json:"last_robots_time"`
@@ -74,12 +73,12 @@ func (f *Filter) Summary() *FilterSummary {
 		Agents: f.Agents, EachClient: len(m.Options.Agent) == 0, Dialect: m.Options.Dialect, At: m.Options.At,
 		Match: cmp.Or(m.Options.Match, "origin"), DropReserved: m.Options.DropReserved, Write: m.Options.Write,
 		WeightColumn: m.Options.WeightColumn, KeptBy: t.KeptBy, RemovedBy: t.RemovedBy, RemovedByAgent: t.RemovedByAgent,
-		KeptReserved: t.KeptReserved, UnknownReasons: map[string]int64{}, OriginsToFetch: t.OriginsToFetch,
+		KeptReserved: t.KeptReserved, UnknownReasons: tally.Counts{}, OriginsToFetch: t.OriginsToFetch,
 		JudgedByUndatedFile: t.Rules.Undated, TopDomains: append([]tally.Domain{}, first(t.Domains.Top, summaryDomains)...),
 		Columns: readingOf(m.Inputs).Columns, RobotsFetches: m.Totals.RobotsFetches, CopyCounts: CopyCountsOf(m.Inputs),
 		Problems: m.Totals.Problems, Complete: m.Complete,
 	}
-	maps.Copy(s.UnknownReasons, t.UnknownReasons)
+	s.UnknownReasons.Merge(t.UnknownReasons)
 	var kept, removed tally.Amount
 	for _, g := range grounds {
 		kept.Add(t.KeptBy[g.key])
@@ -114,11 +113,6 @@ func (s *FilterSummary) Unknown() int64 {
 
 // JudgedNothing reports whether there are rows, and all are unknown.
 func (s *FilterSummary) JudgedNothing() bool { return s.Rows > 0 && s.Unknown() == s.Rows }
-
-// UnknownCounts returns the reasons for no verdict, the most frequent first.
-func (s *FilterSummary) UnknownCounts() []tally.Count {
-	return tally.Counts(s.UnknownReasons).LargestFirst()
-}
 
 // RuleDates says of which dates the rules are, or returns "" if no rules judged a row.
 func (s *FilterSummary) RuleDates() string {

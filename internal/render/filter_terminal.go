@@ -80,7 +80,7 @@ func (t *filterText) writeUnknown() {
 	}
 	t.Addf("")
 	t.Addf("Why unknown (the hosts are in %s):", UnknownHostsFile)
-	for _, reason := range t.UnknownCounts() {
+	for _, reason := range t.UnknownReasons.LargestFirst() {
 		t.Addf("  %12s  %s: %s", number(reason.N), reason.Code, explainCause(reason.Code).Meaning)
 	}
 	if t.OriginsToFetch > 0 {

@@ -53,7 +53,11 @@ func (t *Changes) addOrigin(origin string, timeline *analyze.Timeline, agents []
 	}
 	earlier := 0
 	for changes := range timeline.PolicyChanges(tokens) {
-		for _, entry := range groupChanges(changes) {
+		var ofFetch fetchChanges
+		for _, c := range changes {
+			ofFetch.add(c.Agent, PolicyChange{Before: c.Before.Time, After: c.After.Time, From: c.From, To: c.To})
+		}
+		for _, entry := range ofFetch {
 			entry.Origin, entry.Earlier = origin, earlier
 			t.List.Add(entry)
 		}
@@ -64,18 +68,16 @@ func (t *Changes) addOrigin(origin string, timeline *analyze.Timeline, agents []
 	}
 }
 
-// groupChanges joins the agents that one fetch treats alike.
-func groupChanges(changes []analyze.PolicyChange) (grouped []PolicyChange) {
-	for _, c := range changes {
-		at := slices.IndexFunc(grouped, func(g PolicyChange) bool { return g.From == c.From && g.To == c.To })
-		if at < 0 {
-			at = len(grouped)
-			grouped = append(grouped,
-				PolicyChange{Before: c.Before.Time, After: c.After.Time, From: c.From, To: c.To})
-		}
-		grouped[at].Agents = append(grouped[at].Agents, c.Agent)
+// fetchChanges are the changes that one fetch brought, with the agents that it treats alike joined.
+type fetchChanges []PolicyChange
+
+func (list *fetchChanges) add(agent int, c PolicyChange) {
+	at := slices.IndexFunc(*list, func(g PolicyChange) bool { return g.From == c.From && g.To == c.To })
+	if at < 0 {
+		at = len(*list)
+		*list = append(*list, c)
 	}
-	return grouped
+	(*list)[at].Agents = append((*list)[at].Agents, agent)
 }
 
 func (t *Changes) merge(other *Changes) {

@@ -23,7 +23,7 @@ type Filter struct {
 	KeptBy, RemovedBy map[string]Amount
 	RemovedByAgent    map[string]Amount
 	KeptReserved      int64
-	UnknownReasons    map[string]int64
+	UnknownReasons    Counts
 	Rules             RuleDates
 
 	Inputs         Ranking[FilteredInput]

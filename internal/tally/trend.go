@@ -2,7 +2,6 @@ package tally
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
@@ -15,8 +14,7 @@ type Trend struct {
 	Fetches int64
 	// FetchesLeftOut counts those of another port or scheme, with a time that cannot be read, or from a log.
 	FetchesLeftOut int64
-	FirstFetch     time.Time
-	LastFetch      time.Time
+	Times          TimeSpan // of the Fetches
 	Rows           ChangeRows
 
 	// AgentCount says how many of the trend's agents and sets are agents.
@@ -35,7 +33,7 @@ type Trend struct {
 	site    TrendSite
 	counted map[*int64]bool // the counts of sites that it is in
 	earlier map[*Ranking[SiteChange]]int
-	ofFetch []SiteChange
+	ofFetch fetchChanges
 }
 
 // ChangeRows count the rows of the changes table, by whether the report lists them or else why not.
@@ -64,7 +62,6 @@ type TrendChange struct {
 	Agent         int
 	From, To      robots.Policy // From is empty for a first state
 	Before, After time.Time
-	Period        int64
 	SameOrigin    bool
 	IsEarly       bool // it came before the first period
 }
@@ -93,19 +90,7 @@ func NewTrend(agents, sets int) *Trend {
 // AddFetch counts a fetch, which may have no time.
 func (t *Trend) AddFetch(at time.Time) {
 	t.Fetches++
-	t.addTime(at)
-}
-
-func (t *Trend) addTime(at time.Time) {
-	if at.IsZero() {
-		return
-	}
-	if t.FirstFetch.IsZero() || at.Before(t.FirstFetch) {
-		t.FirstFetch = at
-	}
-	if t.LastFetch.IsZero() || at.After(t.LastFetch) {
-		t.LastFetch = at
-	}
+	t.Times.add(at)
 }
 
 // BeginSite names the site whose changes and moves come next.
@@ -137,7 +122,7 @@ func (t *Trend) AddChange(c TrendChange) {
 	*rows++
 	if rows == &t.Rows.Listed {
 		t.countSite(&t.SitesChanged)
-		t.group(&c)
+		t.ofFetch.add(c.Agent, PolicyChange{Before: c.Before, After: c.After, From: c.From, To: c.To})
 	}
 }
 
@@ -149,26 +134,15 @@ func (t *Trend) countSite(count *int64) {
 	}
 }
 
-// group joins the agents that one fetch treats alike.
-func (t *Trend) group(c *TrendChange) {
-	at := slices.IndexFunc(t.ofFetch, func(g SiteChange) bool { return g.Change.From == c.From && g.Change.To == c.To })
-	if at < 0 {
-		at = len(t.ofFetch)
-		change := PolicyChange{Origin: t.site.Name, Before: c.Before, After: c.After, From: c.From, To: c.To}
-		t.ofFetch = append(t.ofFetch, SiteChange{t.site, c.Period, change})
-	}
-	t.ofFetch[at].Change.Agents = append(t.ofFetch[at].Change.Agents, c.Agent)
-}
-
-// EndFetch lists the changes that one fetch brought.
-func (t *Trend) EndFetch() {
-	for _, entry := range t.ofFetch {
+// EndFetch lists the changes that one fetch brought in a period.
+func (t *Trend) EndFetch(period int64) {
+	for _, change := range t.ofFetch {
 		list := &t.Looser
-		if entry.Change.To == robots.PolicyAll || entry.Change.From == robots.PolicyNone {
+		if change.To == robots.PolicyAll || change.From == robots.PolicyNone {
 			list = &t.Stricter
 		}
-		entry.Change.Earlier = t.earlier[list]
-		list.Add(entry)
+		change.Origin, change.Earlier = t.site.Name, t.earlier[list]
+		list.Add(SiteChange{t.site, period, change})
 		t.earlier[list]++
 	}
 	t.ofFetch = t.ofFetch[:0]
@@ -178,8 +152,7 @@ func (t *Trend) EndFetch() {
 func (t *Trend) Merge(other *Trend) {
 	t.Fetches += other.Fetches
 	t.FetchesLeftOut += other.FetchesLeftOut
-	t.addTime(other.FirstFetch)
-	t.addTime(other.LastFetch)
+	t.Times.merge(other.Times)
 	t.Rows.Listed += other.Rows.Listed
 	t.Rows.FirstStates += other.Rows.FirstStates
 	t.Rows.Early += other.Rows.Early

@@ -22,7 +22,7 @@ type Totals struct {
 	// Agents counts, for each agent, the removed rows that are disallowed for it. It ends at the last that has any.
 	Agents         []tally.Amount
 	KeptReserved   int64
-	UnknownReasons map[string]int64
+	UnknownReasons tally.Counts
 	Rules          tally.RuleDates
 }
 
@@ -38,7 +38,7 @@ func sum(amounts byGround) (total tally.Amount) {
 // count adds one row.
 func (t *Totals) count(d *record.Decision, row tally.Amount) {
 	if d.Ground == record.GroundUnknown {
-		t.addUnknown(d.Reason, 1)
+		t.UnknownReasons.Add(d.Reason, 1)
 	}
 	if d.Verdict != analyze.Unknown && d.RobotsOrigin != "" {
 		t.Rules.Add(d.RobotsTime)
@@ -63,17 +63,8 @@ func (t *Totals) addToAgent(agent int, amount tally.Amount) {
 	t.Agents[agent].Add(amount)
 }
 
-func (t *Totals) addUnknown(reason string, rows int64) {
-	if t.UnknownReasons == nil {
-		t.UnknownReasons = map[string]int64{}
-	}
-	t.UnknownReasons[reason] += rows
-}
-
 func (t *Totals) add(other *Totals) {
-	for reason, rows := range other.UnknownReasons {
-		t.addUnknown(reason, rows)
-	}
+	t.UnknownReasons.Merge(other.UnknownReasons)
 	for ground := range record.GroundCount {
 		t.Kept[ground].Add(other.Kept[ground])
 		t.Removed[ground].Add(other.Removed[ground])

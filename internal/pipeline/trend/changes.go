@@ -24,14 +24,14 @@ func (e *evaluator) writeChanges(steps []step) error {
 				return err
 			}
 		}
-		e.tally.EndFetch()
+		e.tally.EndFetch(int64(steps[i].from))
 	}
 	return nil
 }
 
 func (e *evaluator) writeChange(steps []step, i, column int) error {
 	now := &steps[i]
-	change := tally.TrendChange{Agent: column, To: now.state.of(column).policy(), Period: int64(now.from)}
+	change := tally.TrendChange{Agent: column, To: now.state.of(column).policy()}
 	if i > 0 {
 		change.From = steps[i-1].state.of(column).policy()
 	}

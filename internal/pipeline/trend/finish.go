@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"io"
+	"time"
 
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/evaluate"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
@@ -96,12 +97,12 @@ func (f *finisher) choosePeriods() error {
 	first, last := f.from, f.to
 	if f.calendar == sources {
 		first, last = 0, period(len(f.job.Plan.Options.Robots)-1)
-	} else if tally := f.trend.Tally; !tally.FirstFetch.IsZero() {
+	} else if times := f.trend.Tally.Times; times.IsSet {
 		if first == always {
-			first = min(f.calendar.periodOf(tally.FirstFetch), last)
+			first = min(f.calendar.periodOf(time.Unix(times.First, 0)), last)
 		}
 		if last == never {
-			last = max(f.calendar.periodOf(tally.LastFetch), first)
+			last = max(f.calendar.periodOf(time.Unix(times.Last, 0)), first)
 		}
 	}
 	switch {
