@@ -13,8 +13,8 @@ type CopyCounts struct {
 	DamagedCopies int64 `json:"damaged_copies"`
 }
 
-// CopyCountsOf adds up the counts of the inputs.
-func CopyCountsOf(inputs []report.Input) (c CopyCounts) {
+// copyCountsOf adds up the counts of the inputs.
+func copyCountsOf(inputs []report.Input) (c CopyCounts) {
 	for _, in := range inputs {
 		c.RobotsRowsSkipped += in.SkippedRows
 		c.DamagedCopies += in.DamagedCopies
@@ -28,7 +28,7 @@ func (c CopyCounts) CopyLines() (lines []string) {
 		lines = append(lines, "Skipped "+plaintext.Count(n, "row")+" with neither a body nor a numeric status.")
 	}
 	if n := c.DamagedCopies; n > 0 {
-		lines = append(lines, "Damaged: "+plaintext.Number(n)+plural(n, " copy", " copies")+
+		lines = append(lines, "Damaged: "+counted(n, "copy", "copies")+
 			" of robots.txt held something else, such as an error message.")
 	}
 	return lines

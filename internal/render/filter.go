@@ -75,7 +75,7 @@ func (f *Filter) Summary() *FilterSummary {
 		WeightColumn: m.Options.WeightColumn, KeptBy: t.KeptBy, RemovedBy: t.RemovedBy, RemovedByAgent: t.RemovedByAgent,
 		KeptReserved: t.KeptReserved, UnknownReasons: tally.Counts{}, OriginsToFetch: t.OriginsToFetch,
 		JudgedByUndatedFile: t.Rules.Undated, TopDomains: append([]tally.Domain{}, first(t.Domains.Top, summaryDomains)...),
-		Columns: readingOf(m.Inputs).Columns, RobotsFetches: m.Totals.RobotsFetches, CopyCounts: CopyCountsOf(m.Inputs),
+		Columns: readingOf(m.Inputs).Columns, RobotsFetches: m.Totals.RobotsFetches, CopyCounts: copyCountsOf(m.Inputs),
 		Problems: m.Totals.Problems, Complete: m.Complete,
 	}
 	s.UnknownReasons.Merge(t.UnknownReasons)
@@ -126,3 +126,6 @@ func (s *FilterSummary) RuleDates() string {
 	}
 	return strings.Join(sentences, " ")
 }
+
+// ColumnLines says which columns were read.
+func (s *FilterSummary) ColumnLines() []string { return Reading{Columns: s.Columns}.readingLines() }

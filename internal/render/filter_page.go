@@ -105,8 +105,5 @@ func (p *filterPage) AgentRows() (rows tally.Ranking[agentRow]) {
 	return rows
 }
 
-// ColumnLines says which columns were read.
-func (p *filterPage) ColumnLines() []string { return Reading{Columns: p.Columns}.readingLines() }
-
 // FetchCommand returns the command that fetches the missing rules.
 func (p *filterPage) FetchCommand() string { return fetchCommand("OUT/" + ToFetchFile) }

@@ -85,8 +85,8 @@ func (t *filterText) writeUnknown() {
 	}
 	if t.OriginsToFetch > 0 {
 		t.Addf("%s no rules. Fetch them, and add --robots robots.warc.gz to the filter:",
-			plaintext.Count(t.OriginsToFetch, "origin")+plural(t.OriginsToFetch, " has", " have"))
-		t.Addf("  %s", fetchCommand(t.path(ToFetchFile)))
+			counted(t.OriginsToFetch, "origin has", "origins have"))
+		t.Addf("  %s", fetchCommand(pathIn(t.Out, ToFetchFile)))
 	}
 }
 
@@ -96,10 +96,8 @@ func fetchCommand(list string) string {
 		" --warc-file=robots -O /dev/null -q -T 20 -t 2"
 }
 
-func (t *filterText) path(name string) string { return strings.TrimSuffix(t.Out, "/") + "/" + name }
-
 func (t *filterText) writeNotes() {
-	notes := slices.Concat([]string{t.RuleDates()}, Reading{Columns: t.Columns}.readingLines(), t.CopyLines())
+	notes := slices.Concat([]string{t.RuleDates()}, t.ColumnLines(), t.CopyLines())
 	if t.KeptReserved > 0 {
 		notes = append(notes, fmt.Sprintf(
 			"Kept %s that a statement reserves from AI training; --drop-reserved removes those.",
@@ -118,10 +116,10 @@ func (t *filterText) writeNotes() {
 	}
 	var folders []string
 	for _, folder := range t.Write {
-		folders = append(folders, t.path(folder))
+		folders = append(folders, pathIn(t.Out, folder))
 	}
 	t.Addf("Rows:    %s", strings.Join(folders, ", "))
-	t.Addf("Report:  %s", t.path("report.html"))
+	t.Addf("Report:  %s", pathIn(t.Out, "report.html"))
 }
 
 func weightText(weight float64) string {

@@ -112,3 +112,18 @@ func problemText(p tally.Problem) string {
 	}
 	return fmt.Sprintf("%s at byte %d: %s", plaintext.PathExcerpt(p.File), p.Offset.Value, p.Detail)
 }
+
+func plural(n int64, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+// counted is plaintext.Count for words that do not just take an "s": "2 copies", "1 capture has".
+func counted(n int64, one, many string) string { return number(n) + " " + plural(n, one, many) }
+
+func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
+
+// pathIn names a file of an output folder. filepath.Join would damage an address such as s3://bucket/out.
+func pathIn(out, name string) string { return strings.TrimRight(out, "/") + "/" + name }

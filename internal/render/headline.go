@@ -183,11 +183,11 @@ func (s *Summary) WhatIfNotes() (notes []string) {
 		notes = append(notes, "Captures are judged by "+rulesAt(s.At)+", which may not have held when they were made.")
 	} else if n := s.WithoutTime; n > 0 {
 		notes = append(notes, fmt.Sprintf("%s no time, and %s judged by %s.",
-			plaintext.Count(n, "capture")+plural(n, " has", " have"), plural(n, "is", "are"), rulesAt(atLatest)))
+			counted(n, "capture has", "captures have"), plural(n, "is", "are"), rulesAt(atLatest)))
 	}
 	if n := s.ByOtherOrigin; n > 0 {
-		notes = append(notes, fmt.Sprintf("%s judged by the robots.txt of another address of the same site.",
-			plaintext.Count(n, "capture")+plural(n, " is", " are")))
+		notes = append(notes, counted(n, "capture is", "captures are")+
+			" judged by the robots.txt of another address of the same site.")
 	}
 	return notes
 }

@@ -177,10 +177,3 @@ func findingFigure(f analyze.Finding) string {
 		analyze.FindingWhatIf: "disallowed_what_if",
 	}[f], "findings."+string(f))
 }
-
-func plural(n int64, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}

@@ -126,7 +126,7 @@ func Summarize(m *report.Manifest, t *tally.Audit) *Summary {
 		s.UnknownCauses = append(s.UnknownCauses,
 			UnknownCause{tally.ReasonOf(cause.Code), cause.N, words.Meaning, words.Remedy})
 	}
-	s.CopyCounts = CopyCountsOf(m.Inputs)
+	s.CopyCounts = copyCountsOf(m.Inputs)
 	if m.Options.Signals {
 		s.AITrainingReserved = new(t.OptOuts.Reserved)
 		s.AITrainingGranted = new(t.OptOuts.Granted)
@@ -176,5 +176,3 @@ func (s *Summary) AboutSites() bool {
 func (s *Summary) NoRobots() bool {
 	return s.RobotsFetches == 0 && s.UnknownReasons[string(analyze.ReasonNoRobots)] > 0 && s.Unknown == s.Pages()
 }
-
-func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }

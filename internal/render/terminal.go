@@ -253,11 +253,9 @@ func (s *Summary) problemLines() (lines []string) {
 
 // nextLines tells the user where the results are, and suggests a command to run next.
 func (s *Summary) nextLines() []string {
-	// filepath.Join would damage Out if it is a URL such as s3://bucket/out.
-	folder := strings.TrimRight(s.Out, "/") + "/"
 	lines := []string{
-		"Report:  " + folder + "report.html",
-		"Tables:  " + folder + "urls, sites, robots, rules, problems and others",
+		"Report:  " + pathIn(s.Out, "report.html"),
+		"Tables:  " + pathIn(s.Out, "urls") + ", sites, robots, rules, problems and others",
 	}
 	if s.Disallowed > 0 {
 		command := plaintext.Command("explain", plaintext.PathArgument(s.Out), cmp.Or(s.ExampleURL, "URL"))

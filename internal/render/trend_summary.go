@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 )
@@ -74,7 +73,7 @@ func (t *Trend) Summary() *TrendSummary {
 		RobotsFetches: t.Tally.Fetches, FetchesLeftOut: t.Tally.FetchesLeftOut,
 		Problems: m.Totals.Problems, Lost: m.Totals.Lost, Complete: m.Complete, Warnings: t.warnings(),
 	}
-	s.CopyCounts = CopyCountsOf(m.Inputs)
+	s.CopyCounts = copyCountsOf(m.Inputs)
 	if !t.HasKnown {
 		return s
 	}
@@ -138,7 +137,7 @@ func shareText(part, whole float64) string {
 func (s *TrendSummary) WriteText(w io.Writer) error {
 	lines := []string{fmt.Sprintf("Followed %s through %s and %s of robots.txt (dialect %s).",
 		plaintext.Count(s.Sites, "site"), plaintext.Count(s.Periods, s.Every),
-		plaintext.Number(s.RobotsFetches)+plural(s.RobotsFetches, " fetch", " fetches"), s.Dialect)}
+		counted(s.RobotsFetches, "fetch", "fetches"), s.Dialect)}
 	if s.Last != nil {
 		lines = append(lines, "", "Sites that block the agent fully, of those whose robots.txt is known:")
 		lines = append(append(lines, s.agentLines()...), "")
@@ -152,7 +151,7 @@ func (s *TrendSummary) WriteText(w io.Writer) error {
 		lines = append(lines, fmt.Sprintf("The inputs have %s, of which %s lost records; see the problems table.",
 			plaintext.Count(s.Problems, "fault"), plaintext.Number(s.Lost)))
 	}
-	lines = append(lines, "Open "+strings.TrimSuffix(s.Out, "/")+"/report.html. Beside it are trend.svg and trend.csv.")
+	lines = append(lines, "Open "+pathIn(s.Out, "report.html")+". Beside it are trend.svg and trend.csv.")
 	return plaintext.Lines(lines).Print(w)
 }
 
@@ -198,7 +197,7 @@ func (s *TrendSummary) Notes() (notes []string) {
 			s.Last.Period, plaintext.Count(s.Last.SitesUnusable, "site")))
 	}
 	if n := s.FetchesLeftOut; n > 0 {
-		notes = append(notes, "Left out "+plaintext.Number(n)+plural(n, " fetch", " fetches")+
+		notes = append(notes, "Left out "+counted(n, "fetch", "fetches")+
 			" of another port or scheme, with an unreadable time, or from a log.")
 	}
 	return append(notes, s.CopyLines()...)
