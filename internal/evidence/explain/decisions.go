@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
-	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/report"
 )
@@ -93,25 +92,4 @@ func (x *explainer) filterNotes() []string {
 		return []string{"A filter keeps only its rows' sites' rules, and lists a row under the URL that decided."}
 	}
 	return nil
-}
-
-var groundWords = map[Text]string{
-	"rule":        "a rule disallows it",
-	"reserved":    "its site reserves it from AI training",
-	"unreachable": "robots.txt could not be reached",
-	"unknown":     "it has no verdict",
-}
-
-func (p page) decision(d *Decision) {
-	outcome := "KEPT"
-	if d.Removed {
-		outcome = strings.TrimSuffix("REMOVED, since "+groundWords[d.RemovedBy], ", since ")
-	}
-	p.section("Row %d in %s: %s", d.Row, d.File, outcome)
-	if len(d.DisallowedAgents) > 0 {
-		p.line("    disallowed for %s", strings.Join(d.DisallowedAgents, ", "))
-	}
-	if d.Statement != "" {
-		p.line("    reserved by %s", history.Clip(string(d.Statement)))
-	}
 }

@@ -1,10 +1,10 @@
 package explain
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,7 +22,7 @@ const textWidth = 88
 // A page is the text that is being written.
 type page struct {
 	*Explanation
-	out   *bufio.Writer
+	*plaintext.Lines
 	shown map[shownFetch]bool // the fetches that have been given in full
 }
 
@@ -33,7 +33,7 @@ type shownFetch struct {
 
 // WriteText writes the explanation for people to read.
 func (e *Explanation) WriteText(w io.Writer) error {
-	p := page{e, bufio.NewWriter(w), map[shownFetch]bool{}}
+	p := page{e, new(plaintext.Lines), map[shownFetch]bool{}}
 	if e.Site != nil {
 		p.site()
 	}
@@ -41,33 +41,28 @@ func (e *Explanation) WriteText(w io.Writer) error {
 	for i := range e.Captures {
 		p.capture(&e.Captures[i], i > 0 && e.Captures[i].isLike(&e.Captures[i-1]))
 	}
-	return p.out.Flush()
-}
-
-// line is the one way onto the page, so nothing from an archive reaches a terminal raw.
-func (p page) line(format string, args ...any) {
-	fmt.Fprintln(p.out, plaintext.Terminal(fmt.Sprintf(format, args...)))
+	return p.Print(w)
 }
 
 func (p page) prose(indent, text string) {
 	var line string
 	for word := range strings.SplitSeq(text, " ") {
 		if line != "" && len(indent)+len(line)+len(word) > textWidth {
-			p.line("%s%s", indent, strings.TrimSuffix(line, " "))
+			p.Addf("%s%s", indent, strings.TrimSuffix(line, " "))
 			line = ""
 		}
 		line += word + " "
 	}
-	p.line("%s%s", indent, strings.TrimSuffix(line, " "))
+	p.Addf("%s%s", indent, strings.TrimSuffix(line, " "))
 }
 
 func (p page) section(format string, args ...any) {
-	p.line("")
-	p.line("  "+format, args...)
+	p.Addf("")
+	p.Addf("  "+format, args...)
 }
 
 func (p page) heading() {
-	p.line("%s", p.URL)
+	p.Addf("%s", p.URL)
 	by := "the robots.txt in force when it was fetched (max-age " + p.MaxAge + ")"
 	switch {
 	case p.At == plan.AtLastGood:
@@ -101,10 +96,10 @@ func (p page) heading() {
 		p.prose("", "Note: "+note)
 	}
 	if p.CaptureCount > 1 {
-		p.line("")
-		p.line("The audit has %s of it:", plaintext.Count(p.CaptureCount, "capture"))
+		p.Addf("")
+		p.Addf("The audit has %s of it:", plaintext.Count(p.CaptureCount, "capture"))
 		for _, total := range p.Totals {
-			p.line("  %*s  %s (%s)", len(plaintext.Number(p.CaptureCount)), plaintext.Number(total.Captures),
+			p.Addf("  %*s  %s (%s)", len(plaintext.Number(p.CaptureCount)), plaintext.Number(total.Captures),
 				total.Verdict, total.Reason)
 		}
 	}
@@ -124,7 +119,7 @@ func (c *Capture) isLike(other *Capture) bool {
 }
 
 func (p page) capture(c *Capture, likeLast bool) {
-	p.line("")
+	p.Addf("")
 	title := strings.ToUpper(c.Verdict) + " (" + c.Reason + ")"
 	switch {
 	case p.Hypothetical:
@@ -139,16 +134,16 @@ func (p page) capture(c *Capture, likeLast bool) {
 	if c.Decision != nil && c.Decision.Removed && c.Verdict != analyze.Disallowed.String() && !p.Hypothetical {
 		title += ", but removed"
 	}
-	p.line("%s", title)
+	p.Addf("%s", title)
 	if likeLast {
-		p.line("  On the same evidence as the capture above.")
+		p.Addf("  On the same evidence as the capture above.")
 		p.record(c)
 		p.checks(c, func(r Record) bool { return r.Role == roleCapture || r.Confirmation == confirm.Contradicted })
 		return
 	}
 	p.prose("  ", c.Explanation)
 	if c.RuleLine != 0 {
-		p.line("  Line %d: %s", c.RuleLine, history.Clip(string(c.Rule)))
+		p.Addf("  Line %d: %s", c.RuleLine, history.Clip(string(c.Rule)))
 	}
 	p.record(c)
 	p.fetches(c)
@@ -176,21 +171,52 @@ func (p page) record(c *Capture) {
 	}
 	p.section("Capture: %s, %s, %s", c.FetchTime, c.RecordType, c.FetchStatus.asStatus())
 	if c.ClientKind != "" {
-		p.line("    %s by %s", cmp.Or(c.Method, "made"), c.name())
+		p.Addf("    %s by %s", cmp.Or(c.Method, "made"), c.name())
 	}
 	if c.ClientIP != "" {
-		p.line("    from %s%s", c.ClientIP, addressWords[analyze.AddressCheck(c.AddressCheck)])
+		p.Addf("    from %s%s", c.ClientIP, addressWords[analyze.AddressCheck(c.AddressCheck)])
 	}
 	if c.UserAgent != "" {
-		p.line("    User-Agent: %s", history.Clip(string(c.UserAgent)))
+		p.Addf("    User-Agent: %s", history.Clip(string(c.UserAgent)))
 	}
 	if c.URL != p.URL {
-		p.line("    archived as %s", c.URL)
+		p.Addf("    archived as %s", c.URL)
 	}
-	p.line("    %s", c.Place)
+	p.Addf("    %s", c.Place)
 	p.logLine(c)
 	if c.CleanURL != "" {
-		p.line("    by Clean-param, the same page as %s", c.CleanURL)
+		p.Addf("    by Clean-param, the same page as %s", c.CleanURL)
+	}
+}
+
+func (p page) logLine(c *Capture) {
+	if c.LogLine == nil {
+		return
+	}
+	p.Addf("    line %d, with these fields as written:", c.LogLine.Number)
+	for _, name := range slices.Sorted(maps.Keys(c.LogLine.Fields)) {
+		p.Addf("      %s: %s", name, history.Clip(c.LogLine.Fields[name]))
+	}
+}
+
+var groundWords = map[Text]string{
+	"rule":        "a rule disallows it",
+	"reserved":    "its site reserves it from AI training",
+	"unreachable": "robots.txt could not be reached",
+	"unknown":     "it has no verdict",
+}
+
+func (p page) decision(d *Decision) {
+	outcome := "KEPT"
+	if d.Removed {
+		outcome = strings.TrimSuffix("REMOVED, since "+groundWords[d.RemovedBy], ", since ")
+	}
+	p.section("Row %d in %s: %s", d.Row, d.File, outcome)
+	if len(d.DisallowedAgents) > 0 {
+		p.Addf("    disallowed for %s", strings.Join(d.DisallowedAgents, ", "))
+	}
+	if d.Statement != "" {
+		p.Addf("    reserved by %s", history.Clip(string(d.Statement)))
 	}
 }
 
@@ -203,7 +229,7 @@ func (p page) otherAgents(c *Capture) {
 		p.section("Other agents, had they fetched it:")
 	}
 	for _, other := range c.OtherAgents {
-		p.line("    %-*s  %s", width, other.Agent, other.short())
+		p.Addf("    %-*s  %s", width, other.Agent, other.short())
 	}
 }
 
@@ -224,7 +250,7 @@ func (p page) statements(c *Capture) {
 		if place == c.URL {
 			place = "this capture"
 		}
-		p.line("    %s: %s, in %s", s.Source, statement, place)
+		p.Addf("    %s: %s, in %s", s.Source, statement, place)
 	}
 }
 
@@ -245,13 +271,13 @@ func (p page) checks(c *Capture, show func(Record) bool) {
 			continue
 		}
 		if name := cmp.Or(roleWords[r.Role], r.Role); r.File == "" {
-			p.line("    %s", name)
+			p.Addf("    %s", name)
 		} else {
-			p.line("    %s, %s", name, Place{File: cmp.Or(r.ReadFrom, r.File), Offset: r.Offset})
+			p.Addf("    %s, %s", name, Place{File: cmp.Or(r.ReadFrom, r.File), Offset: r.Offset})
 		}
 		p.prose("      ", resultWords[r.Confirmation]+": "+r.Detail)
 		if r.Role == roleCapture && r.PayloadDigest != "" {
-			p.line("      WARC-Payload-Digest %s", r.PayloadDigest)
+			p.Addf("      WARC-Payload-Digest %s", r.PayloadDigest)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/robotsaudit/robotsaudit/analyze"
@@ -22,9 +23,9 @@ func (p page) fetches(c *Capture) {
 	p.section("The site's fetches of robots.txt (%s), and what each says of this URL:", count)
 	for i, f := range files {
 		if i > 0 && f.index > files[i-1].index+1 {
-			p.line("      ... %s more", plaintext.Number(f.index-files[i-1].index-1))
+			p.Addf("      ... %s more", plaintext.Number(f.index-files[i-1].index-1))
 		}
-		p.line("    %s %s  %s: %s", mark(c.Robots != nil && c.Robots.row == f.row), f.FetchTime,
+		p.Addf("    %s %s  %s: %s", mark(c.Robots != nil && c.Robots.row == f.row), f.FetchTime,
 			f.resultWithClient(), f.short())
 	}
 }
@@ -68,7 +69,7 @@ func (p page) evidence(c *Capture, e *Evidence) {
 	p.section("%s: %s", title, when)
 	fetch := shownFetch{c.RobotsOrigin, Text(e.RobotsID), c.Agent}
 	if p.shown[fetch] {
-		p.line("    as shown above")
+		p.Addf("    as shown above")
 		return
 	}
 	p.shown[fetch] = true
@@ -81,23 +82,23 @@ func (p page) chain(e *Evidence) {
 	for i, hop := range e.RedirectChain {
 		last = Place{File: hop.File, Offset: hop.Offset}
 		if i == 0 {
-			p.line("    %s: %s", hop.URL, hop.Status.asStatus())
+			p.Addf("    %s: %s", hop.URL, hop.Status.asStatus())
 		} else {
-			p.line("    redirects to %s: %s, %s", hop.URL, hop.Status.asStatus(), hop.FetchTime)
+			p.Addf("    redirects to %s: %s, %s", hop.URL, hop.Status.asStatus(), hop.FetchTime)
 		}
-		p.line("      %s", last)
+		p.Addf("      %s", last)
 	}
 	if answer := (Place{File: e.File, Offset: e.Offset}); answer.String() != last.String() {
-		p.line("    answer taken from %s", answer)
+		p.Addf("    answer taken from %s", answer)
 	}
 	if e.BodySHA256 != "" && e.BodyBytes != nil {
-		p.line("    body: %s, SHA-256 %s", plaintext.Count(*e.BodyBytes, "byte"), e.BodySHA256)
+		p.Addf("    body: %s, SHA-256 %s", plaintext.Count(*e.BodyBytes, "byte"), e.BodySHA256)
 	}
 	if e.PayloadDigest != "" {
-		p.line("    WARC-Payload-Digest %s", e.PayloadDigest)
+		p.Addf("    WARC-Payload-Digest %s", e.PayloadDigest)
 	}
 	if len(e.Warnings) > 0 {
-		p.line("    warnings: %s", strings.Join(e.Warnings, ", "))
+		p.Addf("    warnings: %s", strings.Join(e.Warnings, ", "))
 	}
 }
 
@@ -106,7 +107,7 @@ func (p page) group(e *Evidence, agent string) {
 		return
 	}
 	if len(e.Group) == 0 {
-		p.line("    No group in it applies to %s.", agent)
+		p.Addf("    No group in it applies to %s.", agent)
 		return
 	}
 	title := "The lines for " + agent
@@ -116,17 +117,48 @@ func (p page) group(e *Evidence, agent string) {
 	if len(e.Group) < e.GroupLineCount {
 		title += fmt.Sprintf(" (shortened to %d of %s)", len(e.Group), plaintext.Number(e.GroupLineCount))
 	}
-	p.line("    %s:", title)
+	p.Addf("    %s:", title)
 	width, left := len(fmt.Sprint(e.Group[len(e.Group)-1].Line)), e.GroupLineCount
 	gap := func(lines int) {
 		left -= lines + 1
 		if lines > 0 {
-			p.line("      %*s | ... %s left out", width, "", plaintext.Count(lines, "line"))
+			p.Addf("      %*s | ... %s left out", width, "", plaintext.Count(lines, "line"))
 		}
 	}
 	for _, line := range e.Group {
 		gap(line.Skipped)
-		p.line("    %s %*d | %s", mark(line.Deciding), width, line.Line, line.Text)
+		p.Addf("    %s %*d | %s", mark(line.Deciding), width, line.Line, line.Text)
 	}
 	gap(left)
+}
+
+// maxLoggedShown is how many of a client's requests for robots.txt the text shows. JSON has them all.
+const maxLoggedShown = 50
+
+// loggedRequests lists those of the capture's client, or the ones nearest in time if they are many.
+func (p page) loggedRequests(c *Capture) {
+	all := slices.DeleteFunc(slices.Clone(c.Fetches), func(f Fetch) bool { return !isLogged(f.row) })
+	if len(all) == 0 {
+		if c.InputKind == Text(analyze.InputServerLog) {
+			p.section("The log has no request for robots.txt by %s.", c.name())
+		}
+		return
+	}
+	next := sort.Search(len(all), func(i int) bool { return all[i].FetchTime.After(c.FetchTime.Time) })
+	first := max(0, min(next-maxLoggedShown/2, len(all)-maxLoggedShown))
+	shown := all[first:min(len(all), first+maxLoggedShown)]
+	p.section("Requests for robots.txt by %s in the log (%s in all):", c.name(), plaintext.Number(len(all)))
+	for _, f := range shown {
+		text := f.result()
+		if f.ClientIP != "" {
+			text += ", from " + string(f.ClientIP)
+		}
+		if f.Reason != string(analyze.OutcomeLogged) {
+			text += ": " + f.short()
+		}
+		p.Addf("    %s %s  %s", mark(c.Robots != nil && c.Robots.row == f.row), f.FetchTime, text)
+	}
+	if len(shown) < len(all) {
+		p.Addf("      ... %s more, earlier or later; --json has them all", plaintext.Number(len(all)-len(shown)))
+	}
 }
