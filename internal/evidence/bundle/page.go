@@ -41,8 +41,7 @@ type reportPage struct {
 	SiteCount int
 	Sites     []*shownSite
 	// Omitted counts the captures that only the list has.
-	Omitted           int
-	Omissions, Limits []string
+	Omitted int
 
 	byFinding  map[analyze.Finding]*findingCount
 	byLine     map[int]*shownCapture
@@ -246,6 +245,5 @@ func (p *reportPage) write(path string) error {
 			p.Findings = append(p.Findings, count)
 		}
 	}
-	p.Omissions, p.Limits = p.omissions(), p.limits()
 	return errors.Join(reportTemplate.Execute(file, p), file.Close())
 }

@@ -30,17 +30,19 @@ const auditMemory = 256 << 20
 // is, if it holds something other than records, or expands beyond the budget.
 func (v *verifier) soundArchives() ([]string, error) {
 	names, err := v.files()
+	if err != nil {
+		return nil, err
+	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !archiveName.MatchString(name) })
-	if err == nil && len(names) == 0 {
+	if len(names) == 0 {
 		return nil, refusal("no capture could be judged, because the bundle has no archive")
 	}
-	slices.Sort(names)
 	for _, name := range names {
-		if err == nil {
-			err = v.checkSound(name)
+		if err := v.checkSound(name); err != nil {
+			return nil, err
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 func (v *verifier) checkSound(name string) error {

@@ -29,9 +29,7 @@ type comparedCapture struct {
 	IsOriginal bool
 }
 
-func captureKey(url, recordSHA256 string) string {
-	return string(history.OriginOf(url).AppendKey(nil)) + "\x00" + recordSHA256
-}
+func captureKey(url, recordSHA256 string) string { return history.KeyOf(url) + "\x00" + recordSHA256 }
 
 func (c *comparedCapture) String() string {
 	return fmt.Sprintf("line %d of %s (%.200s)", c.Line, findingsFile, c.Listed.URL)

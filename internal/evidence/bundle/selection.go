@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
@@ -124,7 +125,7 @@ func (s *selection) rowsOfOrigins(where ...report.Equal) iter.Seq2[*report.URL, 
 	if !s.isNamed() {
 		return report.URLs.Rows(s.tables.Folder, where...)
 	}
-	byKey := func(a, b weburl.Origin) int { return cmp.Compare(string(a.AppendKey(nil)), string(b.AppendKey(nil))) }
+	byKey := func(a, b weburl.Origin) int { return bytes.Compare(a.AppendKey(nil), b.AppendKey(nil)) }
 	return func(yield func(*report.URL, error) bool) {
 		for _, origin := range slices.SortedFunc(maps.Keys(s.named), byKey) {
 			for row, err := range history.RowsOf(s.tables, report.URLs, origin, where...) {

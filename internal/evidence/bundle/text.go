@@ -23,8 +23,8 @@ func bulletList(heading string, items []string, count int) plaintext.Lines {
 	return text
 }
 
-// limits says what the bundle cannot show.
-func (v *Verification) limits() []string {
+// Limits says what the bundle cannot show.
+func (v *Verification) Limits() []string {
 	list := []string{
 		"that the archive is authentic: whoever can write a record can write its digests, " +
 			"and a User-Agent can be forged",
@@ -41,8 +41,8 @@ func (v *Verification) limits() []string {
 	return list
 }
 
-// omissions says what the bundle does not carry.
-func (v *Verification) omissions() (list []string) {
+// Omissions says what the bundle does not carry.
+func (v *Verification) Omissions() (list []string) {
 	add := func(count int, noun, text string) {
 		if count > 0 {
 			list = append(list, plaintext.Count(count, noun)+" "+text)
@@ -92,7 +92,7 @@ func (v *Verification) WriteText(w io.Writer, name string) error {
 		plaintext.Count(v.Records, "record"), plaintext.Number(v.Judged), plaintext.Count(v.Captures, "listed capture"))
 	text = append(text, bulletList("What differs:", v.Differences, v.DifferenceCount)...)
 	text = append(text, bulletList("Notes:", v.Notes, v.NoteCount)...)
-	text = append(text, bulletList("This cannot prove:", v.limits(), len(v.limits()))...)
+	text = append(text, bulletList("This cannot prove:", v.Limits(), len(v.Limits()))...)
 	return text.Print(w)
 }
 
@@ -105,7 +105,7 @@ func (v *Verification) WriteSummary(w io.Writer, name string) error {
 		text.Addf("  %s: %s (%s)", f.Label, plaintext.Number(f.Captures), f.Meaning)
 	}
 	v.addDigests(&text)
-	notes := append(v.omissions(), v.Notes...)
+	notes := append(v.Omissions(), v.Notes...)
 	if v.Captures+v.info.Withheld == 0 {
 		notes = append(notes, "the audit has no disallowed capture to list; --site and --url pack others")
 	}

@@ -67,15 +67,14 @@ func (s *Set) ReadAhead(origins map[string]bool) error {
 		return nil
 	}
 	s.fetches = map[string][]spill.Blob{}
-	keyOf := func(origin string) string { return string(OriginOf(origin).AppendKey(nil)) }
 	var keys []string
 	for origin := range origins {
-		keys = append(keys, keyOf(origin))
+		keys = append(keys, KeyOf(origin))
 	}
 	slices.Sort(keys)
 	for _, part := range s.tables.Parts(report.Robots.Name()) {
-		first, _ := slices.BinarySearch(keys, keyOf(part.FirstOrigin))
-		if first == len(keys) || keys[first] > keyOf(part.LastOrigin) {
+		first, _ := slices.BinarySearch(keys, KeyOf(part.FirstOrigin))
+		if first == len(keys) || keys[first] > KeyOf(part.LastOrigin) {
 			continue
 		}
 		if err := s.readFetches(part, func(origin string) bool { return origins[origin] }); err != nil {

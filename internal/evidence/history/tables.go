@@ -63,3 +63,6 @@ func NameOf(origin weburl.Origin) string {
 	}
 	return origin.String()
 }
+
+// KeyOf returns the key by which the tables sort the origin of a URL.
+func KeyOf(url string) string { return string(OriginOf(url).AppendKey(nil)) }
