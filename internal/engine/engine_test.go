@@ -61,7 +61,7 @@ func newJob(t *testing.T, files ...string) Job {
 	dir := filepath.Join(t.TempDir(), awkwardName)
 	job := Job{
 		Binary: filepath.Join(dir, "stand-in"), Out: filepath.Join(dir, "out"), Dir: filepath.Join(dir, "out", "work"),
-		Stages: auditStages(6, 2), TaskFlags: []string{"--temp-dir", "a *"},
+		Stages: auditStages(6, 2), TaskFlags: []string{"--temp-dir", "a *"}, MaxJobs: DefaultMaxJobs,
 		Stdout: new(strings.Builder), Stderr: t.Output(),
 	}
 	if err := os.MkdirAll(job.Out, 0o700); err != nil {
@@ -163,7 +163,7 @@ func TestDryRunNeedsNoEngine(t *testing.T) {
 	dir := t.TempDir()
 	job := Job{
 		Binary: "/bin/ra", Out: "s3://b/it's", Dir: dir, Stages: auditStages(5000, 3),
-		EngineArgs: []string{"--x=a b"}, DryRun: true, Stdout: &out,
+		EngineArgs: []string{"--x=a b"}, MaxJobs: DefaultMaxJobs, DryRun: true, Stdout: &out,
 	}
 	if err := errors.Join(Spark(t.Context(), job), Slurm(t.Context(), job)); err != nil {
 		t.Fatal(err)

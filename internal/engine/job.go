@@ -26,7 +26,7 @@ type Job struct {
 	// EngineArgs go to spark-submit or to each sbatch.
 	EngineArgs []string
 	// MaxJobs is the most Slurm jobs that the run may have queued or running, counting each element
-	// of an array. The default is DefaultMaxJobs.
+	// of an array.
 	MaxJobs int
 	// DryRun prints what would be submitted to Stdout, and changes nothing.
 	DryRun bool
@@ -43,9 +43,7 @@ type Stage struct {
 }
 
 func (j Job) progressf(format string, args ...any) {
-	if j.Stderr != nil {
-		fmt.Fprintf(j.Stderr, format+"\n", args...)
-	}
+	fmt.Fprintf(j.Stderr, format+"\n", args...)
 }
 
 // shellLine spells a command so that it can be pasted into a shell.

@@ -50,7 +50,6 @@ func Slurm(ctx context.Context, job Job) error {
 		return fmt.Errorf("%s cannot be passed to sbatch: robotsaudit makes the arrays and waits for them",
 			job.EngineArgs[i])
 	}
-	job.MaxJobs = cmp.Or(job.MaxJobs, DefaultMaxJobs)
 	if job.MaxJobs < len(job.Stages) {
 		return fmt.Errorf("--max-jobs is %d, and each of this run's %d stages needs a job",
 			job.MaxJobs, len(job.Stages))

@@ -56,10 +56,12 @@ func Spark(ctx context.Context, job Job) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	program, err := os.ReadFile(job.Binary)
 	if err := errors.Join(
+		err,
 		os.WriteFile(filepath.Join(dir, driverFile), sparkDriver, 0o600),
 		os.WriteFile(filepath.Join(dir, jobFile), description, 0o600),
-		copyProgram(job.Binary, filepath.Join(dir, binaryFile)),
+		os.WriteFile(filepath.Join(dir, binaryFile), program, 0o755), // The executors look for it by this name.
 	); err != nil {
 		return fmt.Errorf("preparing the Spark driver: %w", err)
 	}
@@ -84,28 +86,10 @@ func findSparkSubmit() (string, error) {
 	return path, nil
 }
 
-// copyProgram gives the binary the name under which the executors look for it.
-func copyProgram(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
-}
-
 func submitSpark(ctx context.Context, job Job, submit, dir string) error {
 	var log tail
 	command := exec.CommandContext(ctx, submit, sparkArgs(job, filepath.Join(dir, driverFile))...)
-	command.Stdout = &log
-	if job.Stderr != nil {
-		command.Stdout = io.MultiWriter(&log, job.Stderr)
-	}
+	command.Stdout = io.MultiWriter(&log, job.Stderr)
 	command.Stderr = command.Stdout
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = sparkStopTimeout

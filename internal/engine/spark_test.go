@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,7 +91,7 @@ func TestRealSpark(t *testing.T) {
 	})
 	t.Run("every attempt fails", func(t *testing.T) {
 		job := newJob(t, "fail-evaluate-1")
-		job.EngineArgs, job.Stderr = args, nil
+		job.EngineArgs, job.Stderr = args, io.Discard
 		if err := Spark(t.Context(), job); err == nil || err.Error() != "on Spark, "+failure {
 			t.Errorf("got error %v", err)
 		}
