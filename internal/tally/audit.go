@@ -47,7 +47,7 @@ type Audit struct {
 
 	FetchOutcomes, SiteOutcomes Counts
 	PageSites                   int64 // sites with captures that robots.txt governs
-	SuppliedFiles               int64 // fetches that are ORIGIN=FILE, not records
+	SuppliedSites               int64 // sites with a file or copy that has no date
 	Copies                      int64 // fetches that are any file or copy, and no request
 
 	Sites    Ranking[ViolatedSite]
@@ -87,9 +87,10 @@ func (a *Assumed) add(url *report.URL, j *analyze.Judgement) {
 // A currentOrigin is what an Audit remembers of an origin until EndOrigin.
 // It grows with the origin's clients and the rules that they broke, and not with its captures or fetches.
 type currentOrigin struct {
-	name     string
-	siteRows int   // how many were added, which is also the index of the next row's agent
-	pages    int64 // captures that robots.txt governs
+	name       string
+	siteRows   int   // how many were added, which is also the index of the next row's agent
+	pages      int64 // captures that robots.txt governs
+	isSupplied bool
 
 	clients    []*Client // those that made captures here
 	lastClient *Client
@@ -114,7 +115,7 @@ func NewAudit(agents []string, options report.Options) *Audit {
 // AddFetch counts a row of the robots table.
 func (t *Audit) AddFetch(fetch *report.Fetch) {
 	if len(fetch.RedirectChain) == 0 && fetch.FetchTime.IsZero() {
-		t.SuppliedFiles++
+		t.origin.isSupplied = true
 	}
 	if kind := analyze.FetchKind(fetch.FetchKind); kind == analyze.FetchSupplied || kind == analyze.FetchSnapshot {
 		t.Copies++
@@ -232,6 +233,9 @@ func (t *Audit) addOrigin(o *currentOrigin) {
 	if o.pages > 0 {
 		t.PageSites++
 	}
+	if o.isSupplied {
+		t.SuppliedSites++
+	}
 	if o.blocker.Blocked() > 0 {
 		o.blocker.Origin = o.name
 		t.Blockers.Add(o.blocker)
@@ -270,7 +274,7 @@ func (t *Audit) Merge(other *Audit) {
 	t.FetchOutcomes.Merge(other.FetchOutcomes)
 	t.SiteOutcomes.Merge(other.SiteOutcomes)
 	t.PageSites += other.PageSites
-	t.SuppliedFiles += other.SuppliedFiles
+	t.SuppliedSites += other.SuppliedSites
 	t.Copies += other.Copies
 
 	t.Sites.Merge(other.Sites)
