@@ -136,14 +136,18 @@ func TestHAREntriesThatNeverLeftTheBrowser(t *testing.T) {
 	with := func(member, entry string) string { return "{" + member + "," + entry[1:] }
 	aborted := harEntry("/robots.txt", `"status":0,"_error":"net::ERR_ABORTED"`)
 	for entry, want := range map[string]ingest.RecordType{
-		with(`"_wasAborted":true`, harEntry("/robots.txt", `"status":-1`)):   ingest.Listed,
-		with(`"_wasFulfilled":true`, harEntry("/robots.txt", answer)):        ingest.Listed,
-		harEntry("/robots.txt", answer+`,"_fetchedViaServiceWorker":true`):   ingest.Listed,
-		with(`"_fromCache":"disk"`, harEntry("/robots.txt", answer)):         ingest.Response,
-		with(`"_fromCache":"disk"`, harEntry("/robots.txt", `"status":304`)): "",
-		with(`"_wasFulfilled":false`, harEntry("/robots.txt", answer)):       "",
-		with(`"_fetchType":"Disk Cache"`, harEntry("/robots.txt", answer)):   ingest.Response,
-		with(`"_fetchType":"Network Load"`, harEntry("/robots.txt", answer)): "",
+		with(`"_wasAborted":true`, harEntry("/robots.txt", `"status":-1`)):                                     ingest.Listed,
+		with(`"_wasFulfilled":true`, harEntry("/robots.txt", answer)):                                          ingest.Listed,
+		harEntry("/robots.txt", answer+`,"_fetchedViaServiceWorker":true`):                                     ingest.Listed,
+		with(`"_fromCache":"disk"`, harEntry("/robots.txt", answer)):                                           ingest.Response,
+		with(`"_fromCache":"disk"`, harEntry("/robots.txt", `"status":304`)):                                   "",
+		with(`"_wasFulfilled":false`, harEntry("/robots.txt", answer)):                                         "",
+		with(`"_fetchType":"Disk Cache"`, harEntry("/robots.txt", answer)):                                     ingest.Response,
+		with(`"_fetchType":"Network Load"`, harEntry("/robots.txt", answer)):                                   "",
+		harEntry("/robots.txt", `"status":0,"_error":"net::ERR_NAME_NOT_RESOLVED"`):                            ingest.Listed,
+		harEntry("/robots.txt", `"status":0,"_error":"net::ERR_EMPTY_RESPONSE"`):                               "",
+		harEntry("/robots.txt", `"status":307,"headers":[{"name":"Non-Authoritative-Reason","value":"HSTS"}]`): ingest.Listed,
+
 		aborted:                                 ingest.Listed,
 		with(`"timings":{"wait":0.5}`, aborted): "",
 	} {

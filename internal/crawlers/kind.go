@@ -29,13 +29,14 @@ func isLibrary(token string) bool {
 // monitorWords begin the strings of health checks, of monitors, and of software that calls its own site.
 var monitorWords = wordSet(`kube-probe googlehc envoy consul prometheus blackbox blackbox-exporter blackbox_exporter
 	zabbix nagios icinga monit gatus site24x7 newrelicpinger datadog jetmon updown.io freshpingbot
-	cloudflare-traffic-manager alwayson wordpress haproxy varnish checkly`)
+	cloudflare-traffic-manager alwayson wordpress haproxy varnish checkly jetpack drupal next.js vercel-cron
+	google-cloud-scheduler`)
 
 // monitorSigns may stand anywhere in such a string.
 var monitorSigns = []string{
 	"healthcheck", "health-check", "health check", "health probe", "uptime", "pingdom", "statuscake", "synthetics",
 	"load balancer agent", "traffic manager endpoint monitor", "readinessprobe", "livenessprobe", "check_http",
-	"internal dummy connection",
+	"internal dummy connection", "wp rocket",
 }
 
 // A Program is what a User-Agent says of its sender.

@@ -28,6 +28,7 @@ func TestKindsOfClient(t *testing.T) {
 			"Mozilla/5.0+(compatible; UptimeRobot/2.0; http://www.uptimerobot.com/)", "Blackbox Exporter/0.24.0",
 			"Pingdom.com_bot_version_1.4_(http://www.pingdom.com/)", "WordPress/6.5; https://site.example",
 			"Apache/2.4.57 (Debian) (internal dummy connection)", "check_http/v2.3.3 (monitoring-plugins 2.3.3)",
+			"Drupal/10.2 (+https://www.drupal.org/) GuzzleHttp/7", "WP Rocket/Preload", "vercel-cron/1.0",
 		},
 		other: {"Scrapy/2.14.2 (+https://scrapy.org)", "BrandMonitorBot/1.0",
 			"HastyCrawler/1.0 (+https://hasty.example/)", "NewsBot/1.0 (+https://uptime.example/bot)", "HttpsBot/1.0",
@@ -35,6 +36,7 @@ func TestKindsOfClient(t *testing.T) {
 		browser: {
 			"[FBAN/FB4A;FBAV/500.0.0.1.2;FBBV/100200300;FBDM/{density=2.0,width=720,height=1500};FBLC/en_GB;]",
 			"[FBAN/Orca-Android;FBAV/400.0.0.1.2;FBPN/com.facebook.orca;]", "okhttp/4.9.0 (Android 14)",
+			"Mozilla/4.0 (compatible; ms-office; MSOffice 16)",
 		},
 	} {
 		for _, userAgent := range userAgents {

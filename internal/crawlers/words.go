@@ -13,7 +13,7 @@ var browserWords = wordSet(`mozilla opera msie konqueror lynx links elinks w3m d
 	googletoolbar aol icab omniweb netscape amaya ibrowse webpositive polaris teleca netfront docomo
 	whatsapp outlook-express microsoft-webdav-miniredir thunderbird itunes vlc nsplayer windows-media-player
 	winamp winampmpeg quicktime kodi mpv like wow64 xombrero uzbl sleipnir sylera amigavoyager amiga-aweb antfresco
-	ncsa ncsa_mosaic mspie risc qnx sitekiosk portalmmm lotus-notes up.browser browser hotjava`)
+	ncsa ncsa_mosaic mspie risc qnx sitekiosk portalmmm lotus-notes up.browser browser hotjava ms-office msoffice`)
 
 // deviceWords and devicePrefixes show that a program runs on a person's phone, computer, television or console.
 var (

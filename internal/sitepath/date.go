@@ -16,7 +16,9 @@ const (
 	calendar = year + `\d{4}|` + year + `[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]` + year + `|` +
 		`\d\d?[-_. ]?` + month + `[-_. ]?` + year + `|` + month + `[-_. ]\d\d?[-_., ]+` + year + `|` +
 		year + `[-_. ]` + month + `[-_. ]\d\d?`
-	clock = `[-_.T ]?\d\d(?:[-_.:]?\d\d(?:[-_.:]?\d\d(?:\.?\d{3,9})?)?)?(?:Z|UTC|\+\d\d:?\d\d)?`
+	clock = `[-_.T ]?\d\d(?:[-_.:]?\d\d(?:[-_.:]?\d\d(?:\.?\d{3,9})?)?)?(?:Z|UTC|` + offset + `)?`
+	// offset is narrower west of Greenwich, since a hyphen may also come before any other number.
+	offset = `\+\d\d:?\d\d|-(?:0\d|1[0-2]):?[03]0`
 	// unixTime is in seconds or milliseconds, from 2001 until 2030.
 	unixTime = `1[0-8]\d{8}(?:\d{3})?`
 	// date may end with one of the Wayback Machine's modifiers, such as "id_".
@@ -32,7 +34,7 @@ var (
 	yearMonthDayFolders = regexp.MustCompile(`(^|/)(?:year=)?(` + year + `)/(?:month=)?(\d\d?)/(?:day=)?(\d\d?)(\D|$)`)
 
 	dateParts = lazily(`(?i)^(` + calendar + `)` +
-		`(?:[-_.T ]?(\d\d)(?:[-_.:]?(\d\d)(?:[-_.:]?(\d\d)(?:\.?\d{3,9})?)?)?(?:Z|UTC|(\+\d\d:?\d\d))?)?(?:id|if|im)?$`)
+		`(?:[-_.T ]?(\d\d)(?:[-_.:]?(\d\d)(?:[-_.:]?(\d\d)(?:\.?\d{3,9})?)?)?(?:Z|UTC|(` + offset + `))?)?(?:id|if|im)?$`)
 	datePart = regexp.MustCompile(`\d+|\pL+`)
 )
 

@@ -236,5 +236,6 @@ func (r *reading) note(word string) {
 
 func isHost(name string) bool {
 	u, bare, ok := weburl.ParseSite(name)
-	return ok && bare && u.HasKnownEnding()
+	// Nobody can register a name with an underscore, so there it joins the host to another word.
+	return ok && bare && u.HasKnownEnding() && !strings.Contains(u.RegisteredDomain(), "_")
 }

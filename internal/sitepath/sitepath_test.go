@@ -54,7 +54,9 @@ func TestAPathNamesItsSiteAndTime(t *testing.T) {
 			"a.example/robots.txt/20240301120000.snapshot", "a.example/2024-03-01T12:00:00Z.php", "a.example_1709294400.txt",
 			"a.example_2024-03-01_12-00-00.txt", "2024-03-01/a.example_20240301_1200.txt", "a.example/2024030112",
 			"web.archive.org/web/20240301120000/a.example/robots.txt", "a.example/2024-03-01T13:00:00.123+01:00.txt",
+			"a.example/2024-03-01T07:00:00-05:00.txt", "20240301T083000-0330/a.example.txt",
 		},
+		"b_c.a.example":                {"b_c.a.example.txt"},
 		"163.com":                      {"163.com.txt"},
 		"www.a.example":                {"a.example/www.a.example/robots.txt"},
 		"news-20240301.example":        {"news-20240301.example.txt"},
@@ -70,7 +72,7 @@ func TestAPathNamesItsSiteAndTime(t *testing.T) {
 			"robots.txt", "README.txt", "README.md", "notes-1.2.txt", "sites.csv", "index.html", ".a.example.txt",
 			".git/a.example", "a.example/index.html", "a.example/sitemap.txt", "a.example.png", "a.example.old.txt",
 			"a.example/20241301120000.txt", "a.example/20240301.parquet", "a.example/b.example.txt",
-			"2024-03-01/a.example_20230101.txt", "2024-03-01.txt",
+			"2024-03-01/a.example_20230101.txt", "2024-03-01.txt", "001_a.example.txt",
 		},
 	} {
 		for _, path := range paths {

@@ -78,6 +78,8 @@ var formatSamples = []struct{ format, line, want string }{
 		"12:00:01 2001:db8::1 GET http://a.example:80/ 200 'Bot/1 (a; b)'"},
 	{"nginx-proxy-manager", `[TIME] - 502, 404 200 - GET https a.example "/x?q=1" [Client IP] [Length 5] [Gzip -] ` +
 		`[Sent-to app] "BOT" "-"`, sampleRequest},
+	{"nginx-proxy-manager", `[TIME] - - 200 - GET https a.example "/x?q=1" [Client IP] [Length 5] [Gzip -] ` +
+		`[Sent-to app] "BOT" "-"`, sampleRequest},
 	{"nginx-proxy-manager", `[TIME] 200 - GET https a.example "/x?q=1" [Client IP] [Length 5] [Gzip 1.5] "BOT" "-"`,
 		sampleRequest},
 	{"caddy", `{"level":"info","ts":1714564803,"logger":"http.log.access","msg":"handled request","request":{` +

@@ -2,6 +2,7 @@ package tablefile
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ var (
 	clientIPNames = []string{"client_ip", "remote_addr", "remote_ip", "c-ip", "client_addr",
 		"client_address", "remote_address", "source_ip", "src_ip", "visitor_ip", "user_ip", "ip", "ip_address"}
 	// anyIPNames do not say whose address it is. In a crawler's table it is the server's.
-	anyIPNames        = []string{"ip", "ip_address"}
+	anyIPNames        = []string{"ip", "ip_address", "remote_ip_address"}
 	forwardedForNames = []string{"forwarded_for", "x_forwarded_for", "http_x_forwarded_for", "xff", "cf_connecting_ip",
 		"http_cf_connecting_ip", "x_real_ip", "http_x_real_ip"}
 	redirectNames = []string{"fetch_redirect", "redirect", "redirect_url", "redirect_to", "sent_http_location",
@@ -204,6 +205,9 @@ func (c *chooser) chooseRequestColumns() {
 	}
 	choose(methodRole, methodNames...)
 	choose(clientIPRole, clientIPNames...)
+	if c.chosen[clientIPRole] == absent {
+		c.chooseFirst(clientIPRole, c.holding(c.where(mayNameClient), mostly, logfield.EndsWithIP))
+	}
 	if i := c.chosen[clientIPRole]; i != absent && !c.isStated[clientIPRole] && c.columns[i].hasName("client_ip") {
 		choose(peerRole, "remote_addr", "remote_ip")
 	}
@@ -219,6 +223,19 @@ func (c *chooser) chooseRequestColumns() {
 			break
 		}
 	}
+}
+
+var (
+	clientWords = regexp.MustCompile(`client|remote|visitor|caller|peer|real|req|user`)
+	serverWords = regexp.MustCompile(`server|upstream|resp|forward`)
+)
+
+// mayNameClient reports whether a column with no usual name is the client's, should it hold addresses. Without that
+// column, a server's log would pass for a crawler's own, and a forged name would be a breach.
+func mayNameClient(col column) bool {
+	name := fold(col.name)
+	return col.form == text && clientWords.MatchString(name) && !serverWords.MatchString(name) &&
+		!col.hasName(forwardedForNames...) && !col.hasName(hostNames...)
 }
 
 // namesClient reports whether a column of addresses is known to hold those of clients.

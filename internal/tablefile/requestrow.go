@@ -25,7 +25,7 @@ type requestColumns struct {
 	isLog        bool // its URLs are put together from several columns
 	fromServer   bool // it is a server's log, perhaps with whole URLs
 	isCloudFront bool // URLs are encoded once more than they were sent
-	isW3C        bool // the User-Agent's spaces are escaped
+	isW3C        bool // the spaces in headers are escaped
 
 	roles    []role // those that the table has
 	urls     logfield.Joiner
@@ -142,6 +142,9 @@ func (r *Reader) readRequest(i int) error {
 func (r *Reader) readAddresses() {
 	row := &r.row
 	client, forwarded := r.field(clientIPRole), r.field(forwardedForRole)
+	if r.requests.isW3C {
+		forwarded = logfield.W3CHeader(forwarded)
+	}
 	// In a table that has the column, a row that lacks the peer has only a header that anyone can forge.
 	hasNoOther := r.vectors[clientIPRole] == nil || (r.format == Log && r.cells[clientIPRole] == "")
 	if forwarded == client || hasNoOther {
@@ -175,7 +178,7 @@ func duration(text string, unit time.Duration) time.Duration {
 func (r *Reader) readClient() {
 	agent := r.cells[userAgentRole]
 	if r.requests.isW3C {
-		agent = logfield.W3CUserAgent(agent)
+		agent = logfield.W3CHeader(agent)
 	}
 	r.row.UserAgent = logfield.Value(agent)
 	// A server's table leaves the header empty only when none was sent. Elsewhere it may just be unknown.

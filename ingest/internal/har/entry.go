@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -32,19 +33,24 @@ type Entry struct {
 	WasFulfilled scalar `json:"_wasFulfilled"`
 }
 
-// WasWithheld reports whether the browser dropped the request, or a script answered it. No server saw it, and any
-// response is made up.
+// WasWithheld reports whether the browser dropped the request, or it or a script answered. No server saw it, and any
+// response is made up. Chrome marks its own redirects, such as those for HSTS, with a header.
 func (e *Entry) WasWithheld() bool {
 	r := &e.Response
 	return !r.IsAnswered() && e.wasDropped() || e.WasAborted == "true" || e.WasFulfilled == "true" ||
-		r.ViaServiceWorker == "true" || e.FetchType == "Service Worker"
+		r.ViaServiceWorker == "true" || e.FetchType == "Service Worker" ||
+		r.Status.number()/100 == 3 && r.Headers.Get("Non-Authoritative-Reason") != ""
 }
 
-// wasDropped reports whether the browser blocked the request, or gave it up with no sign of having sent it.
+// neverSent matches the errors of Chrome and Firefox that leave no server to send a request to.
+var neverSent = regexp.MustCompile(`ERR_(BLOCKED_BY_CLIENT|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)|` +
+	`NS_ERROR_(UNKNOWN_HOST|OFFLINE)`)
+
+// wasDropped reports whether the browser could not send the request, or gave it up with no sign of having sent it.
 func (e *Entry) wasDropped() bool {
 	failure := string(e.Response.ChromeError + e.Response.PlaywrightError)
 	waited, _ := strconv.ParseFloat(string(e.Timings.Wait), 64)
-	return strings.Contains(failure, "ERR_BLOCKED_BY_CLIENT") || strings.Contains(failure, "_ABORTED") && waited <= 0
+	return neverSent.MatchString(failure) || strings.Contains(failure, "_ABORTED") && waited <= 0
 }
 
 // WasCached reports whether the browser answered the request from its cache, without asking the server.

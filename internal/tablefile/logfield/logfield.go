@@ -84,6 +84,12 @@ func SplitClient(field string) (first, earlier, peer string) {
 	return withoutPort(first), field[:comma], withoutPort(strings.TrimSpace(field[comma+1:]))
 }
 
+// EndsWithIP reports whether text is an IP address or a list that ends with one, with or without a port.
+func EndsWithIP(text string) bool {
+	_, _, last := SplitClient(text)
+	return IsIP(last)
+}
+
 func withoutPort(address string) string {
 	if strings.IndexByte(address, ':') >= 0 && (address[0] == '[' || strings.Count(address, ":") == 1) {
 		if parsed, err := netip.ParseAddrPort(address); err == nil {

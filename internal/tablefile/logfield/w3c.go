@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// W3CUserAgent restores the spaces of a User-Agent in a W3C log, whose fields can hold none.
+// W3CHeader restores the spaces of a header in a W3C log, whose fields can hold none.
 //
 // CloudFront percent-encodes the value, and in older logs does so twice. IIS writes a plus for a space, so "; +http"
 // becomes ";++http". A plus that follows a space or a bracket is therefore taken to be a real one.
-func W3CUserAgent(field string) string {
+func W3CHeader(field string) string {
 	if strings.Contains(field, " ") {
 		return field
 	}

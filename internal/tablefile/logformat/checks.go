@@ -21,9 +21,7 @@ var checks = map[string]func(string) bool{
 	"product":    isProduct,
 	"no_product": func(text string) bool { return !isProduct(text) },
 	// A client can put anything in X-Forwarded-For, but a proxy adds the address that it saw.
-	"addresses": func(text string) bool {
-		return logfield.IsIP(strings.TrimSpace(text[strings.LastIndexByte(text, ',')+1:]))
-	},
+	"addresses": logfield.EndsWithIP,
 	// Some servers log the client as the list in X-Forwarded-For: "192.0.2.1, 10.0.0.1".
 	"client": func(text string) bool {
 		return isWord(text) || strings.Count(text, " ") == strings.Count(text, ", ") && strings.Contains(text, ",")

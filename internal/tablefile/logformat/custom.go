@@ -34,7 +34,7 @@ func Find(text string) (*Format, error) {
 var (
 	configEscapes = strings.NewReplacer(`\"`, `"`, `\t`, "\t", `\n`, "")
 	withFullPath  = regexp.MustCompile(`\$\{?(document_)?uri\}?\$\{?(is_args\}?\$\{?)?(args|query_string)\b\}?`)
-	directive     = regexp.MustCompile(`^(log_format\s|LogFormat\s|')`)
+	directive     = regexp.MustCompile(`^(log_format\s|LogFormat\s|'|"[^"]*\\")`)
 	quotedString  = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
 )
 
@@ -84,6 +84,8 @@ func fromApache(format string) string {
 			name = "http_" + argument
 		case letter == "o":
 			name = "sent_http_" + argument
+		case argument == "c" && name == "remote_addr": // This is the peer, which is a proxy if %a differs from it.
+			name = "realip_remote_addr"
 		case letter == "e" && argument == "request_scheme":
 			name = "scheme"
 		case name == "" || letter == "p" && argument == "remote":

@@ -8,11 +8,12 @@ import (
 
 var (
 	// prefix matches what collectors put before a line: syslog's header as RFC 3164, rsyslog and RFC 5424 write it,
-	// Kubernetes' time and stream, and Docker Compose's name of the container.
+	// Kubernetes' time and stream, the time that "docker logs -t" adds, and Docker Compose's name of the container.
 	prefix = regexp.MustCompile(`^(?:` +
 		`(?:<\d+>)?(?:[A-Z][a-z]{2} +\d\d? [\d:.]+|\d{4}-\d\d-\d\dT\S+) (?:\S+ )?[^\s:]+: |` +
 		`<\d+>1 \S+ \S+ \S+ \S+ \S+ (?:-|(?:\[(?:[^\]\\]|\\.)*\])+) |` +
 		`\d{4}-\d\d-\d\dT\S+ std(?:out|err) F |` +
+		`(?:[\w.-]+ +\| )?\d{4}-\d\d-\d\dT[\d:]+\.\d{9}\S+ |` +
 		`[\w.-]+ +\| ) *`)
 	// caddyConsole matches the time, level, logger and message that Caddy's console encoder puts before its JSON.
 	caddyConsole = regexp.MustCompile(`^([\d/:. ]+)\t(?:\x1b\[\d+m)?(\w+)(?:\x1b\[0m)?\t(?:([\w.]+)\t)?[^\t]*(?:\t\{|$)`)

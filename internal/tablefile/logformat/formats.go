@@ -56,7 +56,8 @@ var formats = []*Format{
 	}},
 	{Name: "nginx-proxy-manager", parts: [][]pattern{
 		forms(`[$time_local]`),
-		forms(`$status - `, `${_:word} $upstream_status $status - `),
+		// The longer form comes first, since it starts with "- - " for a request that nginx answered itself.
+		forms(`${_:word} $upstream_status $status - `, `$status - `),
 		forms(`$request_method $scheme $host "$request_uri" [Client $remote_addr] [Length $_] [Gzip $_]`),
 		forms(`[Sent-to $_]`, ``),
 		forms(`"$http_user_agent" "$http_referer"`),

@@ -72,7 +72,8 @@ func (p *w3cParser) Decode(values []string) {
 	if values[Clock] != "" {
 		values[Time] = cmp.Or(logfield.Value(values[Time]), p.date, logfield.Absent)
 	}
-	values[UserAgent] = logfield.W3CUserAgent(values[UserAgent])
+	values[UserAgent] = logfield.W3CHeader(values[UserAgent])
+	values[ForwardedFor] = logfield.W3CHeader(values[ForwardedFor])
 	if p.isCloudFront {
 		for _, f := range [...]Field{Path, Query, Referrer} {
 			values[f] = logfield.CloudFrontURL(values[f])
