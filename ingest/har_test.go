@@ -141,6 +141,8 @@ func TestHAREntriesThatNeverLeftTheBrowser(t *testing.T) {
 		harEntry("/robots.txt", answer+`,"_fetchedViaServiceWorker":true`):                                     ingest.Listed,
 		with(`"_fromCache":"disk"`, harEntry("/robots.txt", answer)):                                           ingest.Response,
 		with(`"_fromCache":"disk"`, harEntry("/robots.txt", `"status":304`)):                                   "",
+		harEntry("/robots.txt", answer+`,"_transferSize":0`):                                                   ingest.Response,
+		harEntry("/robots.txt", answer+`,"_transferSize":-1`):                                                  "",
 		with(`"_wasFulfilled":false`, harEntry("/robots.txt", answer)):                                         "",
 		with(`"_fetchType":"Disk Cache"`, harEntry("/robots.txt", answer)):                                     ingest.Response,
 		with(`"_fetchType":"Network Load"`, harEntry("/robots.txt", answer)):                                   "",

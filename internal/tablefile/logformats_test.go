@@ -53,7 +53,8 @@ func describeRequest(row *Row) string {
 
 // sample fills a line in. Each sample is of the same request, as far as its format can tell it.
 var sample = strings.NewReplacer("TIME", "01/May/2024:14:00:01 +0200", "ISO", "2024-05-01T12:00:01Z",
-	"REQUEST", "GET /x?q=1 HTTP/1.1", "BOT", "Bot/1 (a; b)", "ClientIP", "ClientIP", "IP", "192.0.2.7").Replace
+	"REQUEST", "GET /x?q=1 HTTP/1.1", "BOT", "Bot/1 (a; b)", "ClientIP", "ClientIP", "clientIP", "clientIP",
+	"IP", "192.0.2.7").Replace
 
 const (
 	sampleRequest   = "12:00:01 192.0.2.7 GET https://a.example/x?q=1 200 'Bot/1 (a; b)'"
@@ -97,6 +98,12 @@ var formatSamples = []struct{ format, line, want string }{
 		`"time":"2024-05-01T12:00:09Z"}`, sampleForwarded},
 	{"google-cloud", `{"httpRequest":{"remoteIp":"IP","requestMethod":"GET","requestUrl":"https://a.example/x?q=1",` +
 		`"serverIp":"10.0.0.1","status":200,"userAgent":"BOT"},"severity":"INFO","timestamp":"ISO"}`, sampleRequest},
+	{"azure-gateway", `{"timeStamp":"ISO","properties":{"clientIP":"IP","httpMethod":"GET","requestUri":"/y",` +
+		`"originalRequestUriWithArgs":"/x?q=1","requestQuery":"r=2","userAgent":"BOT","httpStatus":200,` +
+		`"host":"10.0.0.4","originalHost":"a.example"}}`, sampleRequest},
+	{"ecs", `{"@timestamp":"ISO","source":{"ip":"198.51.100.1"},"url":{"full":"https://a.example/x?q=1"},` +
+		`"nginx":{"access":{"remote_ip_list":["198.51.100.1","IP"]}},"user_agent":{"original":"BOT"},` +
+		`"http":{"request":{"method":"GET"},"response":{"status_code":200}}}`, sampleForwarded},
 	{"azure-front-door", `{"time":"2024-05-01T12:00:03Z","properties":{"httpMethod":"GET","userAgent":"BOT",` +
 		`"requestUri":"https://a.example/x?q=1","clientIp":"198.51.100.1","socketIp":"IP","timeTaken":"2.0",` +
 		`"httpStatusCode":"200","originUrl":"https://b.example/y","hostName":"a.example"}}`, sampleForwarded},

@@ -82,7 +82,7 @@ func headerValue(value string, of role) string {
 		return value
 	}
 	values := headerValues(value, headerNames[of])
-	if of != forwardedForRole && len(values) > 0 {
+	if of != forwardedForRole && of != clientIPRole && len(values) > 0 {
 		return values[0]
 	}
 	return strings.Join(values, ", ")

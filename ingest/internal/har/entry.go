@@ -56,7 +56,9 @@ func (e *Entry) wasDropped() bool {
 // WasCached reports whether the browser answered the request from its cache, without asking the server.
 func (e *Entry) WasCached() bool {
 	isCached := e.FromCache != "" && e.FromCache != "false" || strings.HasSuffix(string(e.FetchType), " Cache")
-	return isCached && e.Response.Status.number() != http.StatusNotModified
+	status := e.Response.Status.number()
+	// Some writers have no mark for the cache, but show that an answer took no byte from the network.
+	return isCached && status != http.StatusNotModified || status/100 == 2 && e.Response.TransferSize == "0"
 }
 
 // A Response is what came back. Browsers add a field that says why nothing did.
@@ -73,6 +75,7 @@ type Response struct {
 	ChromeError      scalar `json:"_error"`
 	PlaywrightError  scalar `json:"_failureText"`
 	ViaServiceWorker scalar `json:"_fetchedViaServiceWorker"`
+	TransferSize     scalar `json:"_transferSize"`
 }
 
 // A scalar is the text of a string or a number. Writers differ on which of the two a field holds.

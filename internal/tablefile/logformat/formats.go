@@ -79,6 +79,11 @@ var formats = []*Format{
 		Method: {"httpRequest.requestMethod"}, Status: {"httpRequest.status"}, ClientIP: {"httpRequest.remoteIp"},
 		UserAgent: {"httpRequest.userAgent"}, Referrer: {"httpRequest.referer"},
 	}},
+	{Name: "azure-gateway", Keys: map[Field][]string{
+		// host and requestUri are as the gateway rewrote them.
+		Host: {"properties.originalHost"}, Path: {"properties.originalRequestUriWithArgs"}, Query: nil,
+		Method: {"properties.httpMethod"},
+	}},
 	{Name: "azure-front-door", Keys: map[Field][]string{
 		Time: {"time"}, Host: nil, Path: {"properties.requestUri"}, Method: {"properties.httpMethod"},
 		Status: {"properties.httpStatusCode"}, Seconds: {"properties.timeTaken"},
@@ -97,8 +102,9 @@ var formats = []*Format{
 	{Name: "ecs", Keys: map[Field][]string{
 		Time: {"@timestamp"}, Scheme: {"url.scheme"}, Host: {"url.domain", "destination.domain"}, Port: {"url.port"},
 		Path: {"url.full", "url.original", "url.path"}, Query: {"url.query"}, Method: {"http.request.method"},
-		Status: {"http.response.status_code"}, ClientIP: {"client.ip", "source.ip", "source.address"},
-		UserAgent: {"user_agent.original"}, Referrer: {"http.request.referrer"},
+		Status: {"http.response.status_code"}, UserAgent: {"user_agent.original"}, Referrer: {"http.request.referrer"},
+		// Filebeat picks source.ip from that list, whose start can be forged.
+		ClientIP: {"nginx.access.remote_ip_list", "client.ip", "source.ip", "source.address"},
 	}},
 }
 
