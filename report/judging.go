@@ -107,7 +107,7 @@ func (u *URL) SetFinding(options *Options) {
 		return
 	}
 	grounds := analyze.Grounds{
-		Agent: u.Agent, AgentIsChosen: len(options.Agent) > 0, TimeIsChosen: options.At != "fetch",
+		Agent: u.Agent, AgentIsChosen: len(options.Agent) > 0, TimeIsChosen: options.At != AtFetch,
 		OtherOrigin: u.RobotsOrigin != "" && u.RobotsOrigin != u.Origin, RefusedElsewhere: u.RefusedElsewhere,
 	}
 	if age := u.RobotsAgeSeconds; age.Valid {

@@ -35,6 +35,14 @@ type Manifest struct {
 	Files         []File `json:"files"`
 }
 
+// The values of Options.At that are not times.
+const (
+	AtFetch    = "fetch"
+	AtLatest   = "latest"
+	AtLastGood = "last-good"
+	AtEver     = "ever"
+)
+
 // Options are the flags that shape an audit's result.
 type Options struct {
 	Agent      []string `json:"agent"` // as asked for

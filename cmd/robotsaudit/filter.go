@@ -35,7 +35,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but rows were lost,
 		RunE: f.runJob,
 	}
 	f.addRequestFlags(cmd, "each capture's own crawler, with --at fetch and --match origin",
-		plan.AtLastGood, plan.MatchSite)
+		report.AtLastGood, plan.MatchSite)
 	flags, o := cmd.Flags(), &f.options
 	urlColumn := flags.Lookup("url-column")
 	urlColumn.Value = urlColumns{o}

@@ -46,7 +46,7 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt, 
 	addDialectFlag(cmd, &f.dialect, nil)
 	flags.StringVar(&o.At, "at", defaultAt,
 		"which robots.txt judges a URL: fetch, latest, last-good, ever, or that of a `time`")
-	completeFlag(cmd, "at", []string{plan.AtFetch, plan.AtLatest, plan.AtLastGood, plan.AtEver})
+	completeFlag(cmd, "at", []string{report.AtFetch, report.AtLatest, report.AtLastGood, report.AtEver})
 	flags.StringVar(&o.Match, "match", defaultMatch,
 		"`whose` robots.txt judges a URL when its own origin's gives no verdict: origin (no other), host or site")
 	completeFlag(cmd, "match", []string{plan.MatchOrigin, plan.MatchHost, plan.MatchSite})
@@ -73,7 +73,7 @@ func (f *jobFlags) addRequestFlags(cmd *cobra.Command, defaultAgent, defaultAt, 
 
 // addAuditFlags adds the flags of an audit's plan.
 func (f *jobFlags) addAuditFlags(cmd *cobra.Command) {
-	f.addRequestFlags(cmd, "each capture's own crawler", plan.AtFetch, plan.MatchOrigin)
+	f.addRequestFlags(cmd, "each capture's own crawler", report.AtFetch, plan.MatchOrigin)
 	flags, o := cmd.Flags(), &f.options
 	flags.StringVar(&o.Sites, "sites", "",
 		"keep to the sites of this `list` of hosts or URLs, with or without www.; @inputs for those that have captures")

@@ -16,7 +16,7 @@ import (
 )
 
 func filterRequest(options report.Options, tables ...string) plan.Request {
-	options.At = plan.AtLatest
+	options.At = report.AtLatest
 	if options.Unknown == "" {
 		options.Unknown, options.Unreachable = plan.Keep, plan.Drop
 	}

@@ -74,10 +74,10 @@ func Count[N int | int64](n N, noun string) string {
 	return Number(n) + " " + noun
 }
 
-// SpreadsheetCell puts an apostrophe before a value of a CSV file that a spreadsheet could take for a formula.
-// A value that starts with an apostrophe gets one too, so that removing it always gives the value back.
+// SpreadsheetCell is Terminal for a value of a CSV file, with an apostrophe before what a spreadsheet could take for a
+// formula. A value that starts with an apostrophe gets one too, so that removing it always gives the value back.
 func SpreadsheetCell(s string) string {
-	if s != "" && strings.Contains("=+-@\t\r '", s[:1]) {
+	if s = Terminal(s); s != "" && strings.Contains("=+-@\t '", s[:1]) {
 		return "'" + s
 	}
 	return s

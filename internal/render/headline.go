@@ -5,6 +5,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // This file words the first sentences of the report, some of which the terminal shares. They are for a
@@ -59,7 +60,7 @@ func (s *Summary) IsWhatIf() bool {
 }
 
 // AppliesOtherRules reports whether the options hold some captures to the rules of another agent or time.
-func (s *Summary) AppliesOtherRules() bool { return s.Hypothetical > 0 || s.At != atFetch }
+func (s *Summary) AppliesOtherRules() bool { return s.Hypothetical > 0 || s.At != report.AtFetch }
 
 // DelayIsWhatIf reports whether a crawl delay may not have been asked of the client at the time.
 func (s *Summary) DelayIsWhatIf() bool { return s.AppliesOtherRules() || s.ByUndatedFile > 0 }
@@ -86,7 +87,7 @@ func (s *Summary) Result() sentence {
 		opening, verb = "What-if: ", "would be"
 	}
 	predicate := verb + " disallowed for " + s.judgedFor()
-	if s.At != atFetch {
+	if s.At != report.AtFetch {
 		predicate += " under " + rulesAt(s.At)
 	}
 	switch {
@@ -179,11 +180,11 @@ func (s *Summary) WhatIfNotes() (notes []string) {
 		}
 		notes = append(notes, "The rules applied are those for "+agentName(s.Agent)+", "+whose+".")
 	}
-	if s.At != atFetch {
+	if s.At != report.AtFetch {
 		notes = append(notes, "Captures are judged by "+rulesAt(s.At)+", which may not have held when they were made.")
 	} else if n := s.WithoutTime; n > 0 {
 		notes = append(notes, fmt.Sprintf("%s no time, and %s judged by %s.",
-			counted(n, "capture has", "captures have"), plural(n, "is", "are"), rulesAt(atLatest)))
+			counted(n, "capture has", "captures have"), plural(n, "is", "are"), rulesAt(report.AtLatest)))
 	}
 	if n := s.ByOtherOrigin; n > 0 {
 		notes = append(notes, counted(n, "capture is", "captures are")+

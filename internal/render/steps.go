@@ -24,7 +24,7 @@ func (s *Summary) whatIfSteps(o *report.Options) (steps []string) {
 	if s.Hypothetical > 0 {
 		steps = append(steps, "leave out --agent, to judge each client by its own rules")
 	}
-	if s.At != atFetch {
+	if s.At != report.AtFetch {
 		steps = append(steps, "leave out --at, to judge by the rules of the time")
 	}
 	if s.WithoutTime > 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // WriteText writes the summary for a terminal.
@@ -69,7 +70,7 @@ func (s *Summary) heading() []string {
 		audited = "Found no captures to audit"
 	}
 	how := "dialect " + s.Dialect
-	if s.At != atFetch {
+	if s.At != report.AtFetch {
 		how += ", --at " + s.At
 	}
 	agent := fmt.Sprintf("Agent: %s (%s).", s.Agent, s.AgentReason)
@@ -184,7 +185,7 @@ func (s *Summary) blockingLines() []string {
 	}
 	lines := []string{fmt.Sprintf("Sites that block each agent, of %s whose rules are known:", number(sites))}
 	lines = append(lines, columns(layout, rows)...)
-	if s.At != atFetch {
+	if s.At != report.AtFetch {
 		lines = append(lines, "These figures describe "+policiesAt(s.At)+".")
 	}
 	if unread := s.Origins - sites; unread > 0 {

@@ -6,24 +6,17 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/analyze/robots"
 	"github.com/robotsaudit/robotsaudit/internal/tally"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// The values of --at that are not times.
-const (
-	atFetch    = "fetch"
-	atLatest   = "latest"
-	atLastGood = "last-good"
-	atEver     = "ever"
-)
-
-// rulesAt names the rules that judge captures under a value of --at other than atFetch.
+// rulesAt names the rules that judge captures under a value of --at other than report.AtFetch.
 func rulesAt(at string) string {
 	switch at {
-	case atLatest:
+	case report.AtLatest:
 		return "each site's latest rules"
-	case atLastGood:
+	case report.AtLastGood:
 		return "each site's latest readable rules"
-	case atEver:
+	case report.AtEver:
 		return "the strictest rules that each site ever served"
 	}
 	return "the rules as they stood at " + excerpt(at)
@@ -31,8 +24,8 @@ func rulesAt(at string) string {
 
 // policiesAt names the rules that the figures on blocking describe.
 func policiesAt(at string) string {
-	if at == atFetch {
-		return rulesAt(atLatest)
+	if at == report.AtFetch {
+		return rulesAt(report.AtLatest)
 	}
 	return rulesAt(at)
 }

@@ -163,7 +163,7 @@ func columnNames(cells []cell) (names []string) {
 func (w *listWriter) write(cells []cell) error {
 	var values []string
 	for _, c := range cells {
-		values = append(values, plaintext.SpreadsheetCell(plaintext.Terminal(*c.value)))
+		values = append(values, plaintext.SpreadsheetCell(*c.value))
 	}
 	return w.csv.Write(values)
 }

@@ -189,7 +189,7 @@ func (x *explainer) otherAgents(c *Capture, judged *analyze.Capture, cited *anal
 			continue
 		}
 		j, _ := x.judge(judged, agent)
-		if c.Decision != nil && x.At == plan.AtFetch && cited != nil { // The row's time is not known.
+		if c.Decision != nil && x.At == report.AtFetch && cited != nil { // The row's time is not known.
 			j = x.history.JudgeAfter(cited, judged.URL, agent)
 		}
 		answers = append(answers, AgentAnswer{agent, answerOf(j)})

@@ -11,9 +11,9 @@ import (
 	"github.com/robotsaudit/robotsaudit/analyze"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/confirm"
 	"github.com/robotsaudit/robotsaudit/internal/evidence/history"
-	"github.com/robotsaudit/robotsaudit/internal/pipeline/plan"
 	"github.com/robotsaudit/robotsaudit/internal/plaintext"
 	"github.com/robotsaudit/robotsaudit/internal/render"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // textWidth is where prose is wrapped. URLs, paths and rules never are.
@@ -65,13 +65,13 @@ func (p page) heading() {
 	p.Addf("%s", p.URL)
 	by := "the robots.txt in force when it was fetched (max-age " + p.MaxAge + ")"
 	switch {
-	case p.At == plan.AtLastGood:
+	case p.At == report.AtLastGood:
 		by = "the latest robots.txt that was not an error or an HTML page"
-	case p.At == plan.AtEver:
+	case p.At == report.AtEver:
 		by = "every robots.txt that the site has had"
-	case p.At != plan.AtFetch && p.At != plan.AtLatest:
+	case p.At != report.AtFetch && p.At != report.AtLatest:
 		by = "the robots.txt as of " + p.At
-	case p.At == plan.AtLatest || !p.InAudit:
+	case p.At == report.AtLatest || !p.InAudit:
 		by = "the latest robots.txt"
 	}
 	whom := "agent " + p.Agent

@@ -19,14 +19,10 @@ import (
 	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// Values of options.
+// The values of --unknown and --unreachable.
 const (
-	AtFetch    = "fetch"
-	AtLatest   = "latest"
-	AtLastGood = "last-good"
-	AtEver     = "ever"
-	Keep       = "keep"
-	Drop       = "drop"
+	Keep = "keep"
+	Drop = "drop"
 )
 
 // normalize checks the options, and gives each its one spelling, so that "1d" and "24h" make the same plan.
@@ -42,7 +38,7 @@ func (c *Command) normalize(o report.Options) (report.Options, error) {
 	if o.MaxAge != "" || !c.Needs.BySite {
 		o.MaxAge = formatDuration(cmp.Or(judging.MaxAge, analyze.DefaultMaxAge(judging.Dialect)))
 	}
-	o.At = cmp.Or(o.At, AtFetch)
+	o.At = cmp.Or(o.At, report.AtFetch)
 	if !judging.At.IsZero() {
 		o.At = judging.At.Format(time.RFC3339)
 	}
@@ -117,12 +113,12 @@ func JudgingOf(o report.Options) (analyze.Options, error) {
 		}
 	}
 	switch o.At {
-	case "", AtFetch:
-	case AtLatest:
+	case "", report.AtFetch:
+	case report.AtLatest:
 		judging.Latest = true
-	case AtLastGood:
+	case report.AtLastGood:
 		judging.LastGood = true
-	case AtEver:
+	case report.AtEver:
 		judging.Ever = true
 	default:
 		judging.At = ParseTime(o.At)
@@ -201,6 +197,6 @@ func (p *Plan) ReaderOptions(name string, limits compression.Limits) ingest.Opti
 		Columns: o.Columns, Quoting: o.Quoting, LogFormat: o.LogFormat,
 		Origin: o.Origin, Scheme: o.Scheme, MaxWindow: limits.MaxWindow, Reserve: limits.Reserve,
 		MoreURLColumns: o.MoreURLColumns,
-		EveryRow:       everyRow, URLsOnly: everyRow && o.At != AtFetch, // Clients matter only to --at fetch.
+		EveryRow:       everyRow, URLsOnly: everyRow && o.At != report.AtFetch, // Clients matter only to --at fetch.
 	}
 }

@@ -113,13 +113,7 @@ func WithoutBody(value []byte) []byte {
 	return Encoder(value[:len(value)-1]).Flags(true) // BodyApart comes last.
 }
 
-// DecodeExchange reads a record. The Body is part of value.
-func DecodeExchange(value []byte) (e Exchange) {
-	e.DecodeWhole(value)
-	return e
-}
-
-// DecodeWhole is DecodeExchange into e. It may be given the last exchange, whose strings it reuses.
+// DecodeWhole reads a record into e, which may be the last exchange, whose strings it reuses. Body is part of value.
 func (e *Exchange) DecodeWhole(value []byte) {
 	d := textDecoder{Decoder: NewDecoder(value[1:])}
 	e.Body = d.Bytes()

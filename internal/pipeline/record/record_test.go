@@ -92,9 +92,10 @@ func TestEveryFieldComesBack(t *testing.T) {
 		last.Decode(c.Append(nil, Key{}), Key{})
 		return last
 	})
-	checkRoundTrip(t, func(e *Exchange) Exchange {
+	checkRoundTrip(t, func(e *Exchange) (got Exchange) {
 		e.Body = append([]byte{}, e.Body...)
-		return DecodeExchange(e.Append(nil))
+		got.DecodeWhole(e.Append(nil))
+		return got
 	})
 	checkRoundTrip(t, func(f *Fetch) Fetch {
 		f.ID, f.Redirected, f.Body = "", len(f.Hops) > 1, append([]byte{}, f.Body...)

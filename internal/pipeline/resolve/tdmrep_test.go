@@ -30,7 +30,8 @@ func TestTDMRepIsFollowedButExemptsNothing(t *testing.T) {
 		if record.KindOf(r.Value) != record.KindExchange {
 			t.Fatal("a tdmrep.json was taken for a fetch of robots.txt")
 		}
-		e := record.DecodeExchange(r.Value)
+		var e record.Exchange
+		e.DecodeWhole(r.Value)
 		if e.HasBody {
 			files = append(files, fmt.Sprintf("%s at %d: %s", e.URL, e.Time.Second(), e.Body))
 		}

@@ -36,7 +36,7 @@ func describe(t *testing.T, job *work.Job, runs []spill.SortedFile) (lines []str
 	for _, r := range stagetest.Records(t, job, runs) {
 		var e record.Exchange
 		if record.KindOf(r.Value) == record.KindExchange {
-			e = record.DecodeExchange(r.Value)
+			e.DecodeWhole(r.Value)
 		} else {
 			e.Decode(r.Value, record.Key{Origin: weburl.OriginOfKey(string(r.Group)).String(), Order: r.Order})
 		}
@@ -49,7 +49,8 @@ func TestAnswersLackTheirBodies(t *testing.T) {
 	job := stagetest.NewJob(t, page("https://a.example/robots.txt", "User-agent: *"))
 	result := scanAll(t, job)
 	for stream, want := range map[Stream]string{Robots: "User-agent: *", Answers: ""} {
-		e := record.DecodeExchange(stagetest.Records(t, job, result.Sorted[stream])[0].Value)
+		var e record.Exchange
+		e.DecodeWhole(stagetest.Records(t, job, result.Sorted[stream])[0].Value)
 		if string(e.Body) != want || e.BodyApart != (stream == Answers) {
 			t.Errorf("stream %d has the body %q, apart: %t", stream, e.Body, e.BodyApart)
 		}

@@ -29,7 +29,7 @@ func SetDefaults(o *report.Options, agents, unsetFlags []string) {
 		o.DropReserved = slices.ContainsFunc(agents, crawlers.MayTrain)
 	}
 	if len(agents) == 0 && slices.Contains(unsetFlags, "at") {
-		o.At = plan.AtFetch
+		o.At = report.AtFetch
 	}
 	if len(agents) == 0 && slices.Contains(unsetFlags, "match") {
 		o.Match = plan.MatchOrigin
@@ -39,7 +39,7 @@ func SetDefaults(o *report.Options, agents, unsetFlags []string) {
 // CheckOptions checks the options that only a filter has, and sets those that follow from them.
 func CheckOptions(o *report.Options) error {
 	o.Signals = true
-	if o.At != plan.AtFetch {
+	if o.At != report.AtFetch {
 		// The corpus's dates are not needed, and an unreadable one must not save its row from being judged.
 		o.TimeColumn = cmp.Or(o.TimeColumn, tablefile.NoColumn)
 	}

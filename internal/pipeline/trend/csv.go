@@ -42,7 +42,7 @@ func writeCSVRow(w *csv.Writer, row *report.TrendPoint) error {
 
 // textCell escapes what a terminal or a spreadsheet would act on. A tab would start a new cell in some.
 func textCell(text string) string {
-	return plaintext.SpreadsheetCell(strings.ReplaceAll(plaintext.Terminal(text), "\t", "%09"))
+	return plaintext.SpreadsheetCell(strings.ReplaceAll(text, "\t", "%09"))
 }
 
 func appendCounts(cells []string, counts ...int64) []string {
