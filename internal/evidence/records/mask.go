@@ -13,12 +13,15 @@ import (
 // MaskedPrefix is how far into a record its header and its HTTP head may reach.
 const MaskedPrefix = 2 * maxHeaderBytes
 
+// secretName goes by the end of a field's name, since services and archives put their own words in front, as in
+// X-Goog-Api-Key and X-Archive-Orig-Set-Cookie.
+const secretName = `[\w-]*(?:cookie2?|auth(?:orization|entication)?|token|secret|password|jwt(?:-assertion)?|` +
+	`session(?:[-_]?id)?|(?:api|access|auth|secret|subscription)[-_]?key)`
+
 var (
-	// secretField also matches a name under which an archive has kept the field, such as X-Archive-Orig-Set-Cookie.
-	secretField = regexp.MustCompile(`(?i)^[\w-]*(?:cookie2?|authorization)[ \t]*$`)
+	secretField = regexp.MustCompile(`(?i)^` + secretName + `[ \t]*$`)
 	// secretArgument matches the same fields, and passwords, in a command line with quoted words, as wget's.
-	secretArgument = regexp.MustCompile(
-		`(?im)([\w-]*(?:cookie|authorization)|--[\w-]*password)(?:: *|=|" ")(.+?)(?:" "|"? *\r?$)`)
+	secretArgument = regexp.MustCompile(`(?im)(` + secretName + `(?:: *|=)|--[\w-]*password" ")(.+?)(?:" "|"? *\r?$)`)
 	// urlWithUser takes in the rest of each URL, so that another within its path, which rules may match, stays.
 	urlWithUser   = regexp.MustCompile(`://(?:([^\s/?#"<>]+)@)?[^\s"]*`)
 	interimStatus = regexp.MustCompile(`^HTTP/\S+ +1\d\d`)
@@ -34,7 +37,7 @@ func (r *Record) Mask(start []byte) (names []string) {
 	switch {
 	case r.Type() == "warcinfo":
 		for _, match := range secretArgument.FindAllSubmatchIndex(block, -1) {
-			names = append(names, string(block[match[2]:match[3]]))
+			names = append(names, strings.TrimRight(string(block[match[2]:match[3]]), `:=" `))
 			overwrite(block[match[4]:match[5]])
 		}
 		names = append(names, maskUsers(block)...)

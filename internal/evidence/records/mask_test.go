@@ -45,6 +45,9 @@ func TestMaskingChangesOnlySecretsAndTheDigest(t *testing.T) {
 		{"request", "GET http://SECRET@a.example/?u=http://me@b HTTP/1.1\r\nReferer: http://SECRET@a.example?me@b\r\n\r\nhttp://me@body", "url-user"},
 		{"response", chunked + "11\r\n\n0\r\nSet-Cookie: a\r\n0\r\nSet-Cookie: SECRET\r\nA: b\r\n\r\n", "set-cookie"},
 		{"response", chunked + "Already joined\r\n0\r\nSet-Cookie: body\r\n\r\n", ""},
+		{"request", "GET / HTTP/1.1\r\nX-Api-Key: SECRET\r\napikey: SECRET\r\nX-CSRF-Token: SECRET\r\nCF-Access-Client-Secret: SECRET\r\nX-Auth: SECRET\r\nUser-Agent: a\r\n\r\n", "apikey cf-access-client-secret x-api-key x-auth x-csrf-token"},
+		{"response", "HTTP/1.1 401 No\r\nX-Session-Id: SECRET\r\nWWW-Authenticate: Basic\r\nSurrogate-Key: a\r\nX-Robots-Tag: noai\r\n\r\n", "x-session-id"},
+		{"warcinfo", `wget-arguments: "--header=X-Api-Key: SECRET" "--auth-no-challenge" "--warc-file=session" "--execute=robots=off" "--password=SECRET" "-r"`, "--password x-api-key"},
 		{"resource", "Cookie: a file\r\n", ""},
 		{"warcinfo", `wget-arguments: "--header=Cookie: SECRET" "--http-password" "SECRET" "-r" "--header" "Authorization: SECRET" ` + "\r\nrobots: off\r\n", "--http-password authorization cookie"},
 	} {
