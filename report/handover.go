@@ -28,7 +28,7 @@ type LocalNames struct {
 func (m *Manifest) LocalNames() LocalNames {
 	var absolute, relative []string
 	for _, in := range m.Inputs {
-		switch path := strings.TrimPrefix(in.Name, gitPrefix); {
+		switch path := strings.TrimPrefix(in.Name, GitPrefix); {
 		case isWebAddress(path):
 		case filepath.IsAbs(path):
 			absolute = append(absolute, path)
@@ -38,9 +38,6 @@ func (m *Manifest) LocalNames() LocalNames {
 	}
 	return LocalNames{commonFolder(absolute), commonFolder(relative)}
 }
-
-// gitPrefix starts the name of a history, and of each version in it.
-const gitPrefix = "git:"
 
 func isWebAddress(name string) bool { return strings.Contains(name, "://") }
 
@@ -59,8 +56,8 @@ func commonFolder(paths []string) (folder string) {
 // Of returns a file's path below the inputs' common folder, or its own name if it lies elsewhere.
 // A web address stays as it is.
 func (n LocalNames) Of(path string) string {
-	if inRepository, ok := strings.CutPrefix(path, gitPrefix); ok {
-		return gitPrefix + n.Of(inRepository)
+	if inRepository, ok := strings.CutPrefix(path, GitPrefix); ok {
+		return GitPrefix + n.Of(inRepository)
 	}
 	folder := n.relative
 	if filepath.IsAbs(path) {

@@ -98,6 +98,14 @@ func (u *URL) likelyInput() analyze.InputKind {
 	return analyze.InputTable
 }
 
+// RobotsAge returns the RobotsAgeSeconds of a capture that cites a fetch. It is null if either has no time.
+func RobotsAge(capture, fetch time.Time) Optional[int64] {
+	if capture.IsZero() || fetch.IsZero() {
+		return Optional[int64]{}
+	}
+	return Some(capture.Unix() - fetch.Unix())
+}
+
 // SetFinding sets Finding from the row's other columns and the options of its audit.
 // For a row of an older folder, it first infers the columns that the row lacks.
 func (u *URL) SetFinding(options *Options) {

@@ -35,6 +35,9 @@ type Manifest struct {
 	Files         []File `json:"files"`
 }
 
+// GitPrefix marks a source whose history is read, and not its present content. It also starts the name of each version.
+const GitPrefix = "git:"
+
 // The values of Options.At that are not times.
 const (
 	AtFetch    = "fetch"

@@ -41,7 +41,7 @@ var undatedFile = regexp.MustCompile(`^(\w+://[^/@=]+)/?=(.+)$`)
 // datedFlag returns the first ORIGIN=FILE of --robots with a place for a date.
 func datedFlag(sources []string) string {
 	for _, source := range sources {
-		if parts := undatedFile.FindStringSubmatch(source); parts != nil && !strings.HasPrefix(parts[2], "git:") {
+		if parts := undatedFile.FindStringSubmatch(source); parts != nil && !strings.HasPrefix(parts[2], report.GitPrefix) {
 			return plaintext.ShellWords("--robots", parts[1]+"@YYYY-MM-DD="+parts[2])
 		}
 	}

@@ -21,12 +21,8 @@ func ReadSet(r *Reader) (*Set, error) {
 		hashes = append(hashes, xxhash.Sum64String(row.Site))
 		return nil
 	})
-	return newSet(hashes), err
-}
-
-func newSet(hashes []uint64) *Set {
 	slices.Sort(hashes)
-	return &Set{slices.Compact(hashes)}
+	return &Set{slices.Compact(hashes)}, err
 }
 
 // Covers reports whether the origin is one of a listed site.

@@ -47,8 +47,8 @@ func busiest(list []*Sender) []*Sender {
 		if a.Requests != b.Requests {
 			return cmp.Compare(b.Requests, a.Requests)
 		}
-		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Client, b.Client), cmp.Compare(a.Origin,
-			b.Origin))
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Client, b.Client),
+			cmp.Compare(a.Origin, b.Origin))
 	})
 	return list[:min(len(list), maxSenders)]
 }

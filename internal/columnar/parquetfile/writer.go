@@ -22,7 +22,7 @@ type Writer struct {
 	columns []format.ColumnChunk // of the row group being written
 	err     error
 
-	// These are the strings that a chunk is adding, their counts, and their indexes in its dictionary.
+	// These are the strings that a chunk is adding, and their indexes in its dictionary.
 	runTexts   []string
 	runIndexes []uint32
 }

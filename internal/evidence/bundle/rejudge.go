@@ -286,9 +286,7 @@ func (j *judge) setVerdict(h *history.History, row *report.URL, judgement analyz
 	row.RobotsAgeSeconds = report.Optional[int64]{}
 	if judgement.Fetch != nil {
 		fetch = h.ByID[judgement.Fetch.ID]
-		if !fetch.FetchTime.IsZero() && !row.FetchTime.IsZero() {
-			row.RobotsAgeSeconds = report.Some(row.FetchTime.Unix() - fetch.FetchTime.Unix())
-		}
+		row.RobotsAgeSeconds = report.RobotsAge(row.FetchTime, fetch.FetchTime)
 	}
 	row.SetFinding(&j.info.Options)
 	return fetch

@@ -74,7 +74,7 @@ func (a *Archives) search(ctx context.Context, name string) (store.Entry, error)
 	switch {
 	case len(resized) > 0:
 		return resized[0], nil
-	case strings.HasPrefix(name, "git:"):
+	case strings.HasPrefix(name, report.GitPrefix):
 		return store.Entry{}, errors.New("it is in a git repository; git show COMMIT:PATH prints it")
 	case !isOnNetwork(name):
 		return store.Entry{}, errors.New("the file is not at hand; if it has moved, name its folder with --archives")

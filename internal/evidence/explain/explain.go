@@ -213,9 +213,9 @@ func (x *explainer) capture(found judgedRow) (Capture, error) {
 	}
 	if j.Fetch != nil {
 		c.RobotsOrigin = Text(x.history.Origin)
-	}
-	if j.Fetch != nil && !j.Fetch.Time.IsZero() && !row.FetchTime.IsZero() {
-		c.RobotsAgeSeconds = new(row.FetchTime.Unix() - j.Fetch.Time.Unix())
+		if age := report.RobotsAge(row.FetchTime, j.Fetch.Time); age.Valid {
+			c.RobotsAgeSeconds = &age.Value
+		}
 	}
 	c.OtherAgents = x.otherAgents(&c, judged, j.Fetch)
 	if j.Reason != analyze.ReasonBadURL && j.Reason != analyze.ReasonBadTime {

@@ -37,7 +37,7 @@ func ClaimOf(row *report.URL) confirm.Claim {
 }
 
 // IsFromGit reports whether a fetch is a commit's version of a file, which has no place on disk.
-func IsFromGit(row *report.Fetch) bool { return strings.HasPrefix(row.File, "git:") }
+func IsFromGit(row *report.Fetch) bool { return strings.HasPrefix(row.File, report.GitPrefix) }
 
 // Citations returns what a fetch's row says of its records, or of the file that was supplied.
 // A fetch that comes from a log, a table, a folder or git has none.

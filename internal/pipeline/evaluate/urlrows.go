@@ -82,9 +82,7 @@ func fillJudgement(row *report.URL, o *origin, c *capture) {
 	row.Rule, row.RuleLine, row.CleanURL = j.Rule, j.Line, cleanURL(o, c, j)
 	if cited := j.Fetch; cited != nil {
 		row.RobotsID, row.RobotsOrigin = cited.ID, o.robotsOrigin(audited)
-		if !c.Time.IsZero() && !cited.Time.IsZero() {
-			row.RobotsAgeSeconds = report.Some(c.Time.Unix() - cited.Time.Unix())
-		}
+		row.RobotsAgeSeconds = report.RobotsAge(c.Time, cited.Time)
 	}
 }
 

@@ -14,16 +14,14 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/pipeline/usage"
 	"github.com/robotsaudit/robotsaudit/internal/sitepath"
 	"github.com/robotsaudit/robotsaudit/internal/store"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
-// gitPrefix marks a file or folder whose history is to be read, and not its present content.
-const gitPrefix = "git:"
-
-// openHistory returns the input for a word with gitPrefix, and the paths that its history has had.
+// openHistory returns the input for a word with report.GitPrefix, and the paths that its history has had.
 func (l *lister) openHistory(ctx context.Context, word string) (in Input, paths []string, err error) {
-	path := strings.TrimPrefix(word, gitPrefix)
+	path := strings.TrimPrefix(word, report.GitPrefix)
 	if path == "" || strings.Contains(path, "://") || strings.HasPrefix(path, "//") || strings.HasPrefix(path, "git@") {
-		return in, nil, usage.Errorf("%s takes a path in a repository on this machine; clone it first", gitPrefix)
+		return in, nil, usage.Errorf("%s takes a path in a repository on this machine; clone it first", report.GitPrefix)
 	}
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") { // No shell expands it there.
 		path = filepath.Join(home, path[2:])

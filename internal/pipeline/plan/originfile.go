@@ -15,6 +15,7 @@ import (
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile/timetext"
 	"github.com/robotsaudit/robotsaudit/internal/weburl"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // An originFile is a word of the form ORIGIN=FILE or ORIGIN@TIME=FILE.
@@ -73,7 +74,7 @@ func seemsOriginFile(word string) bool {
 	}
 	file := query[strings.LastIndexByte(query, '=')+1:]
 	return strings.Contains(query, "=") && !isData(address) && !isData(file) &&
-		(isLocalFile(file) || strings.HasPrefix(file, gitPrefix))
+		(isLocalFile(file) || strings.HasPrefix(file, report.GitPrefix))
 }
 
 func isLocalFile(path string) bool {
@@ -108,7 +109,7 @@ func (l *lister) addOriginFile(ctx context.Context, f originFile) error {
 			"write it like 2025-03-14 or 2025-03-14T06:00:00Z", l.asSource(f.origin))
 	}
 	open, kind := l.statFile, KindCopies
-	if strings.HasPrefix(f.file, gitPrefix) {
+	if strings.HasPrefix(f.file, report.GitPrefix) {
 		open, kind = l.openFileHistory, KindGit
 	}
 	if f.dated && kind == KindGit {

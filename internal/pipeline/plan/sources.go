@@ -12,6 +12,7 @@ import (
 
 	"github.com/robotsaudit/robotsaudit/internal/store"
 	"github.com/robotsaudit/robotsaudit/internal/tablefile"
+	"github.com/robotsaudit/robotsaudit/report"
 )
 
 // addRobotsSource adds the inputs that one word of --robots leads to.
@@ -19,7 +20,7 @@ func (l *lister) addRobotsSource(ctx context.Context, word string) error {
 	if supplied, ok := cutOriginFile(word); ok {
 		return l.addOriginFile(ctx, supplied)
 	}
-	if strings.HasPrefix(word, gitPrefix) {
+	if strings.HasPrefix(word, report.GitPrefix) {
 		return l.addGitFolder(ctx, word)
 	}
 	err := l.addWord(ctx, word, RoleRobots)

@@ -19,6 +19,6 @@ func (r *resolver) emitTDMRep(f *pendingFetch) error {
 	r.buffer = answer.Append(r.buffer[:0])
 	first, _ := weburl.Parse(answer.URL)
 	order := record.OrderOf(answer.Time)
-	return cmp.Or(r.robots.Add(r.originKey(answer.URL), order, r.buffer),
+	return cmp.Or(r.robots.Add(first.AppendKey(nil), order, r.buffer),
 		r.job.LendTDMRep(r.robots, first.Origin, order, r.buffer))
 }
